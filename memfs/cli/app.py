@@ -1,0 +1,39 @@
+"""What every command shares: the application, the common options, and printing."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from memfs.text.markdown import printable
+
+app = typer.Typer(
+    help="Memory for AI agents, kept in files that people can read.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # importing rich would double the time of --help
+    pretty_exceptions_enable=False,
+)
+
+VaultOption = Annotated[
+    Path | None,
+    typer.Option("--vault", metavar="DIR", help="The vault. Default: MEMFS_VAULT, the nearest one above, or ~/memfs."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def say(text: str = "") -> None:
+    """Print a result. Stored text cannot steer the terminal."""
+    print(printable(text))
+
+
+def say_json(value: Any) -> None:
+    from memfs.records import as_json
+
+    print(json.dumps(as_json(value), indent=2))
+
+
+def warn(text: str) -> None:
+    print(f"memfs: {printable(text)}", file=sys.stderr)

@@ -1,0 +1,134 @@
+"""Settings. A vault may come from someone else, so `memfs.yaml` never says where text or keys go."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from memfs.errors import MemfsError
+
+FORMAT = 1
+SETTINGS_FILE = "memfs.yaml"
+LARGEST_SETTINGS = 64 * 1024
+EMBEDDERS = ("local", "endpoint", "off")
+DEFAULT_PATHS = {
+    "persona": "persona.md",
+    "inbox": "inbox.md",
+    "scenes": "scenes",
+    "canvases": "canvases",
+    "skills": "skills",
+    "transcripts": "transcripts",
+    "raw": "raw",
+    "refs": "refs",
+    "ledger": "ledger",
+    "tasks": "tasks",
+}
+
+
+@dataclass(frozen=True)
+class VaultSettings:
+    """`memfs.yaml`, which travels with the vault."""
+
+    paths: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_PATHS))
+    owner: str | None = None  # what facts call the user, where messages carry no name
+    ignore: tuple[str, ...] = ()  # glob patterns of notes to leave out of the index
+
+
+@dataclass(frozen=True)
+class MachineSettings:
+    """`config.yaml` in `config_folder()`. The variable `MEMFS_<NAME>` overrides each setting."""
+
+    embedder: str = "local"
+    embed_url: str | None = None
+    embed_model: str | None = None  # the endpoint's model; for `local`, a hub name or a folder
+    embed_key: str | None = field(default=None, repr=False)
+    chat_url: str | None = None
+    chat_model: str | None = None
+    chat_key: str | None = field(default=None, repr=False)
+    distiller: str = "local"  # or `model`, which sends conversations to `chat_url`
+
+
+def config_folder() -> Path:
+    return _own_folder("config")
+
+
+def state_folder() -> Path:
+    return _own_folder("state")
+
+
+def find_vault(given: str | Path | None = None) -> Path:
+    """The given folder, else `MEMFS_VAULT`, else the nearest parent with a `memfs.yaml`, else `~/memfs`."""
+    if chosen := given or os.environ.get("MEMFS_VAULT"):
+        return Path(chosen).expanduser()
+    here = Path.cwd()
+    return next((p for p in (here, *here.parents) if (p / SETTINGS_FILE).is_file()), Path.home() / "memfs")
+
+
+def vault_settings(root: Path) -> VaultSettings:
+    path = root / SETTINGS_FILE
+    if not path.is_file():
+        raise MemfsError(f"{root} is not a memfs vault.", "Run `memfs init` on it, or choose another with --vault.")
+    data = read_yaml(path)
+    version = data.get("format")
+    if not isinstance(version, int) or version < 1:
+        raise MemfsError(f"{path} names no format.", f"Restore the line `format: {FORMAT}`.")
+    if version > FORMAT:
+        raise MemfsError(f"{root} has format {version}, and this memfs reads up to {FORMAT}.", "Upgrade memfs.")
+    paths = DEFAULT_PATHS | _typed(data, "paths", dict, path)
+    for name, value in paths.items():
+        parts = PurePosixPath(value).parts if isinstance(value, str) and not set(value) & set("\\:\0") else ()
+        if not parts or any(part.startswith((".", "/")) for part in parts):
+            raise MemfsError(f"{path}: the path of `{name}` is not inside the vault.", "Give a plain relative path.")
+    return VaultSettings(
+        paths={name: PurePosixPath(paths[name]).as_posix() for name in DEFAULT_PATHS},
+        owner=_typed(data, "owner", str, path) or None,
+        ignore=tuple(map(str, _typed(data, "ignore", list, path))),
+    )
+
+
+def machine_settings() -> MachineSettings:
+    path = config_folder() / "config.yaml"
+    data = read_yaml(path) if path.is_file() else {}
+    names = [f.name for f in fields(MachineSettings)]
+    if unknown := sorted(map(str, set(data) - set(names))):
+        raise MemfsError(f"{path} has an unknown setting, `{unknown[0]}`.", f"The settings are {', '.join(names)}.")
+    if data.get("embedder") is False:  # YAML reads a bare `off` as false
+        data["embedder"] = "off"
+    values = {name: os.environ.get(f"MEMFS_{name.upper()}") or data.get(name) for name in names}
+    settings = MachineSettings(**{name: str(value) for name, value in values.items() if value})
+    for name, choices in (("embedder", EMBEDDERS), ("distiller", ("local", "model"))):
+        if getattr(settings, name) not in choices:
+            raise MemfsError(f"Unknown {name} `{getattr(settings, name)}`.", f"Choose {' or '.join(choices)}.")
+    return settings
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A small file of settings, as a mapping."""
+    import yaml
+
+    try:
+        if path.stat().st_size > LARGEST_SETTINGS:
+            raise MemfsError(f"{path} is larger than {LARGEST_SETTINGS // 1024} KiB.", "Keep only settings in it.")
+        data = yaml.safe_load(path.read_bytes())
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise MemfsError(f"Cannot read {path}: {' '.join(str(error).split())}.", "Mend that file.") from error
+    if not isinstance(data, dict | None):
+        raise MemfsError(f"{path} does not hold `name: value` lines.", "Mend that file.")
+    return data or {}
+
+
+def _typed(data: Mapping[str, Any], name: str, kind: type, path: Path) -> Any:
+    value = data.get(name) or kind()
+    if not isinstance(value, kind):
+        wanted = {dict: "a mapping", list: "a list", str: "text"}[kind]
+        raise MemfsError(f"{path}: `{name}` must be {wanted}.", "Mend that line.")
+    return value
+
+
+def _own_folder(purpose: str) -> Path:
+    if home := os.environ.get("MEMFS_HOME"):
+        return Path(home).expanduser()
+    import platformdirs
+
+    return platformdirs.user_config_path("memfs") if purpose == "config" else platformdirs.user_state_path("memfs")

@@ -1,0 +1,106 @@
+"""L1: a claim is what a distiller proposes, and a fact is a claim after people's acts and time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Self
+
+from memfs.records.plain import defaults
+
+Mode = Literal["one", "many", "end"]
+Origin = Literal["local", "model", "agent", "person"]
+Status = Literal["current", "superseded", "retracted", "archived", "merged"]
+
+PAGE_WEIGHT = 0.5  # a fact from this weight on is worth a reader's time
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Quoted evidence: `quote` is `[start:end]` of an event's text, or of a step's output."""
+
+    source: str  # an event id or a node_id
+    start: int
+    end: int
+    quote: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Claim:
+    text: str  # one line of plain text that stands alone; `code` in backticks is the only markup
+    spans: tuple[Span, ...]  # the first one gives the fact its id
+    kind: str = "fact"  # profile, preference, instruction, event, decision, command, term, cause…
+
+    subject: str | None = None
+    attribute: str | None = None
+    value: str | None = None
+    mode: Mode = "one"  # the key holds one value, or many, or this claim ends one of them
+    previous: str | None = None  # the value that the words themselves say was replaced
+    valid_at: str | None = None  # when it became true, where the words say so
+
+    speaker: str | None = None  # whose words these are
+    project: str | None = None
+    topic: str | None = None  # the title of the scene that it belongs on
+    section: str | None = None  # and the heading there
+    weight: float = 0.0  # 0 to 1; see PAGE_WEIGHT
+    lasting: bool = False  # stated as lasting, so it may enter the persona
+    uncertain: bool = False  # to be asked about in the inbox
+    pinned: bool = False
+    origin: Origin = "local"
+
+    # Filled in from the first span's event when the claim is recorded.
+    said_at: str = ""
+    session: str = ""
+    position: int = 0
+
+    @property
+    def key(self) -> str | None:
+        return f"{self.subject}::{self.attribute}" if self.subject and self.attribute else None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], **more: Any) -> Self:
+        """Read what `compact` wrote. Fields that a later release added are left out."""
+        known = defaults(cls)
+        values = {name: tuple(v) if isinstance(v, list) else v for name, v in data.items() if name in known}
+        values["spans"] = tuple(Span(s["source"], s["start"], s["end"], s["quote"]) for s in data["spans"])
+        return cls(**values | more)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fact(Claim):
+    """Computed from the ledger, never stored there."""
+
+    JSON_EXTRAS: ClassVar = ("key", "sources")
+
+    id: str
+    status: Status = "current"
+
+    # When it was true.
+    valid_from: str = ""
+    valid_until: str | None = None
+    # When memfs believed it.
+    known_from: str = ""
+    known_until: str | None = None
+
+    superseded_by: str | None = None
+    merged_into: str | None = None  # set on a repeat; that fact holds this one's spans too
+    repeats: tuple[str, ...] = ()  # the facts merged into this one
+    mentions: int = 1  # conversations that state it
+    last_said_at: str = ""
+    rivals: tuple[str, ...] = ()  # older facts that this one may replace; both stay until a person decides
+
+    edited: bool = False  # a person wrote this wording
+    confirmed_at: str | None = None  # when a person last corrected or confirmed it
+    page: str | None = None  # the page that a person put it on
+    off_persona: bool = False  # a person moved it out of the persona
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The ids of the events and steps that it cites."""
+        return tuple(dict.fromkeys(span.source for span in self.spans))
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """What a distiller made of some events. `skipped` gives a reason by event id, for `status`."""
+
+    claims: tuple[Claim, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,33 @@
+"""Records as plain JSON values."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+
+def as_json(value: Any) -> Any:
+    """Every field of a record, for `--json` and the HTTP API. `JSON_EXTRAS` names properties to include."""
+    if is_dataclass(value) and not isinstance(value, type):
+        names = [*defaults(type(value)), *getattr(value, "JSON_EXTRAS", ())]
+        return {name: as_json(getattr(value, name)) for name in names}
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [as_json(item) for item in value]
+    if isinstance(value, (set, frozenset)):
+        return sorted(as_json(item) for item in value)
+    return str(value) if isinstance(value, PurePath) else value
+
+
+def compact(record: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults, as a log line stores them."""
+    values = ((name, getattr(record, name), default) for name, default in defaults(type(record)).items())
+    return {name: as_json(value) for name, value, default in values if value != default}
+
+
+@cache
+def defaults(kind: type) -> dict[str, Any]:
+    """Each field of a record type with its default, or `MISSING`."""
+    return {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(kind)}

@@ -1,0 +1,1 @@
+"""Plain functions over text: ids, times, tokens, secrets and Markdown."""

@@ -1,0 +1,60 @@
+"""Every test gets its own home folder, and no embedder unless it asks for one."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith("MEMFS_")]:
+        monkeypatch.delenv(name)
+    # The model is downloaded once for all tests.
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("MEMFS_HOME", str(folder / "memfs-home"))
+    monkeypatch.setenv("MEMFS_EMBEDDER", "off")
+    return folder
+
+
+@pytest.fixture
+def root(tmp_path):
+    """Where the test's vault is."""
+    return tmp_path / "vault"
+
+
+@pytest.fixture
+def memory(root):
+    from memfs import Memory
+
+    with Memory.init(root) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(root):
+    """Run `memfs` as a real process on the test's vault. It must succeed unless `check=False`."""
+
+    def run(*arguments, check=True, input=None, cwd=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "memfs", *map(str, arguments)],
+            env=os.environ | {"MEMFS_VAULT": str(root)},
+            input=input,
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    return run
