@@ -1,7 +1,7 @@
 """The frozen records that every layer shares. They hold data and do no I/O."""
 
 from memfs.records.events import Conversation, Event, Message, Skipped
-from memfs.records.facts import Claim, Extraction, Fact, Span
+from memfs.records.facts import Claim, Extraction, Fact, Span, Window
 from memfs.records.ledger import Record
 from memfs.records.pages import Doc, Page, Scene, Section
 from memfs.records.plain import as_json, compact
@@ -20,6 +20,7 @@ __all__ = [
     "Section",
     "Skipped",
     "Span",
+    "Window",
     "as_json",
     "compact",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
+from memfs.records.events import Event
 from memfs.records.plain import defaults
 
 Mode = Literal["one", "many", "end"]
@@ -96,6 +97,15 @@ class Fact(Claim):
     def sources(self) -> tuple[str, ...]:
         """The ids of the events and steps that it cites."""
         return tuple(dict.fromkeys(span.source for span in self.spans))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Window:
+    """What a distiller is given: a stretch of one conversation, in order. Claims begin in its fresh events."""
+
+    events: tuple[Event, ...]  # the fresh ones, and some before them for context
+    fresh: frozenset[str]
+    owner: str | None = None  # what to call a user whose messages carry no name
 
 
 @dataclass(frozen=True, slots=True)
