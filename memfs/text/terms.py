@@ -1,0 +1,19 @@
+"""Text as keyword search sees it. SQLite splits and stems words; this adds what it would miss."""
+
+import re
+import unicodedata
+
+UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+HUMPED = re.compile(r"\b(?=[A-Za-z0-9]{0,60}[a-z][A-Z])[A-Za-z0-9]{3,80}\b")
+HAS_HUMP = re.compile(r"[a-z][A-Z]")
+
+
+def searchable(text: str) -> str:
+    """The text, with scripts that have no spaces cut into characters and camelCase names also in their parts."""
+    if not text.isascii():
+        text = UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
+    if HAS_HUMP.search(text):
+        text += "\n" + " ".join(HUMP.sub(" ", name) for name in dict.fromkeys(HUMPED.findall(text)))
+    return text
