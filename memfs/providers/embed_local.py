@@ -1,0 +1,119 @@
+"""A sentence model in ONNX, run on this machine's CPU."""
+
+import os
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from memfs.errors import ProviderError
+from memfs.text.tokens import clip
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+MOST_TOKENS = 192
+MOST_CHARACTERS = 4000
+MOST_THREADS = 8
+RETRY_SECONDS = 300
+
+
+class LocalEmbedder:
+    local = True
+
+    def __init__(self, model: str) -> None:
+        self.name = self.model = model
+        self._guard = threading.Lock()
+        self._loaded: tuple[Any, Any] | None = None
+        self._failure: tuple[float, ProviderError] | None = None
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        # A quantized model scales a batch as a whole, so a text's vector would depend on its companions.
+        # One text at a time is as fast on a CPU, and always gives the same vector.
+        self._load()
+        threads = min(_threads(), len(texts) // 4)
+        if threads < 2:
+            return np.stack([self._one(text) for text in texts])
+        with ThreadPoolExecutor(threads) as pool:
+            return np.stack(list(pool.map(self._one, texts)))
+
+    def _one(self, text: str) -> np.ndarray:
+        tokenizer, session = self._load()
+        valid = text[:MOST_CHARACTERS].encode("utf-8", "replace").decode()
+        ids = np.array([tokenizer.encode(valid).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
+        vector: np.ndarray = output.mean(axis=0) if output.ndim == 2 else output
+        return vector / max(float(np.linalg.norm(vector)), 1e-9)
+
+    def _load(self) -> tuple[Any, Any]:
+        with self._guard:
+            if self._loaded:
+                return self._loaded
+            if self._failure and time.monotonic() < self._failure[0]:
+                raise self._failure[1]
+            try:
+                self._loaded = _open(*_files(self.model))
+            except Exception as error:  # the hub, tokenizers and onnxruntime share no narrower base class
+                failure = ProviderError(
+                    f"The embedding model {self.model} cannot be loaded: {clip(str(error), 160).rstrip('.')}.",
+                    "Go online once, name a folder that holds it in MEMFS_EMBED_MODEL, or set MEMFS_EMBEDDER=off.",
+                )
+                self._failure = (time.monotonic() + RETRY_SECONDS, failure)
+                raise failure from error
+            return self._loaded
+
+
+def _open(model: Path, vocabulary: Path) -> tuple[Any, Any]:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as onnxruntime loads
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return tokenizer, onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+
+
+def _files(model: str) -> tuple[Path, Path]:
+    """The model and its tokenizer: from a folder, from the hub's cache, or else fetched into that cache."""
+    given = Path(model).expanduser()
+    for folder in (given, *_snapshots(model)):
+        weights = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
+        if weights and (folder / "tokenizer.json").is_file():
+            return weights, folder / "tokenizer.json"
+    if given.is_absolute() or given.is_dir():
+        raise FileNotFoundError("that folder holds no model.onnx with a tokenizer.json")
+    return _fetch(model)
+
+
+def _snapshots(model: str) -> list[Path]:
+    # Importing huggingface_hub only to find a cached file would take longer than a whole recall.
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    hub = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME") or caches / "huggingface") / "hub"
+    return sorted((Path(hub).expanduser() / f"models--{model.replace('/', '--')}").glob("snapshots/*"))
+
+
+def _fetch(model: str) -> tuple[Path, Path]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    vocabulary = Path(hf_hub_download(model, "tokenizer.json"))
+    for name in MODEL_FILES:
+        try:
+            return Path(hf_hub_download(model, name)), vocabulary
+        except EntryNotFoundError:
+            continue
+    raise FileNotFoundError("the hub has no ONNX file for it")
+
+
+def _threads() -> int:
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return int(wanted) if wanted.isdecimal() else min(os.cpu_count() or 1, MOST_THREADS)
