@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from memfs.records.events import Event
 from memfs.records.plain import defaults
 
-Mode = Literal["one", "many", "end"]
+Mode = Literal["one", "many", "unsure", "end"]
 Origin = Literal["local", "model", "agent", "person"]
 Status = Literal["current", "superseded", "retracted", "archived", "merged"]
 
@@ -33,7 +33,7 @@ class Claim:
     subject: str | None = None
     attribute: str | None = None
     value: str | None = None
-    mode: Mode = "one"  # the key holds one value, or many, or this claim ends one of them
+    mode: Mode = "one"  # the key holds one value, or many, or perhaps one; or this claim ends a value
     previous: str | None = None  # the value that the words themselves say was replaced
     valid_at: str | None = None  # when it became true, where the words say so
 

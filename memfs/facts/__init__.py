@@ -1,0 +1,1 @@
+"""Supersession and time, as pure decisions."""

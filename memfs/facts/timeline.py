@@ -1,0 +1,196 @@
+"""Supersession and repeats, computed from a set of facts. The order of arrival never matters."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+
+from memfs.facts.keys import key_of, wording
+from memfs.facts.verdicts import Verdict, ended_by, judge, value_of
+from memfs.records import Fact
+from memfs.records.facts import Status
+from memfs.text.ids import fingerprint
+
+VALUE_WORDS = 8  # of a longer value, only the first words can be ended by name
+MOST_RIVALS = 5
+
+
+def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
+    """Tokens (offers, seeks). Two facts can affect each other only if one seeks a token that the other offers.
+
+    Values that accumulate do not seek their key, so a thousand likes are not one component.
+    """
+    offers: list[tuple[str, ...]] = [("wording", wording(fact.text))]
+    seeks = list(offers)
+    if key := key_of(fact):
+        whole, value = ("key", key.subject, key.attribute), ("value", *key, *value_of(fact))
+        offers += [whole, value]
+        offers += [("word", key.subject, word) for word in value_of(fact)[:VALUE_WORDS] if fact.value]
+        seeks += [value, *(("word", key.subject, word) for word in ended_by(fact))]
+        if fact.mode in ("one", "unsure") or (fact.mode == "end" and not fact.value):
+            seeks.append(whole)
+    offered, sought = (frozenset(fingerprint(fact.project, *parts) for parts in side) for side in (offers, seeks))
+    return offered, sought
+
+
+def order(fact: Fact) -> tuple[str, str, str, int, int, str]:
+    """A fact's place in time. Equal times keep the order in which they were said."""
+    start = fact.spans[0].start if fact.spans else 0
+    return _moment(fact), fact.said_at, fact.session, fact.position, start, fact.id
+
+
+def settle(facts: Sequence[Fact]) -> list[Fact]:
+    """The same facts in order of time, with repeats merged and replaced values closed."""
+    ordered = sorted(facts, key=order)
+    intervals = _intervals([fact for fact in ordered if fact.status != "retracted"])
+    for interval in reversed(intervals):
+        interval.known_until = _known_until(interval)
+    settled = {fact.id: fact for interval in intervals for fact in _facts(interval)}
+    return [settled.get(fact.id) or _alone(fact) for fact in ordered]
+
+
+@dataclass(eq=False, slots=True)
+class _Interval:
+    """A stretch of time in which one statement held: the first fact that made it, and its repeats."""
+
+    members: list[Fact]
+    rank: int
+    confirmed_at: str = ""
+    successor: "_Interval | None" = None
+    ended_at: str | None = None
+    known_until: str | None = None
+    rivals: list["_Interval"] = field(default_factory=list)
+
+    @property
+    def known_from(self) -> str:
+        return min(fact.known_from for fact in self.members)
+
+
+def _moment(fact: Fact) -> str:
+    if not fact.valid_at or fact.origin in ("agent", "person"):
+        return fact.valid_at or fact.said_at
+    # "This year" and "this month" resolve to their first day, but may mean any day up to the one they were said on.
+    period = fact.valid_at[:10].removesuffix("-01").removesuffix("-01")
+    # "Since 2019" also says that it still holds.
+    if fact.said_at.startswith(period) or " since " in fact.text:
+        return fact.said_at
+    return min(fact.valid_at, fact.said_at)
+
+
+def _is_plan(fact: Fact) -> bool:
+    """A distiller dated it after the day on which it was said, and plans fall through."""
+    return fact.origin in ("local", "model") and (fact.valid_at or "")[:10] > fact.said_at[:10]
+
+
+def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
+    intervals: list[_Interval] = []
+    offering: defaultdict[str, set[_Interval]] = defaultdict(set)
+    seeking: defaultdict[str, set[_Interval]] = defaultdict(set)
+    for fact in facts:
+        offers, seeks = links(fact)
+        near: set[_Interval] = set()
+        for table, tokens in ((offering, seeks), (seeking, offers)):
+            for token in tokens:
+                table[token] = {interval for interval in table[token] if not interval.successor}
+                near |= table[token]
+        own = _place(fact, sorted(near, key=lambda interval: interval.rank), len(intervals))
+        if len(own.members) == 1:
+            intervals.append(own)
+        for table, tokens in ((offering, offers), (seeking, seeks)):
+            for token in tokens:
+                table[token].add(own)
+    return intervals
+
+
+def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
+    """Fit a fact in after everything earlier that still holds, and return its interval."""
+    verdicts = [(interval, judge(interval.members[0], fact)) for interval in held]
+    own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
+    own.members.append(fact)
+    own.confirmed_at = max(own.confirmed_at, fact.confirmed_at or "")
+    for other, verdict in verdicts:
+        if verdict not in (Verdict.REPLACES, Verdict.RIVALS):
+            continue
+        if other.confirmed_at > max(fact.said_at, own.confirmed_at):
+            _prefer(other, own)
+        elif verdict is Verdict.RIVALS or _is_plan(fact):
+            _prefer(own, other)
+        else:
+            other.successor, other.ended_at = own, max(fact.valid_at or fact.said_at, _last_held(other))
+    return own
+
+
+def _prefer(winner: _Interval, loser: _Interval) -> None:
+    loser.rivals = [rival for rival in loser.rivals if rival is not winner]
+    winner.rivals = [loser, *(rival for rival in winner.rivals if rival is not loser)][:MOST_RIVALS]
+
+
+def _last_held(interval: _Interval) -> str:
+    return _moment(interval.members[-1])
+
+
+def _known_until(interval: _Interval) -> str | None:
+    """Belief ended when any later value arrived, even if the next one in time was learnt afterwards."""
+    successor = interval.successor
+    if not successor:
+        return None
+    last = order(interval.members[-1])
+    ended = min(fact.known_from for fact in successor.members if order(fact) > last)
+    if successor.known_until and successor.successor and successor.successor.members[0].mode == "one":
+        ended = min(ended, successor.successor.known_from, successor.known_until)
+    return max(ended, interval.known_from)
+
+
+def _alone(fact: Fact) -> Fact:
+    return replace(fact, valid_from=fact.valid_at or fact.said_at, last_said_at=fact.said_at)
+
+
+def _facts(interval: _Interval) -> list[Fact]:
+    first, *repeats = interval.members
+    successor = interval.successor
+    status: Status = "superseded" if successor else "current"
+    if all(fact.status == "archived" for fact in interval.members):
+        status = "archived"
+    holder = replace(
+        _merged(interval.members) if repeats else _alone(first),
+        status=status,
+        valid_until=interval.ended_at,
+        known_until=interval.known_until or (first.known_until if status == "archived" else None),
+        superseded_by=successor.members[0].id if successor else None,
+        rivals=() if successor else tuple(rival.members[0].id for rival in interval.rivals if not rival.successor),
+    )
+    merged = (
+        replace(_alone(fact), status="merged", merged_into=first.id, valid_until=interval.ended_at) for fact in repeats
+    )
+    return [holder, *merged]
+
+
+def _merged(members: Sequence[Fact]) -> Fact:
+    """The first fact, holding all the sources. The latest wording by a person wins."""
+    first = members[0]
+    written = [fact for fact in members if fact.edited or fact.origin == "person"]
+    worded = max(written, key=lambda fact: (fact.confirmed_at or fact.said_at, order(fact)), default=first)
+    weights: defaultdict[str, float] = defaultdict(float)
+    for fact in members:
+        weights[fact.session] = max(weights[fact.session], fact.weight)
+    return replace(
+        first,
+        text=worded.text,
+        edited=worded.edited,
+        origin=worded.origin,
+        spans=tuple(dict.fromkeys(span for fact in members for span in fact.spans)),
+        repeats=tuple(fact.id for fact in members[1:]),
+        mentions=len(weights),
+        # Each conversation is separate evidence that the fact is worth keeping.
+        weight=round(1 - prod(1 - weight for weight in weights.values()), 6),
+        lasting=any(fact.lasting for fact in members),
+        pinned=any(fact.pinned for fact in members),
+        uncertain=all(fact.uncertain for fact in members),
+        off_persona=any(fact.off_persona for fact in members),
+        page=next((fact.page for fact in (worded, *members) if fact.page), None),
+        topic=next((fact.topic for fact in members if fact.topic), None),
+        confirmed_at=max(fact.confirmed_at or "" for fact in members) or None,
+        valid_from=min(fact.valid_at or fact.said_at for fact in members),
+        known_from=min(fact.known_from for fact in members),
+        last_said_at=max(fact.said_at for fact in members),
+    )
