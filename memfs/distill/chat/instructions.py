@@ -1,0 +1,106 @@
+"""Instructions to the assistant. Only those that say that they last may reach the persona."""
+
+import re
+from dataclasses import dataclass
+
+from memfs.distill.chat import words as w
+from memfs.distill.chat.person import third_person
+
+STANDING = (
+    r"from now on|from here on(?: out)?|going forward|in (?:the )?future|by default|as a rule|at all times"
+    r"|in (?:all|every|any) (?:of )?(?:your |our |future )*(?:answers?|repl(?:y|ies)|responses?|conversations|chats)"
+)
+LEADING = re.compile(rf"({STANDING}),? ", re.I)
+CONDITION = re.compile(r"((?:when(?:ever)?|every time|each time|any ?time|if I ask) [^,]{3,100}), (?:please )?", re.I)
+LASTING = re.compile(rf"\b(?:{STANDING}|always|never|whenever|every time|ever again|any ?more)\b", re.I)
+ONE_OFF = re.compile(
+    r"\b(?:for now|this time|this once|right now|today|tonight|for the moment|until"
+    r"|(?:for|in) (?:this|the next|the rest of)"
+    r" (?!repo|project|codebase|house)\w+|for (?:these|that)|ignore|never ?mind)\b",
+    re.I,
+)
+POLITE = re.compile(
+    r"(?:(?:please|kindly|just|also|(?:can|could|would|will) you|you (?:should|must|need to|can)|remember to"
+    r"|make sure (?:to|you)"
+    r"|be sure to|i(?: want| need|['’]d like| would like| prefer|['’]d prefer| would prefer) (?:you to|that you"
+    r"|it if you)"
+    r"|i['’]d rather you),? ){0,4}",
+    re.I,
+)
+ORDER = re.compile(r"(?:(always|never|only|don['’]?t ever|don['’]?t|do not) )?([a-z]+)\b", re.I)
+ADDRESS = re.compile(r"(?:call me|address me as|refer to me as) (?-i:((?:[A-Z][\w.'’-]{0,30} ?){1,3}))", re.I)
+# How answers should look is a preference that outlives the request, even with no "always".
+MANNER = re.compile(
+    r"(?:keep|make) (?:your |all |the )?(?:answers|replies|responses|explanations)\b"
+    r"|be (?:more )?(?:brief|concise|direct|blunt)$"
+    r"|stop (?:using|saying|adding|apologi[sz]ing|calling|asking|starting|ending)\b",
+    re.I,
+)
+CHOICE = re.compile(
+    r"(?:(?:don['’]?t|do not|only) )?(?:use|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
+)
+LONGEST_CHOICE = 12  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    text: str
+    lasting: bool
+
+
+def instruction(sentence: str, name: str) -> Instruction | None:
+    """What a sentence tells the assistant to keep doing. A request for one piece of work is None."""
+    order = sentence.rstrip(".!? ")
+    order = order[_length(POLITE, order) :]
+    frame = LEADING.match(order) or CONDITION.match(order)
+    order = order[frame.end() if frame else 0 :]
+    order = re.sub(r",? please$", "", order[_length(POLITE, order) :])
+    if address := ADDRESS.match(order):
+        return Instruction(f"{name} wants to be called {address[1].strip()}", lasting=True)
+    parts = ORDER.match(order)
+    if not parts or not _imperative(parts[2].lower(), order[parts.end() :]) or ONE_OFF.search(sentence):
+        return None
+    marked = (parts[1] or "").lower() in ("always", "never", "don't ever") or bool(frame)
+    lasting = marked or bool(MANNER.match(order) or (LASTING.search(order) and _about_manner(order)))
+    chosen = CHOICE.match(order) and len(order.split()) <= LONGEST_CHOICE and not sentence.endswith("?")
+    if not lasting and (not chosen or {"it", "that", "them", "these", "those"} & set(w.words_of(order))):
+        return None
+    order = order[0].lower() + order[1:]
+    negated = re.match(r"(?:don['’]?t|do not) ", order)
+    wish = f"not to {order[negated.end() :]}" if negated else f"to {order}"
+    if frame:
+        wish += f" {frame[1][0].lower()}{frame[1][1:]}"
+    text = third_person(f"I want the assistant {_about_assistant(wish)}", name)
+    return Instruction(text, lasting) if text else None
+
+
+def _length(pattern: re.Pattern[str], text: str) -> int:
+    match = pattern.match(text)
+    return match.end() if match else 0
+
+
+def _imperative(verb: str, rest: str) -> bool:
+    following = w.words_of(rest)
+    if not following or following[0] in w.AUXILIARIES or verb in w.AUXILIARIES - {"do"} or verb in w.FIRST:
+        return False
+    return "VB" in w.verb_forms(verb) and verb not in ("thank", "hope", "love", "like", "want", "know", "worry", "feel")
+
+
+def _about_manner(order: str) -> bool:
+    """ "Use metric from now on" lasts; "explain why cats always land on their feet" does not."""
+    return bool(
+        re.search(STANDING, order, re.I) or CHOICE.match(order) or re.search(r"whenever (?:I|you)|again$", order)
+    )
+
+
+def _about_assistant(wish: str) -> str:
+    wish = re.sub(r"\byour\b", "its", re.sub(r"\byourself\b", "itself", wish))
+    wish = re.sub(r"\byou(?:['’]re| are)\b", "it is", wish)
+
+    def agree(match: re.Match[str]) -> str:
+        verb = match[1]
+        if verb in w.MODALS or "VB" not in w.verb_forms(verb):
+            return f"it {'does not' if verb in ('don’t', 'dont', 'don' + chr(39) + 't') else verb}"
+        return f"it {w.singular_verb(verb)}"
+
+    return re.sub(r"\byou ([a-z'’]+)", agree, wish)

@@ -1,0 +1,89 @@
+"""The things that a person stated in a message, each rewritten to stand alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memfs.distill.chat import stance
+from memfs.distill.chat import words as w
+from memfs.distill.chat.clauses import clauses, is_called
+from memfs.distill.chat.dates import resolve
+from memfs.distill.chat.person import capitalised, third_person
+from memfs.distill.chat.sentences import Range
+from memfs.records import Event
+from memfs.text.tokens import one_line
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Setting:
+    """What surrounds a message."""
+
+    speaker: str
+    names: frozenset[str]  # of everyone present
+    to_assistant: bool
+    before: str  # the message that this one answers
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark:
+    start: int
+    end: int
+    said: str  # the clause, with its "I" if that was dropped
+    text: str  # as a fact would put it
+    words: tuple[str, ...]  # of `said`, folded
+    names: tuple[str, ...]  # the proper names in it, but for those of the people present
+    subject: str  # "i", "we", "my", "our" or "me"; empty if it is about something else
+    main: tuple[str, ...]  # the words from the subject on
+    quoted: bool  # it could not be rewritten
+    leans: bool  # it needs the words around it
+    valid_at: str | None
+    place: int  # how many remarks with content come before it in the message
+
+
+def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[Remark]:
+    place = 0
+    for sentence in sentences:
+        for start, end in clauses(event.text, *sentence, setting.names):
+            said = stance.with_subject(one_line(event.text[start:end]))
+            words = w.words_of(said)
+            if len(words) < 2 or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
+                continue
+            subject, at = stance.subject_of(words)
+            leans = stance.leans(words)
+            dated, valid_at = resolve(said, event.time)
+            text = _rewritten(dated, words, setting)
+            yield Remark(
+                start=start,
+                end=end,
+                said=said,
+                text=f"{text}." if text else f"{setting.speaker} said: “{capitalised(dated)}.”",
+                words=tuple(words),
+                names=_names(said, setting.names),
+                subject=subject,
+                main=tuple(words[at:]),
+                quoted=text is None,
+                leans=leans,
+                valid_at=valid_at,
+                place=place,
+            )
+            place += any(map(w.is_specific, words))
+
+
+def _rewritten(said: str, words: list[str], setting: Setting) -> str | None:
+    timely = words[0] in ("this", "these") and w.among(words[1], "time")
+    if w.SECOND & set(words) or (words[0] in w.POINTERS | w.THIRD_PLURAL | w.THIRD_SINGULAR and not timely):
+        return None
+    if w.FIRST & set(words):
+        return third_person(said, setting.speaker)
+    # Between people, a bare statement is an opinion as often as not, so it keeps its speaker.
+    return capitalised(said) if setting.to_assistant else None
+
+
+def _names(said: str, present: frozenset[str]) -> tuple[str, ...]:
+    found = []
+    for at, word in enumerate(w.WORD.findall(said)):
+        folded = w.fold(word)
+        if word.islower() or not word[0].isalpha() or folded in w.FUNCTION or is_called(word, present):
+            continue
+        if not w.among(folded, "time") and (at or (not w.classes(folded) and w.is_specific(folded))):
+            found.append(word)
+    return tuple(found)

@@ -1,0 +1,106 @@
+"""What the persona shows: pinned facts, then a fair share of each kind of lasting fact, within a small budget."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from memfs.records import Fact, Section
+from memfs.records.facts import PAGE_WEIGHT
+from memfs.text.tokens import estimate_tokens
+
+BUDGET = 600  # tokens
+LINK = 12  # what a line's link and id cost
+HEADING = 4
+LONGEST_LINE = 50
+MOST_PEOPLE = 4
+MOST_PROJECTS = 3
+
+ABOUT, PREFERENCES, INSTRUCTIONS = "About", "Preferences", "Instructions"
+RULES = frozenset({"instruction", "convention", "rule"})
+# However often these are told, they describe a moment and not the person.
+PASSING = frozenset({"event", "plan", "cause", "problem", "open", "todo", "summary"})
+UNNAMED = frozenset({"", "user", "the user", "assistant", "agent"})
+CROWDING = 0.06  # the weight that a fact loses for each line already chosen from its section,
+SAME_SUBJECT = 0.1  # and for each on the same subject there
+WORD = re.compile(r"\w+")
+
+
+def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
+    """`facts` come best first. Pinned ones are shown even past the budget."""
+    shown = [fact for fact in facts if fact.status == "current" and not fact.off_persona]
+    chosen = [fact for fact in shown if fact.pinned]
+    waiting = _of_the_main([fact for fact in shown if not fact.pinned and _belongs(fact)], owner)
+    headings = {fact.id: _heading(fact, owner) for fact in chosen + waiting}
+    left = BUDGET - sum(map(_cost, chosen)) - HEADING * len({headings[fact.id] for fact in chosen})
+    while waiting and left > LINK:
+        sections = Counter(headings[fact.id] for fact in chosen)
+        subjects = Counter((headings[fact.id], fact.topic, fact.section) for fact in chosen if fact.kind not in RULES)
+        best = max(
+            waiting,
+            key=lambda fact: (
+                _merit(fact)
+                - CROWDING * sections[headings[fact.id]]
+                - SAME_SUBJECT * subjects[headings[fact.id], fact.topic, fact.section]
+            ),
+        )
+        waiting = [fact for fact in waiting if fact is not best]
+        cost = _cost(best) + (0 if sections[headings[best.id]] else HEADING)
+        if cost <= left and not any(_restates(best, fact) for fact in chosen):
+            chosen.append(best)
+            left -= cost
+    return _sections(chosen, headings)
+
+
+def _belongs(fact: Fact) -> bool:
+    vouched = fact.confirmed_at is not None or fact.edited
+    if not vouched and (fact.uncertain or fact.weight < PAGE_WEIGHT or _cost(fact) > LONGEST_LINE + LINK):
+        return False
+    # An instruction given twice may be the same chore twice.
+    return fact.lasting or (fact.kind not in PASSING and fact.mentions >= (3 if fact.kind in RULES else 2))
+
+
+def _of_the_main(facts: list[Fact], owner: str | None) -> list[Fact]:
+    """Without the people and projects that come up least: a line each for twenty of them describes nobody."""
+    people = Counter(name for fact in facts if (name := _other_person(fact, owner)))
+    projects = Counter(fact.project for fact in facts if fact.project)
+    main = {None, *dict(people.most_common(MOST_PEOPLE)), *dict(projects.most_common(MOST_PROJECTS))}
+    return [fact for fact in facts if _other_person(fact, owner) in main and fact.project in main]
+
+
+def _other_person(fact: Fact, owner: str | None) -> str | None:
+    name = (fact.speaker or "").casefold()
+    return None if fact.project or name in UNNAMED or name == (owner or "").casefold() else fact.speaker
+
+
+def _heading(fact: Fact, owner: str | None) -> str:
+    if fact.project:
+        return f"Working on {fact.project}"
+    own = INSTRUCTIONS if fact.kind in RULES else PREFERENCES if fact.kind == "preference" else ABOUT
+    return _other_person(fact, owner) or own
+
+
+def _merit(fact: Fact) -> float:
+    vouched = fact.confirmed_at is not None or fact.edited or fact.origin == "person"
+    return fact.weight + 0.05 * min(fact.mentions - 1, 3) + 0.3 * vouched - 0.003 * _cost(fact)
+
+
+def _cost(fact: Fact) -> int:
+    return estimate_tokens(fact.text) + LINK
+
+
+def _restates(fact: Fact, other: Fact) -> bool:
+    if fact.speaker != other.speaker or fact.project != other.project:
+        return False
+    words, others = (set(WORD.findall(each.text.casefold())) for each in (fact, other))
+    return words <= others and len(others - words) != 1  # a single further word may be "not"
+
+
+def _sections(chosen: list[Fact], headings: dict[str, str]) -> list[Section]:
+    """In an order that a new line does not disturb, since the persona is part of a cached prompt."""
+    first = (ABOUT, PREFERENCES, INSTRUCTIONS)
+    used = {headings[fact.id] for fact in chosen}
+    ordered = sorted(chosen, key=lambda fact: (fact.said_at, fact.position, fact.id))
+    return [
+        Section(heading, tuple(fact for fact in ordered if headings[fact.id] == heading))
+        for heading in [*(name for name in first if name in used), *sorted(used - set(first))]
+    ]
