@@ -47,7 +47,8 @@ class LocalEmbedder:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
         vector: np.ndarray = output.mean(axis=0) if output.ndim == 2 else output
-        return vector / max(float(np.linalg.norm(vector)), 1e-9)
+        vector /= max(float(np.linalg.norm(vector)), 1e-9)
+        return vector
 
     def _load(self) -> tuple[Any, Any]:
         with self._guard:

@@ -1,0 +1,48 @@
+"""What recall reads from the docs' tables. Lists of part numbers travel as JSON."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from memfs.index.database import Database
+from memfs.index.docs import COLUMNS, doc_of
+from memfs.records import Doc
+
+LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Part(NamedTuple):
+    doc: Doc  # with only this part's text
+    start: int
+
+
+class Search:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def state(self) -> dict[str, Any]:
+        """`edition` changes whenever what a reader holds in memory may no longer be caught up by appending."""
+        return dict(self.db.rows("SELECT name, value FROM search_state"))
+
+    def cards_after(self, part: int, limit: int) -> bytes:
+        return b"".join(self.db.column("SELECT card FROM cards WHERE part > ? ORDER BY part LIMIT ?", part, limit))
+
+    def dropped_after(self, number: int) -> list[tuple[int, int]]:
+        return self.db.rows("SELECT n, part FROM dropped_parts WHERE n > ? ORDER BY n", number)
+
+    def holding(self, phrase: str) -> str:
+        """The parts that hold these words in this order, as numbers between spaces. The words are never syntax."""
+        quoted = '"' + phrase.replace('"', " ").replace("\0", " ") + '"'
+        return self.db.value("SELECT group_concat(rowid, ' ') FROM part_words WHERE part_words MATCH ?", quoted) or ""
+
+    def parts(self, numbers: Iterable[int]) -> dict[int, Part]:
+        rows = self.db.rows(
+            f"SELECT parts.n, start, text, {COLUMNS} FROM parts JOIN docs ON docs.n = doc WHERE parts.n IN {LISTED}",
+            json.dumps(list(numbers)),
+        )
+        return {row[0]: Part(doc_of(row[3:], row[2]), row[1]) for row in rows}
+
+    def parts_of(self, ids: Iterable[str]) -> list[tuple[str, int, int]]:
+        """Each part of these docs: the doc's id, the part's number and where it starts."""
+        sql = f"SELECT id, parts.n, start FROM docs JOIN parts ON doc = docs.n WHERE id IN {LISTED} ORDER BY parts.n"
+        return self.db.rows(sql, json.dumps(list(ids)))

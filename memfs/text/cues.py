@@ -1,0 +1,36 @@
+"""What the wording of a text shows, whatever the query: counts that the ranker weighs. They know English only."""
+
+import re
+
+WORD = re.compile(r"[^\W\d_]+")
+MONTHS = "january february march april june july august september october november december"
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+WORDS = {
+    "first_person": "i my me mine we our us myself",
+    "second_person": "you your yours yourself",
+    "time_words": f"yesterday today tonight tomorrow ago last next recently since week weeks weekend month months year "
+    f"years day days night morning summer winter spring autumn {MONTHS} {WEEKDAYS}",
+    "numbers": "two three four five six seven eight nine ten eleven twelve twice once dozen hundred thousand",
+    "reasons": "because cause caused causes reason why since so therefore due",
+}
+CUE_OF = {word: cue for cue, words in WORDS.items() for word in words.split()} | {"since": "time_words"}
+PATTERNS = {
+    "numbers": re.compile(r"\b\d+"),
+    "names": re.compile(r"(?<=[a-z] )[A-Z][a-z]|[\"“]\w"),
+    "past": re.compile(r"\b(?:[a-z]{2,20}ed|was|were|had|did|went|got|made|took|saw|came|began|met)\b"),
+    "code": re.compile(r"`[^`\n]{1,80}`"),
+    "questions": re.compile(r"[?？]"),
+    "exclamations": re.compile(r"[!！]"),
+}
+CUES = tuple(dict.fromkeys([*WORDS, *PATTERNS]))
+
+
+def cues(text: str) -> bytes:
+    """A count for each of `CUES`."""
+    counts = dict.fromkeys(CUES, 0)
+    for word in WORD.findall(text.lower()):
+        if word in CUE_OF:
+            counts[CUE_OF[word]] += 1
+    for cue, pattern in PATTERNS.items():
+        counts[cue] += len(pattern.findall(text))
+    return bytes(min(count, 255) for count in counts.values())
