@@ -1,0 +1,125 @@
+"""Whole statements out of an agent's Markdown: a sentence with its label, its list or the reason after it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memfs.distill.coding import wording
+from memfs.distill.coding.prose import Block, Piece, masked
+from memfs.distill.coding.wording import cue, length, opening
+
+LONGEST = 55  # words
+FILLER = re.compile(
+    r"^(?:(?:so|but|and|also|however|actually|basically|essentially|importantly|in short|yes|no|done|fixed|right|"
+    r"exactly|correct|perfect|great|ok|ah|i see|note that|you're (?:\w+ )?right|good \w+|found it)(?:[,!:]| [-–—])? )"
+    r"(?![a-z]+ (?:is|are|was|were)\b)",
+    re.I,
+)
+KEEPS_ITS_SENSE = re.compile(r"(?:no|fixed|right|correct|good \w+|exactly|done|great) (?![-–—])", re.I)
+DOER = re.compile(r"^I(?:['’]ve| have)? (?:also |now |just )?(?=[a-z]+ed |made |set |kept |split |put )")
+FOLLOWS_ON = opening(
+    r"(?:this|that|it|which) (?:\w+ly |also |now )?(?:ensures|prevents|avoids|means|meant|caused|causes|allows|keeps|"
+    r"makes|made|gives|lets|way|led|breaks|broke|preserves|matches|is because|happens|happened)"
+)
+ANNOUNCES = cue(r"following|follows|these|two|three|four|several|some|few|like|example|flow|what|how|changes|summary")
+OPEN_ENDED = re.compile(r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|\w+s):$")
+NO_SUBJECT = re.compile(
+    r"(?:Now |Only |Also |Always |Still |Never |No longer |\w+ly )(?:[a-z]+[^su\W]s|has|is|does)\b(?! (?:are|"
+    r"were|have))"
+    r"|[A-Z]?[a-z]+[^sui\W]s (?!are|were|have|can|now|must|should|will|do\b|don't|[a-z]+ed\b)|(?:Does|Has|Is|Was|Can)\b"
+)
+# Labels that say what sort of sentence follows, rather than what it is about.
+SIGNPOST = re.compile(
+    r"(?:the |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|problems?|bugs?|issues?|"
+    r"fix(?:e[ds])?|solution|solved|result|summary|note|insight|finding|answer|why|reason|rationale|after|now|new|"
+    r"behaviou?r|impact|change[sd]?|goal|decision|conclusion|bottom line|limitation|caveat|important|tl;dr|context|"
+    r"difference|point|discovered|identified|what (?:changed|was wrong)|status|completed|added|updated|removed)",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    start: int
+    end: int
+    block: Block
+    first: bool  # of its block
+
+    @property
+    def signposts(self) -> str:
+        """The labels that it stands under, nearest first."""
+        block = self.block
+        if block.label and SIGNPOST.fullmatch(block.label):
+            return block.label
+        if block.parent and block.parent.kind != "heading":
+            return block.parent.label or block.parent.text
+        return block.heading
+
+
+def statements(found: list[Block], source: str) -> Iterator[Statement]:
+    """Those that can be read alone, in order."""
+    for block in found:
+        for index, piece in enumerate(block.sentences):
+            whole = _completed(piece, block, source) if piece.text.endswith(":") else piece
+            if not whole:
+                continue
+            text = _with_subject(_unadorned(whole.text), block, index == 0)
+            if not (text and wording.stands_alone(text) and 5 <= length(text) <= LONGEST):
+                continue
+            text, end = wording.sentence(text), whole.end
+            after = block.sentences[index + 1] if index + 1 < len(block.sentences) else None
+            if after and _explains(after.text) and length(text) + length(after.text) <= LONGEST:
+                text, end = f"{text} {wording.sentence(after.text)}", after.end
+            yield Statement(text, block.start if index == 0 else whole.start, end, block, index == 0)
+
+
+def _explains(text: str) -> bool:
+    opener = FOLLOWS_ON.match(text)
+    return bool(opener and wording.stands_alone("X" + text[opener.end() :]))
+
+
+def _unadorned(text: str) -> str:
+    while (filler := FILLER.match(text)) and not KEEPS_ITS_SENSE.match(text):
+        text = text[filler.end() :]
+    return wording.sentence(DOER.sub("", text)) if text else ""
+
+
+def _with_subject(text: str, block: Block, first: bool) -> str:
+    """List items lean on their label or their parent for a subject; give it back, or give up."""
+    label = block.label if first and not SIGNPOST.fullmatch(block.label) else ""
+    if first and block.kind == "item" and NO_SUBJECT.match(text):
+        owner = label or (_name_of(block.parent) if block.parent else "")
+        return f"{owner} {text[0].lower()}{text[1:]}" if re.fullmatch(r"`[^`]+`", owner) else ""
+    if NO_SUBJECT.match(text) and text.startswith(("Now ", "Only ", "Also ")):
+        return ""
+    if not wording.VERB.search(masked(text)):
+        return ""
+    return f"{label}: {wording.lowered(text)}" if label and not wording.FILE.fullmatch(label) else text
+
+
+def _name_of(block: Block) -> str:
+    return block.label or block.text.rstrip(":")
+
+
+def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
+    """A sentence that ends in a colon, with the short list or line of code that it leads to."""
+    grammar = masked(lead.text)
+    if ANNOUNCES.search(" ".join(grammar.split()[-6:])):
+        return None
+    if not OPEN_ENDED.search(grammar):
+        return Piece(lead.text[:-1], lead.start, lead.end) if length(lead.text) >= 8 else None
+    items = block.children
+    if len(items) == 1 and items[0].kind == "code":
+        code = source[items[0].body : items[0].end].strip()
+        fits = 0 < len(code) <= 80 and "\n" not in code and "`" not in code
+        return Piece(f"{lead.text[:-1]} `{code}`", lead.start, items[0].end) if fits else None
+    if not 1 <= len(items) <= 5 or any(item.kind != "item" or item.children or not item.text for item in items):
+        return None
+    listed = "; ".join(_entry(item) for item in items)
+    return Piece(f"{lead.text} {listed}", lead.start, items[-1].end)
+
+
+def _entry(item: Block) -> str:
+    text = wording.lowered(item.text.rstrip("."))
+    return f"{item.label} ({text})" if item.label else text

@@ -1,0 +1,152 @@
+"""What a sentence's wording shows: whether it can be read alone, and how much it says.
+
+The cues are those of English and of programming at large, never of one project or toolchain.
+"""
+
+import re
+
+from memfs.distill.chat.words import listed
+from memfs.distill.coding.prose import masked
+
+
+def cue(alternatives: str) -> re.Pattern[str]:
+    """Any of these as whole words, in either case."""
+    return re.compile(rf"\b(?:{alternatives})(?!\w)", re.I)
+
+
+def opening(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"^(?:{alternatives})(?!\w)", re.I)
+
+
+NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a-z]+[A-Z]\w+|--\w[\w-]+)")
+FILE = re.compile(r"`?[\w./-]+\.[a-z]{1,5}`?")
+WORD = re.compile(r"[a-z][a-z'’-]{2,}")
+COMMON = listed("""
+    about actually add added adding after again all already also and another any anything are aren't back
+    because been before being better bit both but can can't change changed changes check code could couldn't
+    current currently did didn't does doesn't doing don't done each else even every everything feel file files fine
+    first fix fixed for from function get going good got had has have here how i'd i'll i'm i've instead into isn't
+    issue issues it's its just keep know last let let's lets like logic look looking made make makes maybe mean
+    method might more most much need needed needs new next not now off okay old one ones only other others our out
+    over part please point probably problem properly question rather really right said same say second see sense
+    should shouldn't simple since some somehow something sorry still stuff sure take than thanks that that's the
+    their them then there there's these they thing things think this those too try two update updated use used
+    uses using very want was wasn't way we're well were what when where which while who why will with without
+    won't wonder wondering work working works would wouldn't yeah yes you you're your
+""")
+
+REASON = cue(
+    r"because|since|otherwise|so that|so (?:it|we|they|the|a|an|you|users?|there|no|X+)|to (?:avoid|prevent|ensure|"
+    r"keep|allow|preserve)|avoid(?:s|ing)|prevent(?:s|ing)|ensur(?:es|ing)|risk\w*|due to|which (?:means|meant)|"
+    r"caus(?:ed|ing|es)|on purpose|intentional\w*|deliberate\w*"
+)
+CONTRAST = cue(r"instead|rather than|no longer|not just|in favou?r of|renam\w+|replac\w+|switch\w+ (?:to|from)")
+RULE = cue(r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all")
+HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
+# Upkeep that every change brings with it, and that nobody looks up later.
+CHORE = cue(
+    r"tests?|testing|test cases?|assert\w*|coverage|lint\w*|nolint|noqa|imports?|imported|unused|comments?|typos?|"
+    r"compil\w+|formatt\w+|docstrings?|mocks?|signatures?|callers?|call sites?|variables?|conflicts? markers?|"
+    r"debug\w*|duplicat\w+|dead code|subtests?|type ?check\w*|todos?|documentation|docs?|parameters?|helpers?"
+)
+STATUS = cue(
+    r"pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|as|in|through|from|X+))|succe\w+|looks? (?:good|correct|fine|right)|"
+    r"(?:is|are) (?:now )?(?:clean|complete|done|ready|correct|fine|green|fixed|in place)|ready (?:to|for)|"
+    r"\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|locations|occurrences|commits?|findings)|"
+    r"good (?:catch|point|question|idea|call)|as expected|no (?:\w+ )?changes? (?:is |are |were )?needed"
+)
+TALK = cue(
+    r"let me|let's|i'll|i will|i need|i should|i can|i see|i'm|i'd|me|my|you|your|you're|you'll|you've|here|here's"
+)
+# Words that point at something outside the sentence.
+POINTS_BACK = opening(
+    r"(?:(?:but|and|so|now|also|then|if|when|since|because|with|for|in|without|after|before|however),? )*"
+    r"(?:this|that|these|those|it|its|they|them|their|both|each one|either|neither|same|such|he|she|all (?:\d+|"
+    r"three|four|"
+    r"of)|the (?:other|same|first|second|third|last|latter|former|rest|two|three))|otherwise|then|plus|or|which|"
+    r"instead|similarly|likewise|again|yes|no,|not|just|even"
+)
+POINTS_OUT = re.compile(
+    r"\b(?:[Oo]ptions?|[Aa]pproach|[Ss]teps?|[Ss]cenarios?|[Cc]ases?|[Ii]ssues?|[Ii]tems?|[Pp]oints?|[Ll]ines?|"
+    r"[Pp]hase|"
+    r"[Cc]ritical|[Bb]ug|[Ff]inding) #?(?:\d|[A-E]\b)|\b[A-Z]?[a-z]{3,} [A-D]\b(?![-+#/])|\bP[0-3]\b|(?<!\w)#\d\b"
+    r"|\b(?:above|below|earlier|the following|as follows|as before|aforementioned|this (?:branch|PR|one|case|scenario)|"
+    r"(?:th[ei]se|those|both) (?:two|three|changes|cases|places|functions|methods|files)|the same (?:fix|issue|bug|"
+    r"problem|pattern|change|thing))\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/(?:Users|home|tmp|var/folders)/"
+    r"|\[cut\]|\[redacted|REDACTED|\.\.\.(?![)\]`])|…"
+)
+VERB = re.compile(
+    r"\b(?:is|are|was|were|has|have|had|does|do|did|can|cannot|must|should|will|would|now|\w+n['’]t)\b"
+    r"|(?<=[\w)] )(?:\w+ly |only |always |never |also |still )?[a-z]{2,}(?:[^su\W]s|ed) (?=X|the |an? |all |to |from |"
+    r"in |on |as |at |with |when |if |for |its |each |every |only |\w+ [a-z]+)|^[A-Z][a-z]+ed |^(?:Made|Set|Split|Kept)"
+)
+
+
+def names(text: str) -> set[str]:
+    """The identifiers, commands and paths that a text mentions."""
+    return {name.strip("`") for name in NAME.findall(text)}
+
+
+def content(text: str) -> set[str]:
+    """The words that say what a text is about, roughly stemmed."""
+    return {word.removesuffix("s") for word in WORD.findall(text.lower()) if word not in COMMON}
+
+
+def length(text: str) -> int:
+    return len(text.split())
+
+
+def balanced(text: str) -> bool:
+    return text.count("`") % 2 == 0 and text.count('"') % 2 == 0 and text.count("(") == text.count(")")
+
+
+def stands_alone(text: str) -> bool:
+    """Whether one of the agent's statements means the same to someone who has not read the conversation."""
+    grammar = masked(text)
+    return (
+        balanced(text)
+        and not grammar.endswith(("?", ":"))
+        and not POINTS_BACK.match(grammar)
+        and not POINTS_OUT.search(text)
+        and not TALK.search(grammar)
+        and not STATUS.search(grammar)
+        and len(content(text)) >= 3
+    )
+
+
+def is_chore(text: str) -> bool:
+    return bool(CHORE.search(masked(text)) or re.search(r"\b[Tt]est[A-Z_]|_test\b|\.(?:test|spec)\.", text))
+
+
+def substance(text: str) -> float:
+    """About -0.3 to 0.25: what a statement gains by naming things and giving reasons, and loses as routine."""
+    grammar = masked(text)
+    named = [name for name in names(text) if not FILE.fullmatch(name) or name.startswith(".")]
+    plain_words = len(content(grammar.replace("X", " ")))
+    return (
+        0.05 * bool(named)
+        + 0.07 * bool(REASON.search(grammar))
+        + 0.05 * bool(CONTRAST.search(grammar))
+        + 0.03 * bool(RULE.search(grammar))
+        + 0.015 * (min(plain_words, 9) - 6)
+        - 0.15 * is_chore(text)
+        - 0.12 * bool(HEDGE.search(grammar))
+        - 0.06 * (grammar.count("→") > 1)
+        - 0.004 * max(0, length(text) - 35)
+    )
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it opens with a name, and a full stop."""
+    text = text.strip().rstrip(":;, ")
+    first = text.split(" ", 1)[0]
+    if first.isalpha() and first.islower():
+        text = text[0].upper() + text[1:]
+    return text if text.endswith((".", "!", "?")) else text + "."
+
+
+def lowered(text: str) -> str:
+    """For the middle of a sentence. Only common openers lose their capital, since other words may be names."""
+    first = text.split(" ", 1)[0]
+    ordinary = first.lower() in COMMON or first in ("A", "An", "If", "In", "On", "No") or first.endswith(("ed", "ing"))
+    return text[0].lower() + text[1:] if ordinary and first.istitle() else text
