@@ -1,0 +1,110 @@
+"""Codex rollouts: `{timestamp, type, payload}` lines, or the bare items of 2025 after a header."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from memfs.importers.drafts import Draft, NoMemory, mapping_at, text_at, time_of
+from memfs.importers.messages import Item, pieces_of
+from memfs.importers.projects import project_of
+from memfs.importers.titles import given_title
+from memfs.records import Message
+from memfs.text.ids import fingerprint
+
+LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+ECHOES = {"user_message": "user", "agent_message": "assistant"}
+EXIT_CODE = re.compile(r'^(?:Process exited with code|Exit code:) (-?\d+)|"metadata": ?\{"exit_code": ?(-?\d+)', re.M)
+CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)", re.M)
+
+
+def recognises(record: Item) -> bool:
+    return (record.get("type") in LINE_TYPES and "payload" in record) or "record_type" in record or _is_header(record)
+
+
+def _is_header(record: Item) -> bool:
+    return {"id", "timestamp"} <= record.keys() <= {"id", "timestamp", "instructions", "git", "cwd", "model"}
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._draft = Draft()
+        self._started: str | None = None
+        self._subagent = False
+        self._seen: Counter[str] = Counter()
+        self._unpaired: dict[str, tuple[str, str]] = {}  # by role: the channel and words of its last message
+
+    def feed(self, record: Item) -> None:
+        kind, payload = record.get("type"), mapping_at(record, "payload")
+        time = time_of(record.get("timestamp")) or self._started
+        if kind == "session_meta" or _is_header(record):
+            self._open(payload or record, time)
+        elif kind == "event_msg":
+            self._event(payload, time)
+        elif kind == "compacted":  # its `replacement_history` repeats what is already here
+            if not (summary := text_at(payload, "message")):
+                raise NoMemory("Codex compaction without a summary")
+            self._add([Message(role="assistant", kind="summary", text=summary, time=time)])
+        elif kind == "response_item" or "payload" not in record:
+            self._item(payload or record, time)
+        else:
+            raise NoMemory(f"Codex line of type {kind!s:.40}")
+
+    def drafts(self) -> list[Draft]:
+        return [self._draft]
+
+    def _open(self, header: Item, time: str | None) -> None:
+        if self._draft.session:
+            raise NoMemory("Codex header of the session that this one forked from")
+        self._draft.session = text_at(header, "id")
+        self._started = time
+        self._subagent = "subagent" in mapping_at(header, "source")
+        remote = text_at(mapping_at(header, "git"), "repository_url")
+        self._draft.project = project_of(text_at(header, "cwd") or "", remote)
+
+    def _event(self, event: Item, time: str | None) -> None:
+        kind = str(event.get("type"))
+        if kind == "thread_name_updated":
+            self._draft.title = given_title(event.get("thread_name"))
+        elif kind in ECHOES:
+            self._item({"role": ECHOES[kind], "content": event.get("message")}, time, channel="event")
+        else:
+            raise NoMemory(f"Codex event of type {kind:.40}")
+
+    def _item(self, item: Item, time: str | None, channel: str = "item") -> None:
+        kind = str(item.get("type") or item.get("record_type"))
+        if "role" not in item and not kind.endswith(("_call", "_output")):
+            raise NoMemory(f"Codex item of type {kind:.40}")
+        pieces = [self._marked(piece) for piece in pieces_of(item, self._draft.tools, time)]
+        pieces = [piece for piece in pieces if piece.text.strip() or piece.kind != "message"]
+        if not pieces or self._is_echo(pieces[0], channel):
+            raise NoMemory("Codex text that is empty or logged twice")
+        self._add(pieces)
+
+    def _is_echo(self, message: Message, channel: str) -> bool:
+        """Words are logged as an item and as an event, in either order. Whichever comes first is kept."""
+        if message.kind == "injected":
+            return channel == "event"
+        if message.call_id or message.kind == "tool_call":
+            return False
+        words = "".join(re.sub(r"</?image[^<>\n]{0,80}>|\[image\]", "", message.text).split())
+        before = self._unpaired.pop(message.role, None)
+        if before and before[0] != channel and before[1] == words:
+            return True
+        self._unpaired[message.role] = (channel, words)
+        return False
+
+    def _marked(self, piece: Message) -> Message:
+        if piece.kind == "tool_result":
+            code = EXIT_CODE.search(piece.text[:300]) or EXIT_CODE.search(piece.text[-120:])
+            return replace(piece, failed=True) if code and int(code[1] or code[2]) else piece
+        if piece.kind == "injected" and not self._draft.project and (cwd := CWD.search(piece.text)):
+            self._draft.project = project_of(cwd[1] or cwd[2])
+        by_parent = self._subagent and piece.role == "user"
+        return replace(piece, kind="injected") if by_parent else piece
+
+    def _add(self, pieces: list[Message]) -> None:
+        """Codex gives lines no ids. These depend on the line alone, so a hook can read from the middle of a file."""
+        for piece in pieces:
+            key = fingerprint(piece.time, piece.role, piece.call_id, piece.text)
+            self._seen[key] += 1
+            self._draft.messages.append(replace(piece, source_id=fingerprint(key, self._seen[key])))

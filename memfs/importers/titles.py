@@ -1,0 +1,64 @@
+"""A title for a conversation whose source gives none."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from memfs.importers.messages import encodable
+from memfs.records import Message
+
+LONGEST = 70
+ENOUGH_WORDS = 4
+PLACEHOLDERS = frozenset({"new chat", "new conversation", "untitled"})
+NOISE = re.compile(r"```.*?(?:```|$)|</?[a-z_-]+>|\[(?:image|pasted text)[^\]]*\]|https?://|[`*\"]", re.S | re.I)
+FOLDERS = re.compile(r"(?<!\S)\S*/(?=[^\s/]+\.[a-z]{1,4}\b)")
+COURTESY = re.compile(
+    r"(?:(?:hi|hello|hey|ok|okay|so|now|and|also|yes|yeah|no|please|thanks|let'?s|(?:can|could|would) (?:you|we)"
+    r"|i(?: would|'d) like(?: you)? to|i (?:want|need)(?: you)? to|help me)[,.!:]?\s+)+",
+    re.I,
+)
+SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|(?<=[。？！])|\n")
+PLAN_HEADING = re.compile(r"Implement the following plan:\s+#+ (?:Plan: )?(.+)")
+LOOSE_END = re.compile(r"(?: (?:a|an|the|and|or|but|of|to|in|on|for|with|that|if|is|as|at|by|from|we|i))+$", re.I)
+
+
+def given_title(value: object) -> str | None:
+    """The source's title, unless it is the client's placeholder."""
+    title = " ".join(encodable(value[:300]).split()) if isinstance(value, str) else ""
+    return title if title and title.lower() not in PLACEHOLDERS else None
+
+
+def title_from(messages: Iterable[Message]) -> str | None:
+    """The first sentence of the person's that says something: "yes, go on" names nothing."""
+    prompts = (m for m in messages if (m.role == "user" and m.kind in ("message", "note")) or m.kind == "summary")
+    fallback = None
+    for prompt in islice(prompts, 8):
+        if prompt.kind == "summary":
+            if plan := PLAN_HEADING.match(prompt.text):
+                return shortened(plan[1].replace("`", ""))
+            continue
+        for sentence in _sentences(prompt.text):
+            if len(sentence.split()) >= ENOUGH_WORDS or (not sentence.isascii() and len(sentence) >= 8):
+                return shortened(sentence)
+            fallback = fallback or shortened(sentence)
+    return fallback
+
+
+def shortened(sentence: str) -> str:
+    from memfs.text.redact import redact  # a key that is cut in half would no longer be recognised
+
+    title = " ".join(redact(sentence[:2000]).split())
+    if len(title) > LONGEST:
+        start = title[: LONGEST + 1]
+        title = LOOSE_END.sub("", start.rpartition(" ")[0] or start[:LONGEST]).rstrip(",;:-( ") + "…"
+    first = title.partition(" ")[0]
+    return (title[0].upper() + title[1:] if first.isalpha() and first.islower() else title).rstrip(".:,")
+
+
+def _sentences(text: str) -> Iterable[str]:
+    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", text[:2000])))[:12]:
+        sentence = part.strip().lstrip("#>- ")
+        if courtesy := COURTESY.match(sentence):
+            sentence = sentence[courtesy.end() :].rstrip("?")
+        if any(character.isalpha() for character in sentence):
+            yield sentence
