@@ -99,7 +99,9 @@ def _unfinished(before: list[str], joint: re.Match[str]) -> bool:
     if not joint["link"]:
         if before[0] in DEPENDENT - {"the", "no"} | w.PREPOSITIONS or "VBG" in w.verb_forms(before[0]):
             return before[:2] != ["by", "the"]
-        return bool({"when", "if", "since", "after", "while", "because", "as"} & set(before[1:]))
+        return "time" in before[:3] or bool(
+            {"when", "if", "since", "after", "while", "because", "as"} & set(before[1:])
+        )
     if joint[0] == " so ":
         return True  # a purpose: "so I can sleep"
     if joint[0] == " and " and "my" in before[-3:]:

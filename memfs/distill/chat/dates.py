@@ -91,6 +91,8 @@ def _ago(rough: str, count: str, unit: str, now: datetime) -> Meaning:
     anchor = str(now.year) if unit == "year" else _month(now) if unit == "month" else _day(now)
     if number and unit == "day" and not rough:
         return "on", _day(moment), moment
+    if number and unit in ("month", "year") and rough.lower() not in ("over ", "almost ", "nearly "):
+        return "", f"around {moment.year if unit == 'year' else _month(moment)}", moment
     return "", f"{rough.lower()}{count} {unit}{'' if number == 1 else 's'} before {anchor}", moment
 
 
@@ -114,7 +116,7 @@ def _period(period: str, step: int, now: datetime) -> Meaning:
         if not step:
             return "on", f"the {name} nearest {_day(now)}", None
         moment = now - timedelta((now.weekday() - WEEKDAYS.index(name) - 1) % 7 + 1) if step < 0 else None
-        return "", f"the {name} {side} {_day(now)}", moment
+        return "on", f"the {name} {side} {_day(now)}", moment
     # Which months a season has depends on where the speaker lives.
     return "in", f"the {period} {side} {_month(now) if step else now.year}", None
 

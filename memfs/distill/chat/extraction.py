@@ -1,15 +1,17 @@
 """From a stretch of conversation to claims."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from memfs.distill.chat import topics
-from memfs.distill.chat import words as w
-from memfs.distill.chat.instructions import instruction
+from memfs.distill.chat import reading, topics, worth
+from memfs.distill.chat.instructions import Instruction, instruction
 from memfs.distill.chat.language import is_english
 from memfs.distill.chat.remarks import Remark, Setting, remarks
 from memfs.distill.chat.voice import own_sentences
 from memfs.distill.statements import slotted
 from memfs.records import Claim, Event, Extraction, Span, Window
+from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.tokens import one_line
 
 UNNAMED = "The user"
@@ -22,7 +24,7 @@ def extract(window: Window) -> Extraction:
     skipped = {}
     for event, setting in settings(window):
         if is_english(event.text):
-            claims += map(slotted, _claims(event, setting))
+            claims += _claims(event, setting)
         else:
             skipped[event.id] = "not in English"
     return Extraction(tuple(claims), skipped)
@@ -51,38 +53,63 @@ def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
     for start, end in own_sentences(event.text):
         order = instruction(one_line(event.text[start:end]), setting.speaker) if setting.to_assistant else None
         if order:
-            yield Claim(
-                text=f"{order.text}.",
-                spans=(_span(event, start, end),),
-                kind="instruction",
-                speaker=event.name or "user",
-                topic="Instructions",
-                weight=0.9 if order.lasting else 0.4,
-                lasting=order.lasting,
-            )
+            yield slotted(_order(event, _span(event, start, end), order))
         else:
             plain.append((start, end))
     for remark in remarks(event, plain, setting):
-        if any(map(w.is_specific, remark.words)) and (
-            remark.subject or remark.names or any(c.isdigit() for c in remark.said)
-        ):
-            yield _claim(event, remark, setting)
+        if claim := _claim(event, remark, setting):
+            yield claim
 
 
-def _claim(event: Event, remark: Remark, setting: Setting) -> Claim:
-    kind, heading = topics.kind_of(remark), topics.subject_heading(remark)
-    clean = not remark.quoted and not remark.leans and bool(remark.subject)
+def _order(event: Event, span: Span, order: Instruction) -> Claim:
     return Claim(
+        text=f"{order.text}.",
+        spans=(span,),
+        kind="instruction",
+        speaker=event.speaker,
+        topic="Instructions",
+        weight=0.9 if order.lasting else 0.4,
+        lasting=order.lasting,
+    )
+
+
+def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
+    weight = reading.weight(remark, setting)
+    if weight < PAGE_WEIGHT and not _is_kept(remark, setting):
+        return None
+    kind, heading = topics.kind_of(remark), topics.subject_heading(remark)
+    claim = Claim(
         text=remark.text,
         spans=(_span(event, remark.start, remark.end),),
         kind=kind,
-        speaker=event.name or "user",
+        speaker=event.speaker,
         valid_at=remark.valid_at,
         topic=heading if setting.to_assistant else setting.speaker,
         section=SECTIONS.get(kind, "Other") if setting.to_assistant else heading,
-        weight=0.6 if clean and kind != "fact" else 0.3,
-        lasting=clean and topics.is_lasting(remark, kind),
+        weight=round(weight, 3),
+        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind),
     )
+    return _in_context(slotted(claim), event, remark)
+
+
+def _is_kept(remark: Remark, setting: Setting) -> bool:
+    if not worth.is_statement(remark, setting):
+        return False
+    return worth.is_told(remark) if setting.to_assistant else worth.is_dense(remark, setting, worth.weights())
+
+
+def _in_context(claim: Claim, event: Event, remark: Remark) -> Claim:
+    """Which noun an "it" stands for cannot be told safely, but what the talk was about can."""
+    if not remark.about:
+        return claim
+    span = _span(event, *remark.about)
+    phrase = re.sub(r"^(?:[Mm]y|[Oo]ur) ", "their ", one_line(span.quote))
+    phrase = re.sub(r"^(?:An?|The|Some) (?=[a-z])", lambda match: match[0].lower(), phrase)
+    if remark.quoted:
+        text = claim.text.replace(" said: “", f" said, talking about {phrase}: “", 1)
+    else:
+        text = f"{claim.text[:-1]} (talking about {phrase})."
+    return replace(claim, text=text, spans=(*claim.spans, span))
 
 
 def _span(event: Event, start: int, end: int) -> Span:

@@ -26,7 +26,7 @@ HABIT = w.listed("usually always often every daily sometimes never mostly rarely
 # After "and" these are verbs more often than nouns.
 LIKELY_VERBS = w.listed("live work love like need want plan hope use hate prefer feel play study drive try go teach")
 OBJECTS = w.DETERMINERS | w.POSSESSIVES | w.listed("it them me him us this these")
-OTHER_SUBJECTS = w.SUBORDINATORS | w.MODALS | w.listed("i we they you he she it did didn't let make help helps")
+NESTING = (w.SUBORDINATORS - w.PREPOSITIONS) | w.MODALS | w.listed("he she did didn't let make help helps")
 
 
 @dataclass(slots=True)
@@ -45,6 +45,7 @@ def third_person(text: str, name: str) -> str | None:
     named = ""  # how the speaker has come up so far: as "i", as "we", or only as an owner
     for at, token in enumerate(tokens):
         if token.word not in w.FIRST or _in_title(tokens, at):
+            crowded |= named == "i" and _is_crowd(token.word)
             continue
         if token.word not in ("i", "we"):
             token.text = _oblique(token.word, name, named, crowded)
@@ -66,6 +67,12 @@ def third_person(text: str, name: str) -> str | None:
 def capitalised(text: str) -> str:
     first = text.split(" ", 1)[0]
     return text[:1].upper() + text[1:] if first.islower() else text
+
+
+def _is_crowd(word: str) -> bool:
+    return word in ("people", "folks", "others", "children") or (
+        word.endswith("s") and w.among(word, "Family and friends")
+    )
 
 
 def _speaker_first(match: re.Match[str]) -> str:
@@ -167,18 +174,21 @@ def _inflect(verb: Token, plural: bool) -> None:
 
 def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]:
     """The `work` of "I live in Oslo and work at home", but not the `swim` of "I like to run and swim"."""
-    found, infinitive = [], False
+    found, infinitive, nested = [], False, False
     words = [token.word for token in tokens] + ["", ""]
     for at in range(start, len(tokens)):
-        if words[at] in OTHER_SUBJECTS - {"as", "it", "after", "before", "since"}:
+        if words[at] in ("i", "we", "they", "you") and not nested:
             break
+        nested |= words[at] in NESTING
         infinitive |= words[at] == "to" and "VB" in w.verb_forms(words[at + 1]) and tokens[at + 1].text.islower()
         if words[at] not in ("and", "but", ","):
             continue
         verb = _past_adverbs(tokens, at + 1)
         word, after = words[verb], words[verb + 1]
-        if word in ("am", "don't", "haven't", "was", "wasn't") or (word == "have" and not infinitive):
+        if word in ("am", "don't", "haven't") or (word in ("have", "was") and not infinitive and not nested):
             found.append(tokens[verb])
+        elif nested:
+            continue
         elif w.verb_forms(word) & {"VB", "VBD"} == {"VB"} and tokens[verb].text.islower() and word not in w.FUNCTION:
             marked = verb > at + 1 and bool({"now", "still", "usually"} & set(words[at:verb]))
             likely = (

@@ -1,5 +1,6 @@
 """The things that a person stated in a message, each rewritten to stand alone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,9 +9,16 @@ from memfs.distill.chat import words as w
 from memfs.distill.chat.clauses import clauses, is_called
 from memfs.distill.chat.dates import resolve
 from memfs.distill.chat.person import capitalised, third_person
+from memfs.distill.chat.phrases import main_phrase
 from memfs.distill.chat.sentences import Range
 from memfs.records import Event
 from memfs.text.tokens import one_line
+
+BACKTICK = re.compile(r"(?<=[A-Za-z])`(?=(?:s|t|m|d|ll|ve|re)\b)")  # typed for an apostrophe
+EMPHASIS = re.compile(
+    r"(?<!not)(?<!n['’]t)(?<!\ba)(?<!\ban) (?:actually|definitely|totally|really|honestly|absolutely)(?= \w)"
+)
+ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)$|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,20 +44,23 @@ class Remark:
     quoted: bool  # it could not be rewritten
     leans: bool  # it needs the words around it
     valid_at: str | None
+    about: Range | None  # where it leans, what the message was last talking about
+    follows_self: bool  # the speaker has just said something about themself
     place: int  # how many remarks with content come before it in the message
 
 
 def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[Remark]:
-    place = 0
+    place, about, follows_self = 0, None, False
     for sentence in sentences:
         for start, end in clauses(event.text, *sentence, setting.names):
-            said = stance.with_subject(one_line(event.text[start:end]))
+            said = stance.with_subject(BACKTICK.sub("'", one_line(event.text[start:end])))
             words = w.words_of(said)
             if len(words) < 2 or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
+                about, follows_self = None, False
                 continue
             subject, at = stance.subject_of(words)
             leans = stance.leans(words)
-            dated, valid_at = resolve(said, event.time)
+            dated, valid_at = resolve(_tidied(said, setting), event.time)
             text = _rewritten(dated, words, setting)
             yield Remark(
                 start=start,
@@ -63,9 +74,22 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
                 quoted=text is None,
                 leans=leans,
                 valid_at=valid_at,
+                about=about if leans else None,
+                follows_self=follows_self,
                 place=place,
             )
             place += any(map(w.is_specific, words))
+            if not leans:
+                follows_self = bool(subject)
+                about = main_phrase(event.text, start, end, setting.names) or about
+
+
+def _tidied(said: str, setting: Setting) -> str:
+    """Without the emphasis of speech. Between people, "too" and "also" only answer what the other said."""
+    if not w.FIRST & set(w.words_of(said)) or '"' in said or "“" in said:
+        return said
+    said = EMPHASIS.sub("", said)
+    return said if setting.to_assistant or " now " in said else ECHO.sub("", said)
 
 
 def _rewritten(said: str, words: list[str], setting: Setting) -> str | None:

@@ -34,7 +34,6 @@ HEDGE = re.compile(
     r"|hopefully"
     r"|considering|thinking (?:of|about))\b"
 )
-DROPPED_PRESENT = w.listed("love hate need")
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
 OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on in at with for from")
 
@@ -51,6 +50,16 @@ def is_hedged(clause: str) -> bool:
     return bool(HEDGE.search(w.fold(clause)))
 
 
+def is_order(words: tuple[str, ...]) -> bool:
+    """ "Keep going", "just try it"."""
+    first = next((word for word in words if not w.is_adverb(word) and word != "maybe"), "")
+    if first in ("let's", "don't"):
+        return True
+    return "VB" in w.verb_forms(first) and not any(
+        word in w.AUXILIARIES or "VBZ" in w.verb_forms(word) for word in words[1:3]
+    )
+
+
 def with_subject(clause: str) -> str:
     """Chat drops its "I": "Just got a dog" → "I just got a dog"."""
     words = w.words_of(clause)
@@ -61,6 +70,8 @@ def with_subject(clause: str) -> str:
     forms, lowered = w.verb_forms(verb), clause[0].lower() + clause[1:]
     if verb == "been":
         return f"I've {lowered}" if "VBG" in w.verb_forms(following) else clause
+    if following in ("be", "me", "us") or verb in ("sounded", "looked", "seemed", "turned", "felt"):
+        return clause
     if verb in ("gonna", "thinking", "planning", "trying", "hoping", "working") or (at and "VBG" in forms):
         return clause if any(word in w.AUXILIARIES or word.endswith("'s") for word in words) else f"I'm {lowered}"
     if verb in ("gotta", "haven't"):

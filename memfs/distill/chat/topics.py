@@ -68,6 +68,8 @@ def kind_of(remark: Remark) -> str:
     verb = next(iter(main.split()[1:]), "")
     if remark.subject in ("i", "we") and HABIT & set(remark.words) and "VB" in w.verb_forms(verb) and verb != "have":
         return "profile" if "'" not in main.split()[0] else "fact"
+    if re.match(rf"(?:i|we){BE} ", main):
+        return "fact"
     past = any("VBD" in w.verb_forms(word) for word in main.split()[1 : 3 if remark.subject in ("i", "we") else 6])
     return "event" if past else "fact"
 

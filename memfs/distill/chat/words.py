@@ -16,7 +16,7 @@ def listed(words: str) -> frozenset[str]:
 SINGULAR = listed("i i'm i've i'll i'd me my mine myself")
 PLURAL = listed("we we're we've we'll we'd us our ours ourselves")
 FIRST = SINGULAR | PLURAL
-SECOND = listed("you you're you've you'll you'd your yours yourself ya y'all u ur")
+SECOND = listed("you you're you've you'll you'd your yours yourself ya y'all u ur let's")
 THIRD_PLURAL = listed("they they're they've they'll they'd them their theirs themselves em")
 THIRD_SINGULAR = listed("he he's he'll he'd him his she she's she'll she'd her hers")
 POINTERS = listed("it it's it'll it'd its this that that's that'll these those there here here's")

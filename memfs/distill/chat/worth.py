@@ -1,7 +1,8 @@
-"""Whether a remark is kept as a fact, and whether it is worth a reader's time."""
+"""Whether a remark is kept as a fact. Facts are broad: they serve recall, and few of them reach a page."""
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -9,6 +10,11 @@ from importlib.resources import files
 from memfs.distill.chat import stance, topics
 from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark, Setting
+
+LONGEST_FACT = 400
+REACTION = re.compile(
+    r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b|^(?:that's|glad|what an?|such|sorry|good luck)\b"
+)
 
 
 def features(remark: Remark, setting: Setting) -> dict[str, float]:
@@ -51,14 +57,43 @@ def features(remark: Remark, setting: Setting) -> dict[str, float]:
 
 
 @cache
-def weights() -> Mapping[str, Mapping[str, float]]:
+def weights() -> Mapping[str, float]:
     """As `benchmarks/fit_chat.py` fitted them."""
     return dict(json.loads(files(__package__).joinpath("weights.json").read_text(encoding="utf-8")))
 
 
-def score(found: Mapping[str, float], model: Mapping[str, float]) -> float:
-    """From zero on, the model says yes."""
-    return model["bias"] + sum(value * model.get(name, 0.0) for name, value in found.items())
+def is_dense(remark: Remark, setting: Setting, model: Mapping[str, float]) -> bool:
+    """Whether it is likely to hold enough of what will be asked about later, for its length."""
+    return model["bias"] + sum(value * model[name] for name, value in features(remark, setting).items()) >= 0
+
+
+def is_statement(remark: Remark, setting: Setting) -> bool:
+    """Whether it tells anything at all. A greeting, a compliment or a piece of advice does not."""
+    words = remark.words
+    specific = [word for word in words if w.is_specific(word) and not _present(word, setting)]
+    if not specific or len(remark.text) > LONGEST_FACT or w.among(words[0], "opener"):
+        return False
+    if w.SECOND & set(words) and (setting.to_assistant or not remark.subject or len(specific) < 3):
+        return False
+    if remark.subject and not remark.leans:
+        return True
+    if REACTION.search(" ".join(words)) or (not remark.subject and stance.is_order(words)):
+        return False
+    answers = remark.place == 0 and "?" in setting.before and not setting.to_assistant
+    if remark.leans:
+        return bool(remark.names) or (len(specific) > 1 and remark.about is not None) or len(specific) > 3
+    has_verb = any(w.is_finite(word) or word.endswith("'s") for word in words[1:]) or words[0].endswith("'s")
+    return (has_verb or answers) and (bool(remark.names) or len(specific) > 1)
+
+
+def is_told(remark: Remark) -> bool:
+    """For words to an assistant: whether they are about the speaker's own life or work, and not the task in hand."""
+    if remark.subject:
+        things = any(w.is_concrete(word) or topics.subjects(word) for word in remark.main[2:] or remark.main)
+        return things or bool(remark.names) or topics.kind_of(remark) in ("profile", "preference")
+    if remark.leans:
+        return remark.follows_self
+    return bool(w.FIRST & set(remark.words))
 
 
 def _present(word: str, setting: Setting) -> bool:
