@@ -51,6 +51,8 @@ class Instruction:
 def instruction(sentence: str, name: str) -> Instruction | None:
     """What a sentence tells the assistant to keep doing. A request for one piece of work is None."""
     order = sentence.rstrip(".!? ")
+    if sentence.endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", sentence[:60], re.I):
+        return None
     order = order[_length(POLITE, order) :]
     frame = LEADING.match(order) or CONDITION.match(order)
     order = order[frame.end() if frame else 0 :]
@@ -81,7 +83,12 @@ def _length(pattern: re.Pattern[str], text: str) -> int:
 
 def _imperative(verb: str, rest: str) -> bool:
     following = w.words_of(rest)
-    if not following or following[0] in w.AUXILIARIES or verb in w.AUXILIARIES - {"do"} or verb in w.FIRST:
+    if (
+        not following
+        or following[0] in w.AUXILIARIES | {"you", "i", "we"}
+        or verb in w.AUXILIARIES - {"do"}
+        or verb in w.FIRST
+    ):
         return False
     return "VB" in w.verb_forms(verb) and verb not in ("thank", "hope", "love", "like", "want", "know", "worry", "feel")
 

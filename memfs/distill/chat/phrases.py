@@ -1,14 +1,20 @@
-"""The noun phrase that a clause is mainly about, to give a later "it" its context."""
+"""Context for a remark that cannot stand alone: what the talk was about, or the question that it answers."""
 
 import re
 
 from memfs.distill.chat import words as w
 from memfs.distill.chat.clauses import is_called
-from memfs.distill.chat.sentences import Range
+from memfs.distill.chat.sentences import Range, sentences
 
 TITLE = re.compile(r'"[A-Z][^"\n]{1,60}"|“[A-Z][^“”\n]{1,60}”|(?<!\w)\'[A-Z][^\n]{1,60}?\'(?!\w)')
 OPENERS = w.listed("a an the my our some")
 LONGEST = 5  # words
+LONGEST_QUESTION = 90
+TAIL = 600
+OFFER = re.compile(
+    r"\b(?:would you like|(?:do you )?want me to|do you want|shall I|should I|can I|anything else)\b", re.I
+)
+PERSONAL = re.compile(r"\b(?:where (?:do|did|are) you|your favou?rite)\b", re.I)
 
 
 def main_phrase(text: str, start: int, end: int, names: frozenset[str]) -> Range | None:
@@ -25,6 +31,19 @@ def main_phrase(text: str, start: int, end: int, names: frozenset[str]) -> Range
     return None
 
 
+def last_question(text: str) -> Range | None:
+    """The question that a message ends on, if it is short and asks the listener about something in particular."""
+    offset = max(0, len(text) - TAIL)
+    asked = [(start + offset, end + offset) for start, end in sentences(text[offset:])[-2:] if start or not offset]
+    for start, end in reversed(asked):
+        question = text[start:end]
+        if question.endswith("?") and len(question) <= LONGEST_QUESTION and not OFFER.search(question):
+            words = w.words_of(question)
+            if any(map(w.is_specific, words)) or (words[:1] != ["how"] and PERSONAL.search(question)):
+                return start, end
+    return None
+
+
 def _head(text: str, tokens: list[re.Match[str]], named: bool) -> int | None:
     """Where the phrase that opens with the first token ends."""
     end, last = tokens[0].end() if named else None, tokens[0]
@@ -33,7 +52,8 @@ def _head(text: str, tokens: list[re.Match[str]], named: bool) -> int | None:
         ended = end and ((w.is_finite(word) and "NOUN" not in w.classes(word)) or word in ("last", "next"))
         if text[last.end() : token.start()] != " " or word in w.FUNCTION or ended or (named and token[0].islower()):
             break
-        if w.is_concrete(word) or token[0][0].isupper() or (end and "NOUN" in w.classes(word) and not w.among(word, "time")):
+        compound = end and "NOUN" in w.classes(word) and not w.among(word, "time")
+        if w.is_concrete(word) or token[0][0].isupper() or compound:
             end = token.end()
         last = token
     return end
