@@ -1,5 +1,6 @@
 """One SQLite connection, shared by a process's threads."""
 
+import json
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import Any
 import apsw
 
 BUSY_MILLISECONDS = 60_000
+
+ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 Row = tuple[Any, ...]
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
@@ -74,3 +77,8 @@ class Database:
     def close(self) -> None:
         with self.guard:
             self.connection.close()
+
+
+def listed(values: Iterable[Any]) -> str:
+    """The parameter for `ANY_OF`."""
+    return json.dumps(list(values))

@@ -90,6 +90,8 @@ class Fact(Claim):
 
     edited: bool = False  # a person wrote this wording
     confirmed_at: str | None = None  # when a person last corrected or confirmed it
+    overrules: tuple[str, ...] = ()  # the rivals that a person said it replaces
+    dismissed: bool = False  # a person took it off the inbox
     page: str | None = None  # the page that a person put it on
     off_persona: bool = False  # a person moved it out of the persona
 

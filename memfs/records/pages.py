@@ -8,6 +8,19 @@ from memfs.records.facts import Fact
 PageKind = Literal["scene", "persona", "inbox", "transcript", "canvas", "skill"]
 Layer = Literal["event", "output", "fact", "page", "note", "skill"]
 
+LETTERS: dict[PageKind, str] = {
+    "scene": "s", "persona": "p", "inbox": "i", "transcript": "t", "canvas": "c", "skill": "k",
+}  # fmt: skip
+PERSONA = "p-persona00000"
+INBOX = "i-inbox0000000"
+IN_A_NOTE = "note"  # the page of a fact that a person moved into a note of their own
+TRANSCRIPT_EVENTS = 400  # a longer conversation goes on in another page
+
+
+def transcript_key(session: str, position: int) -> str:
+    """Names the transcript page that shows an event."""
+    return f"{position // TRANSCRIPT_EVENTS}:{session}"
+
 
 @dataclass(frozen=True, slots=True)
 class Section:

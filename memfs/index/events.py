@@ -1,0 +1,120 @@
+"""L0. Two devices may each have stored an event; every copy has a row, and the earliest is the event."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from memfs.index.database import ANY_OF, Database, listed
+from memfs.records import Event
+
+NAMES = [field.name for field in fields(Event)]
+COLUMNS = ", ".join(NAMES)
+SCHEMA = f"""
+CREATE TABLE event_lines (
+    file TEXT NOT NULL, line INTEGER, shadowed INTEGER DEFAULT 0, pending INTEGER DEFAULT 0,
+    {", ".join(name for name in NAMES if name != "text")}, text, UNIQUE (id, file)
+);
+CREATE INDEX events_by_file ON event_lines (file);
+CREATE INDEX events_by_session ON event_lines (session, position);
+CREATE INDEX events_pending ON event_lines (session, position) WHERE pending;
+CREATE INDEX events_titled ON event_lines (session, position) WHERE title IS NOT NULL;
+CREATE INDEX events_by_node ON event_lines (node_id) WHERE node_id IS NOT NULL;
+CREATE INDEX events_by_ref ON event_lines (result_ref) WHERE result_ref IS NOT NULL;
+CREATE INDEX events_amending ON event_lines (amends) WHERE amends IS NOT NULL;
+CREATE VIEW events AS SELECT * FROM event_lines WHERE NOT shadowed;
+"""
+DISTILLABLE = ("message", "summary", "tool_call", "tool_result", "note")
+ID_COLUMNS = {"e": "id", "n": "node_id", "r": "result_ref"}
+IN_ORDER = "ORDER BY position, clock, id"
+values_of = attrgetter(*NAMES)
+
+
+class Events:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def get(self, id: str) -> Event | None:
+        """By an event's id, a `node_id`, or a `result_ref` (the first step that gave that output)."""
+        return next(iter(self._select(f"{ID_COLUMNS.get(id[:1], 'id')} = ? ORDER BY time, id LIMIT 1", id)), None)
+
+    def many(self, ids: Iterable[str]) -> dict[str, Event]:
+        return {event.id: event for event in self._select(f"id {ANY_OF}", listed(ids))}
+
+    def has(self, id: str) -> bool:
+        return bool(self.db.value(f"SELECT 1 FROM event_lines WHERE {ID_COLUMNS[id[0]]} = ? LIMIT 1", id))
+
+    def of_session(self, session: str, start: int = 0, stop: int = 2**62) -> list[Event]:
+        """In order, from one position up to another."""
+        return self._select(f"session = ? AND position >= ? AND position < ? {IN_ORDER}", session, start, stop)
+
+    def with_ref(self, ref: str) -> list[Event]:
+        return self._select("result_ref = ? ORDER BY time, id", ref)
+
+    def amendments(self, ids: Iterable[str]) -> dict[str, list[Event]]:
+        """Each amended event's amendments, oldest first."""
+        found: dict[str, list[Event]] = {}
+        for event in self._select(f"amends {ANY_OF} ORDER BY clock, id", listed(ids)):
+            found.setdefault(event.amends or "", []).append(event)
+        return found
+
+    def starting(self, prefix: str, limit: int) -> list[str]:
+        """The event ids, node ids or refs that begin so."""
+        name = ID_COLUMNS[prefix[0]]
+        matching = f"SELECT DISTINCT {name} FROM event_lines WHERE {name} >= ?1 AND {name} < ?1 || '~' LIMIT ?2"
+        return self.db.column(matching, prefix, limit)
+
+    def place(self, id: str) -> tuple[str, int] | None:
+        """The file and line."""
+        return next(((file, line) for file, line in self.db.rows("SELECT file, line FROM events WHERE id = ?", id)), None)
+
+    def next_position(self, session: str) -> int:
+        last = self.db.value("SELECT max(position) FROM event_lines WHERE session = ?", session)
+        return 0 if last is None else int(last) + 1
+
+    def title(self, session: str) -> str | None:
+        titled = "SELECT title FROM events WHERE session = ? AND title IS NOT NULL"
+        return next(iter(self.db.column(f"{titled} ORDER BY position DESC, clock DESC LIMIT 1", session)), None)
+
+    def sessions(self) -> list[str]:
+        return self.db.column("SELECT DISTINCT session FROM event_lines")
+
+    def count(self) -> int:
+        return int(self.db.value("SELECT count(DISTINCT id) FROM event_lines"))
+
+    def pending(self) -> dict[str, int]:
+        """How many events of each session wait for a distiller, oldest session first."""
+        waiting = "SELECT session, count(*) FROM events WHERE pending GROUP BY session ORDER BY min(time), session"
+        return dict(self.db.rows(waiting))
+
+    def pending_of(self, session: str, limit: int) -> list[Event]:
+        return self._select(f"pending AND session = ? {IN_ORDER} LIMIT ?", session, limit)
+
+    def insert(self, file: str, lines: Sequence[tuple[int, Event]]) -> None:
+        marks = ", ".join("?" * (len(NAMES) + 2))
+        rows = ((file, line, *values_of(event)) for line, event in lines)
+        self.db.many(f"INSERT OR IGNORE INTO event_lines (file, line, {COLUMNS}) VALUES ({marks})", rows)
+        self.review(event.id for _, event in lines)
+
+    def remove(self, file: str) -> list[Event]:
+        """Forget a file's events, and return them."""
+        gone = [_event(row) for row in self.db.rows(f"DELETE FROM event_lines WHERE file = ? RETURNING {COLUMNS}", file)]
+        self.review(event.id for event in gone)
+        return gone
+
+    def review(self, ids: Iterable[str]) -> None:
+        """Work out again which copy of each counts, and whether it waits for a distiller."""
+        earlier = "SELECT 1 FROM event_lines o WHERE o.id = e.id AND (o.clock, o.file) < (e.clock, e.file)"
+        done = "SELECT 1 FROM record_keys WHERE type = 'distilled' AND key = e.id"
+        waits = f"kind IN {DISTILLABLE} AND NOT EXISTS ({done})"
+        update = f"UPDATE event_lines AS e SET shadowed = EXISTS ({earlier}), pending = {waits} WHERE id {ANY_OF}"
+        self.db.run(update, listed(ids))
+
+    def _select(self, where: str, *values: Any) -> list[Event]:
+        return [_event(row) for row in self.db.rows(f"SELECT {COLUMNS} FROM events WHERE {where}", *values)]
+
+
+def _event(row: Sequence[Any]) -> Event:
+    values = dict(zip(NAMES, row, strict=True))
+    values["failed"] = bool(values["failed"])
+    return Event(**values)

@@ -1,0 +1,145 @@
+"""L1: each fact as it now stands, and how facts can affect each other."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from memfs.index.database import ANY_OF, Database, listed
+from memfs.records import Fact, compact
+from memfs.records.facts import PAGE_WEIGHT
+from memfs.text.ids import fingerprint
+
+SHOWN = "status IN ('current', 'superseded')"
+SCHEMA = f"""
+CREATE TABLE facts (
+    id TEXT PRIMARY KEY, status TEXT, topic TEXT, page TEXT, weight REAL, lasting INTEGER, news TEXT,
+    news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, data TEXT
+);
+CREATE INDEX facts_by_topic ON facts (topic, weight DESC, said_at DESC, id) WHERE topic IS NOT NULL AND {SHOWN};
+CREATE INDEX facts_by_page ON facts (page) WHERE page IS NOT NULL;
+CREATE INDEX facts_lasting ON facts (lasting DESC, weight DESC, said_at DESC, id) WHERE lasting > 0;
+CREATE INDEX facts_in_news ON facts (news, news_at DESC, said_at DESC, id) WHERE news IS NOT NULL;
+CREATE INDEX facts_by_key ON facts (subject, attribute) WHERE subject IS NOT NULL;
+CREATE TABLE fact_sources (source TEXT, fact TEXT, PRIMARY KEY (source, fact)) WITHOUT ROWID;
+CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
+CREATE TABLE fact_links (token TEXT, seeks INTEGER, fact TEXT, PRIMARY KEY (token, seeks, fact)) WITHOUT ROWID;
+CREATE INDEX links_by_fact ON fact_links (fact);
+"""
+BEST_FIRST = "weight DESC, said_at DESC, id"
+
+
+def topic_key(fact: Fact) -> str | None:
+    """The topic under which a fact competes for a place on a page. Logs hold this hash rather than the title."""
+    wanted = fact.weight >= PAGE_WEIGHT or fact.pinned or fact.edited
+    return fingerprint((fact.topic or "").casefold()) if wanted and not fact.page else None
+
+
+def persona_rank(fact: Fact) -> int:
+    """2 if it must be in the persona, 1 if it may be."""
+    if fact.status != "current" or fact.off_persona:
+        return 0
+    return 2 if fact.pinned else int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1))
+
+
+def news_of(fact: Fact) -> str | None:
+    """Why the inbox might list it."""
+    if fact.confirmed_at or fact.dismissed:
+        return None
+    if fact.status == "current" and (fact.rivals or fact.uncertain):
+        return "uncertain"
+    if fact.weight < PAGE_WEIGHT or fact.origin == "person":
+        return None
+    return {"current": "new", "superseded": "replaced"}.get(fact.status)
+
+
+class Facts:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def get(self, id: str) -> Fact | None:
+        return next(iter(self._select("id = ?", id)), None)
+
+    def holder(self, id: str) -> Fact | None:
+        """The fact itself, or the one that it was merged into."""
+        fact = self.get(id)
+        return self.get(fact.merged_into) if fact and fact.merged_into else fact
+
+    def many(self, ids: Iterable[str]) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self._select(f"id {ANY_OF}", listed(ids))}
+
+    def having(self, statuses: Iterable[str], limit: int = -1, offset: int = 0) -> list[Fact]:
+        """Oldest first."""
+        return self._select(f"status {ANY_OF} ORDER BY said_at, id LIMIT ? OFFSET ?", listed(statuses), limit, offset)
+
+    def citing(self, sources: Iterable[str]) -> list[Fact]:
+        """Facts of any status with a span in one of these events or steps."""
+        citing = f"SELECT fact FROM fact_sources WHERE source {ANY_OF}"
+        return self._select(f"id IN ({citing}) ORDER BY said_at, id", listed(sources))
+
+    def starting(self, prefix: str, limit: int) -> list[str]:
+        return self.db.column("SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)
+
+    def of_topic(self, topic: str, limit: int) -> list[Fact]:
+        return self._select(f"topic = ? AND {SHOWN} ORDER BY {BEST_FIRST} LIMIT ?", topic, limit)
+
+    def placed_on(self, page: str) -> list[Fact]:
+        return self._select(f"page = ? AND {SHOWN} ORDER BY said_at, id", page)
+
+    def lasting(self, limit: int) -> list[Fact]:
+        return self._select(f"lasting > 0 ORDER BY lasting DESC, {BEST_FIRST} LIMIT ?", limit)
+
+    def news(self, kind: str, limit: int) -> list[Fact]:
+        return self._select("news = ? ORDER BY news_at DESC, said_at DESC, id LIMIT ?", kind, limit)
+
+    def counts(self) -> dict[str, int]:
+        return dict(self.db.rows("SELECT status, count(*) FROM facts GROUP BY status"))
+
+    def put(self, facts: Sequence[Fact]) -> None:
+        self.drop(fact.id for fact in facts)
+        rows = (
+            (
+                *(f.id, f.status, topic_key(f), f.page, f.weight, persona_rank(f), news_of(f)),
+                *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute, _data(f)),
+            )
+            for f in facts
+        )
+        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
+
+    def drop(self, ids: Iterable[str]) -> None:
+        gone = map(_fact, self.db.column(f"DELETE FROM facts WHERE id {ANY_OF} RETURNING data", listed(ids)))
+        cited = [(source, fact.id) for fact in gone for source in fact.sources]
+        self.db.many("DELETE FROM fact_sources WHERE source = ? AND fact = ?", cited)
+
+    def unsettled(self, ids: Iterable[str]) -> dict[str, Fact]:
+        """Facts after people's acts, and before they are set against each other."""
+        rows = self.db.rows(f"SELECT id, data FROM unsettled WHERE id {ANY_OF}", listed(ids))
+        return {id: _fact(data) for id, data in rows}
+
+    def put_unsettled(self, fact: Fact, offers: Iterable[str], seeks: Iterable[str]) -> None:
+        self.db.run("INSERT INTO unsettled VALUES (?, ?)", fact.id, _data(fact))
+        rows = [(token, side, fact.id) for side, tokens in enumerate((offers, seeks)) for token in tokens]
+        self.db.many("INSERT INTO fact_links VALUES (?, ?, ?)", rows)
+
+    def drop_unsettled(self, id: str) -> None:
+        self.db.run("DELETE FROM unsettled WHERE id = ?", id)
+        self.db.run("DELETE FROM fact_links WHERE fact = ?", id)
+
+    def linked(self, ids: Iterable[str]) -> set[str]:
+        """The facts that seek what these offer, or offer what these seek."""
+        own = f"SELECT DISTINCT token, seeks FROM fact_links WHERE fact {ANY_OF}"
+        others = "CROSS JOIN fact_links o ON o.token = own.token AND o.seeks = 1 - own.seeks"
+        return set(self.db.column(f"SELECT o.fact FROM ({own}) own {others}", listed(ids)))
+
+    def _select(self, where: str, *values: Any) -> list[Fact]:
+        return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))
+
+
+def _data(fact: Fact) -> str:
+    return json.dumps(compact(fact), ensure_ascii=False, separators=(",", ":"))
+
+
+@lru_cache(maxsize=4096)  # every page that is planned reads the same few hundred again
+def _fact(data: str) -> Fact:
+    return Fact.from_json(json.loads(data))

@@ -1,0 +1,51 @@
+"""How each file looked when it was last read."""
+
+from dataclasses import astuple, dataclass
+
+from memfs.index.database import Database
+
+SCHEMA = """
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, stamp TEXT NOT NULL, size INTEGER, lines INTEGER, digest TEXT, page TEXT, problem TEXT
+) WITHOUT ROWID;
+CREATE INDEX files_by_page ON files (page) WHERE page IS NOT NULL;
+CREATE INDEX files_with_problems ON files (path) WHERE problem IS NOT NULL;
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    path: str
+    stamp: str = ""
+    size: int = 0  # bytes taken in; a log's torn last line is not among them
+    lines: int = 0
+    digest: str = ""  # of those bytes
+    page: str | None = None  # the memfs_id that it claims
+    problem: str | None = None
+
+
+class Files:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def get(self, path: str) -> Seen | None:
+        return next((Seen(*row) for row in self.db.rows("SELECT * FROM files WHERE path = ?", path)), None)
+
+    def stamps(self, top: str = "") -> dict[str, str]:
+        """Of one file, or of all files under a folder."""
+        if not top:
+            return dict(self.db.rows("SELECT path, stamp FROM files"))
+        under = "SELECT path, stamp FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
+        return dict(self.db.rows(under, top))
+
+    def claiming(self, page: str) -> list[str]:
+        return self.db.column("SELECT path FROM files WHERE page = ? ORDER BY length(path), path", page)
+
+    def problems(self) -> dict[str, str]:
+        return dict(self.db.rows("SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path"))
+
+    def put(self, seen: Seen) -> None:
+        self.db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(seen))
+
+    def drop(self, path: str) -> None:
+        self.db.run("DELETE FROM files WHERE path = ?", path)

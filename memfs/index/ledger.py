@@ -1,0 +1,105 @@
+"""The records of `ledger/` and `tasks/`. Of several copies with one id, the earliest is the record."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from memfs.index.database import ANY_OF, Database, listed
+from memfs.records import Record
+
+SCHEMA = """
+CREATE TABLE record_lines (
+    file TEXT NOT NULL, line INTEGER, shadowed INTEGER DEFAULT 0,
+    id TEXT, type TEXT, target TEXT, clock TEXT, replaces TEXT, body TEXT, UNIQUE (id, file)
+);
+CREATE INDEX records_by_file ON record_lines (file);
+CREATE INDEX records_by_target ON record_lines (target, type, clock);
+CREATE INDEX records_by_type ON record_lines (type, clock);
+CREATE VIEW records AS SELECT * FROM record_lines WHERE NOT shadowed;
+CREATE TABLE record_keys (type TEXT, key TEXT, id TEXT, file TEXT, PRIMARY KEY (type, key, id, file)) WITHOUT ROWID;
+CREATE TABLE latest (clock TEXT NOT NULL);
+INSERT INTO latest VALUES ('');
+"""
+COLUMNS = "id, type, target, clock, replaces, body"
+
+
+def keys_of(record: Record) -> list[str]:
+    """What else than its target a record is looked up by: the events that it names, or a page's topic."""
+    if record.type in ("retract", "purge"):
+        return [source for source, _, _ in record.body["spans"]]
+    if record.type == "distilled":
+        return list(map(str, record.body["events"]))
+    return [str(record.body["topic"])] if record.type == "rev" and "topic" in record.body else []
+
+
+class Records:
+    """Every list is oldest first."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def get(self, id: str) -> Record | None:
+        return next(iter(self._select("id = ?", id)), None)
+
+    def known(self, ids: Iterable[str]) -> set[str]:
+        return set(self.db.column(f"SELECT id FROM record_lines WHERE id {ANY_OF}", listed(ids)))
+
+    def about(self, target: str, type: str | None = None) -> list[Record]:
+        return self._select("target = ? AND type = ?", target, type) if type else self._select("target = ?", target)
+
+    def last(self, target: str, type: str) -> Record | None:
+        newest = "SELECT id FROM records WHERE target = ? AND type = ? ORDER BY clock DESC LIMIT 1"
+        return next(iter(self._select(f"id = ({newest})", target, type)), None)
+
+    def of_type(self, type: str) -> list[Record]:
+        return self._select("type = ?", type)
+
+    def naming(self, type: str, keys: Iterable[str]) -> list[Record]:
+        """By `keys_of`."""
+        return self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
+
+    def place(self, id: str) -> tuple[str, int] | None:
+        """The file and line."""
+        return next(((f, line) for f, line in self.db.rows("SELECT file, line FROM records WHERE id = ?", id)), None)
+
+    def skipped(self) -> dict[str, int]:
+        """How many events the distillers passed over, by reason."""
+        reasons = "SELECT value, count(DISTINCT key) FROM records, json_each(body, '$.skipped')"
+        return dict(self.db.rows(f"{reasons} WHERE records.type = 'distilled' GROUP BY value"))
+
+    def latest_clock(self) -> str:
+        return str(self.db.value("SELECT clock FROM latest"))
+
+    def saw_clock(self, clock: str) -> None:
+        self.db.run("UPDATE latest SET clock = ?1 WHERE clock < ?1", clock)
+
+    def insert(self, file: str, lines: Sequence[tuple[int, Record]]) -> None:
+        rows = (
+            (file, line, r.id, r.type, r.target, r.clock, listed(r.replaces), json.dumps(r.body, ensure_ascii=False))
+            for line, r in lines
+        )
+        self.db.many(f"INSERT OR IGNORE INTO record_lines (file, line, {COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", rows)
+        keys = ((record.type, key, record.id, file) for _, record in lines for key in keys_of(record))
+        self.db.many("INSERT OR IGNORE INTO record_keys VALUES (?, ?, ?, ?)", keys)
+        self._review(record.id for _, record in lines)
+
+    def remove(self, file: str) -> list[Record]:
+        """Forget a file's records, and return them."""
+        gone = list(map(_record, self.db.rows(f"DELETE FROM record_lines WHERE file = ? RETURNING {COLUMNS}", file)))
+        if gone:
+            self.db.run("DELETE FROM record_keys WHERE file = ?", file)
+            self._review(record.id for record in gone)
+        return gone
+
+    def _review(self, ids: Iterable[str]) -> None:
+        earlier = "SELECT 1 FROM record_lines o WHERE o.id = r.id AND (o.clock, o.file) < (r.clock, r.file)"
+        self.db.run(f"UPDATE record_lines AS r SET shadowed = EXISTS ({earlier}) WHERE id {ANY_OF}", listed(ids))
+
+    def _select(self, where: str, *values: Any) -> list[Record]:
+        rows = self.db.rows(f"SELECT {COLUMNS} FROM records WHERE {where} ORDER BY clock, id", *values)
+        return list(map(_record, rows))
+
+
+def _record(row: Sequence[Any]) -> Record:
+    id, type, target, clock, replaces, body = row
+    return Record(id=id, type=type, target=target, clock=clock, replaces=tuple(json.loads(replaces)), body=json.loads(body))

@@ -1,0 +1,37 @@
+"""The open index: one database, and a small class for each group of its tables."""
+
+import zlib
+from pathlib import Path
+
+from memfs.index import docs, events, facts, files, ledger, pages
+from memfs.index.database import Database
+
+# Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
+GENERATION = 1
+SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs))
+VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
+
+
+class Index:
+    def __init__(self, path: Path) -> None:
+        self.db = Database(path)
+        self.files = files.Files(self.db)
+        self.events = events.Events(self.db)
+        self.records = ledger.Records(self.db)
+        self.facts = facts.Facts(self.db)
+        self.pages = pages.Pages(self.db)
+        self.docs = docs.Docs(self.db)
+
+    def is_current(self) -> bool:
+        """Whether this release made it. A new, empty file is not."""
+        return bool(self.db.value("PRAGMA user_version") == VERSION)
+
+    def create(self) -> None:
+        with self.db.transaction():
+            self.db.script(f"{SCHEMA}; PRAGMA user_version = {VERSION}")
+
+    def is_sound(self) -> bool:
+        return bool(self.db.value("PRAGMA quick_check(1)") == "ok")
+
+    def close(self) -> None:
+        self.db.close()

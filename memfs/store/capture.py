@@ -1,0 +1,95 @@
+"""From messages as they were given to events as they are stored: limits, redaction, ids and steps."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from memfs.errors import MemfsError, TooLargeError
+from memfs.index.tables import Index
+from memfs.records import Conversation, Event, Message
+from memfs.text.ids import make_id
+from memfs.text.redact import redact
+from memfs.text.tokens import clip
+from memfs.vault.refs import Refs, Stored
+
+LONGEST_MESSAGE = 8 << 20  # characters; a tool's output has no limit
+LONGEST_NAME = 200
+GLOBAL_ID = 16  # a source's id of this length is taken to be unique beyond its session
+
+
+def clean(text: str) -> str:
+    """Text as it may be written: valid Unicode, without secrets."""
+    return redact(text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def session_name(name: str) -> str:
+    """A conversation's or task's name as it is stored."""
+    if not isinstance(name, str) or not name.strip():
+        raise MemfsError("A session or task needs a name.", "Give it as text.")
+    if len(name) > LONGEST_NAME:
+        raise TooLargeError(f"A session's or task's name has at most {LONGEST_NAME} characters.", "Shorten it.")
+    return clean(name)
+
+
+def cleaned(conversation: Conversation) -> Conversation:
+    for number, message in enumerate(conversation.messages, 1):
+        if len(message.text) > LONGEST_MESSAGE and message.kind != "tool_result":
+            cause = f"Message {number} has {len(message.text):,} characters, and the limit is {LONGEST_MESSAGE:,}."
+            raise TooLargeError(cause, "Split it, or store it as a tool's output.")
+    return Conversation(
+        session=session_name(conversation.session),
+        messages=tuple(
+            replace(m, text=clean(m.text), name=_label(m.name), project=_label(m.project), tool=_label(m.tool))
+            for m in conversation.messages
+        ),
+        title=_label(conversation.title),
+        project=_label(conversation.project),
+    )
+
+
+def event_ids(conversation: Conversation, stored: Callable[[str], bool] | None) -> list[str]:
+    """With `stored`, a message without an id of its own is a new occurrence, however often it was said before."""
+    session, ids = conversation.session, []
+    occurrences: Counter[str] = Counter()
+    for message in conversation.messages:
+        if source := message.source_id:
+            ids.append(make_id("e", "source", "" if len(source) >= GLOBAL_ID else session, source))
+            continue
+        said = make_id("e", session, message.role, message.kind, message.call_id, message.time, message.text)
+        while stored and stored(make_id("e", said, occurrences[said])):
+            occurrences[said] += 1
+        ids.append(make_id("e", said, occurrences[said]))
+        occurrences[said] += 1
+    return ids
+
+
+def new_events(
+    index: Index, refs: Refs, conversation: Conversation, fresh: Mapping[str, Message], clock: str
+) -> list[Event]:
+    """The events for messages that are not stored yet. Large outputs are in `refs/` on return."""
+    session, events = conversation.session, []
+    title = conversation.title if conversation.title != index.events.title(session) else None
+    time = next((message.time for message in conversation.messages if message.time), clock[:24])
+    nodes: set[str] = set()
+    for position, (id, message) in enumerate(fresh.items(), index.events.next_position(session)):
+        time = message.time or time
+        event = Event(
+            id=id, session=session, position=position, time=time, role=message.role, text=message.text,
+            kind=message.kind, name=message.name, project=message.project or conversation.project, title=title,
+            tool=message.tool, call_id=message.call_id, failed=message.failed, amends=message.amends, clock=clock,
+        )  # fmt: skip
+        if message.kind == "tool_result":
+            node = make_id("n", session, message.call_id or id)
+            if node in nodes or index.events.has(node):  # some clients number their calls anew each turn
+                node = make_id("n", session, id)
+            nodes.add(node)
+            ref = message.result_ref
+            output = Stored(ref, message.text, message.size) if ref else refs.put(message.text)
+            event = replace(event, node_id=node, result_ref=output.ref, text=output.text, size=output.size)
+        events.append(event)
+        title = None
+    return events
+
+
+def _label(text: str | None) -> str | None:
+    return clip(clean(text), LONGEST_NAME) or None if text else None

@@ -1,0 +1,144 @@
+"""Taking logs into the index. memfs's own writes come in the same way as a git merge's."""
+
+import os
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import BinaryIO, TypeVar
+
+from memfs.errors import MemfsError
+from memfs.index.files import Seen
+from memfs.index.ledger import keys_of
+from memfs.index.tables import Index
+from memfs.records import Doc, Event, Record
+from memfs.records.pages import transcript_key
+from memfs.store.settling import resettle
+from memfs.vault import Vault, files, logs
+from memfs.vault.refs import Refs
+from memfs.vault.scan import stamp_of
+
+BATCH = 2000
+SEARCHED_BYTES = 1 << 20  # of a larger output, the head and the tail
+UNSEARCHED = ("injected", "edit", "amendment")
+ABOUT_FACTS = ("fact", "correct", "retract", "restore", "place", "confirm", "dismiss", "archive", "purge")
+GIT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
+
+Item = TypeVar("Item")
+
+
+def read_logs(vault: Vault, index: Index, paths: Sequence[str], appended: bool = False) -> None:
+    """With `appended`, the caller vouches that the files only grew, so their start is not hashed again."""
+    with index.db.transaction():
+        reader = _Reader(vault, index)
+        for path in sorted(paths):
+            with files.explained("read", vault.root / path):
+                reader.read(path, appended)
+        reader.finish()
+
+
+class _Reader:
+    def __init__(self, vault: Vault, index: Index) -> None:
+        self.vault, self.index = vault, index
+        self.events: dict[str, None] = {}
+        self.facts: set[str] = set()
+        self.seen = Seen("")
+
+    def read(self, path: str, appended: bool) -> None:
+        seen, place = self.index.files.get(path), self.vault.file(path)
+        if not place.is_file():
+            if seen:
+                self._forget(path)
+                self.index.files.drop(path)
+            return
+        with place.open("rb") as file:
+            stamp = stamp_of(os.fstat(file.fileno()))
+            if seen and seen.stamp == stamp:
+                return
+            if seen and not appended and _digest(file, seen.size) != seen.digest:
+                self._forget(path)
+                seen = None
+            self.seen = seen or Seen(path, digest="0")
+            file.seek(self.seen.size)
+            if self.vault.owner_of(path) == "raw":
+                for events in self._batches(file, logs.decode_event):
+                    self.index.events.insert(path, events)
+                    self._touch_events([event for _, event in events])
+            else:
+                for records in self._batches(file, logs.decode_record):
+                    self.index.records.insert(path, records)
+                    self._touch_records([record for _, record in records])
+            self.index.files.put(replace(self.seen, stamp=stamp))
+
+    def finish(self) -> None:
+        ids = iter(self.events)
+        while batch := list(islice(ids, BATCH)):
+            events, amendments = self.index.events.many(batch), self.index.events.amendments(batch)
+            searched = [events[id] for id in batch if id in events and events[id].kind not in UNSEARCHED]
+            self.index.docs.drop(set(batch) - {event.id for event in searched})
+            self.index.docs.put(self._doc(event, amendments.get(event.id, [])) for event in searched)
+            shown = (transcript_key(event.session, event.position) for event in events.values() if event.id in amendments)
+            self.index.pages.mark("transcript", set(shown))
+        resettle(self.index, self.facts)
+
+    def _batches(self, file: BinaryIO, decode: Callable[[bytes], Item]) -> Iterator[list[tuple[int, Item]]]:
+        size, number, crc, problem = self.seen.size, self.seen.lines, int(self.seen.digest), self.seen.problem
+        batch = []
+        for line in file:
+            try:
+                if line.strip() and not line.startswith(GIT_MARKERS):
+                    batch.append((number + 1, decode(line)))
+            except ValueError as error:
+                if not line.endswith(b"\n"):
+                    break  # still being written, or torn; either way it is read again next time
+                problem = problem or f"line {number + 1} was skipped, as {error}"
+            size, number, crc = size + len(line), number + line.endswith(b"\n"), zlib.crc32(line, crc)
+            if len(batch) == BATCH:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+        self.seen = replace(self.seen, size=size, lines=number, digest=str(crc), problem=problem)
+
+    def _forget(self, path: str) -> None:
+        self._touch_events(self.index.events.remove(path))
+        self._touch_records(self.index.records.remove(path))
+
+    def _touch_events(self, events: Sequence[Event]) -> None:
+        self.events |= dict.fromkeys(event.amends or event.id for event in events)
+        shown = [event for event in events if event.kind not in ("injected", "amendment")]
+        self.index.pages.mark("transcript", {transcript_key(event.session, event.position) for event in shown})
+        self.index.pages.mark("canvas", {event.session for event in events if event.node_id})
+        self.index.records.saw_clock(max((e.clock for e in events if logs.CLOCK.fullmatch(e.clock)), default=""))
+
+    def _touch_records(self, records: Sequence[Record]) -> None:
+        self.facts.update(record.target for record in records if record.type in ABOUT_FACTS)
+        self.index.events.review(key for record in records if record.type == "distilled" for key in keys_of(record))
+        # A retraction also binds other facts on the same words, until it is undone.
+        undone = (self.index.records.get(id) for r in records if r.type == "restore" for id in r.replaces)
+        spans = [key for r in (*records, *undone) if r and r.type == "retract" for key in keys_of(r)]
+        self.facts.update(fact.id for fact in self.index.facts.citing(spans))
+        self.index.pages.mark("topic", {str(r.body["topic"]) for r in records if r.type == "summary" and "topic" in r.body})
+        self.index.records.saw_clock(max((record.clock for record in records), default=""))
+
+    def _doc(self, event: Event, amendments: Sequence[Event]) -> Doc:
+        doc = Doc(
+            id=event.id, layer="output" if event.node_id else "event", text=event.text, kind=event.kind,
+            session=event.session, position=event.position, role=event.role, speaker=event.speaker,
+            time=event.time, project=event.project, title=event.tool or "",
+        )  # fmt: skip
+        if amendments:
+            return replace(doc, text=amendments[-1].text, kind="amendment")
+        if event.size and event.result_ref:
+            try:
+                return replace(doc, text=Refs(self.vault).ends(event.result_ref, SEARCHED_BYTES))
+            except MemfsError:
+                return doc  # `check` reports the missing file
+        return doc
+
+
+def _digest(file: BinaryIO, size: int) -> str:
+    crc = 0
+    while size and (chunk := file.read(min(size, 1 << 20))):
+        crc, size = zlib.crc32(chunk, crc), size - len(chunk)
+    return "" if size else str(crc)

@@ -1,0 +1,89 @@
+"""Keeping L1 in step with the ledger. Only the facts that a change can reach are worked out again."""
+
+from collections.abc import Iterable, Sequence
+
+from memfs.facts import acts
+from memfs.index.facts import news_of, persona_rank, topic_key
+from memfs.index.tables import Index
+from memfs.records import Doc, Fact, Record
+from memfs.records.pages import INBOX, PERSONA
+
+SEARCHED = ("current", "superseded")
+
+
+def records_of(index: Index, id: str) -> list[Record]:
+    """All that decides one fact, oldest first: its own records, and retractions of the same words."""
+    records = index.records.about(id)
+    if claim := next((record for record in records if record.type == "fact"), None):
+        for retraction in acts.binding(claim, index.records.naming("retract", [claim.body["spans"][0]["source"]])):
+            undoing = index.records.about(retraction.target, "restore")
+            records += [retraction, *(record for record in undoing if retraction.id in record.replaces)]
+    return sorted(records, key=lambda record: record.clock)
+
+
+def resettle(index: Index, changed: Iterable[str]) -> None:
+    """Work these facts out again from the ledger, and then every fact linked to them."""
+    if not (ids := sorted(changed)):
+        return
+    from memfs.facts.timeline import links, settle
+
+    reached: set[str] = set()
+    for id in ids:
+        before, fact = index.facts.unsettled([id]).get(id), acts.resolve(records_of(index, id))
+        if fact == before:
+            continue
+        if before:
+            reached |= index.facts.linked([id])
+            index.facts.drop_unsettled(id)
+        if fact:
+            index.facts.put_unsettled(fact, *links(fact))
+        reached.add(id)
+    done: set[str] = set()
+    for id in sorted(reached):
+        if id not in done:
+            group = _component(index, [id])
+            done |= group
+            _replace(index, group, settle(list(index.facts.unsettled(group).values())))
+
+
+def replay(index: Index, known_at: str, ids: Iterable[str] | None) -> list[Fact]:
+    from memfs.facts.timeline import settle
+
+    group = {record.target for record in index.records.of_type("fact")} if ids is None else _component(index, ids)
+    # A purge reaches back in time: what it removed was never there.
+    then = ([r for r in records_of(index, id) if r.time <= known_at or r.type == "purge"] for id in sorted(group))
+    return settle([fact for fact in map(acts.resolve, then) if fact])
+
+
+def _component(index: Index, ids: Iterable[str]) -> set[str]:
+    group, edge = set[str](), set(ids)
+    while edge:
+        group |= edge
+        edge = index.facts.linked(edge) - group
+    return group
+
+
+def _replace(index: Index, group: set[str], settled: Sequence[Fact]) -> None:
+    before = index.facts.many(group)
+    changed = [fact for fact in settled if fact != before.get(fact.id)]
+    gone = group - {fact.id for fact in settled}
+    if gone:
+        index.facts.drop(gone)
+    index.facts.put(changed)
+    index.docs.drop([*gone, *(fact.id for fact in changed if fact.status not in SEARCHED and fact.id in before)])
+    index.docs.put(_doc(fact) for fact in changed if fact.status in SEARCHED)
+    _mark_pages(index, [*changed, *(before[id] for id in (*gone, *(fact.id for fact in changed)) if id in before)])
+
+
+def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:
+    pages = {fact.page for fact in facts if fact.page}
+    pages |= {PERSONA for fact in facts if persona_rank(fact)} | {INBOX for fact in facts if news_of(fact)}
+    index.pages.mark("page", pages)
+    index.pages.mark("topic", {topic for fact in facts if (topic := topic_key(fact))})
+
+
+def _doc(fact: Fact) -> Doc:
+    return Doc(
+        id=fact.id, layer="fact", text=fact.text, kind=fact.kind, session=fact.session, position=fact.position,
+        speaker=fact.speaker or "", time=fact.valid_from, project=fact.project,
+    )  # fmt: skip

@@ -1,0 +1,176 @@
+"""A vault's logs and their index, kept in step."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memfs.errors import StorageError
+from memfs.index.database import DAMAGE, NO_ROOM
+from memfs.index.tables import Index
+from memfs.records import Conversation, Event, Fact, Record
+from memfs.store import capture, settling
+from memfs.store.reading import read_logs
+from memfs.text.ids import make_id
+from memfs.text.times import stamp
+from memfs.vault import Vault, files, logs
+from memfs.vault.clock import tick
+from memfs.vault.names import slug
+from memfs.vault.refs import Refs
+from memfs.vault.scan import LOG_FOLDERS, is_log, scan
+
+NO_ROOM_HINT = "Free some space or mend its permissions; the vault's files are intact."
+
+log = logging.getLogger("memfs")
+
+
+class Store:
+    """`index` is replaced when it is rebuilt, so ask for it each time. Take the lock before a transaction."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.refs = Refs(vault)
+        self.now: Callable[[], str] = lambda: stamp(datetime.now(UTC))
+        self._path = vault.cache / "index.db"
+        self._open()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the vault's lock over several steps. No model is called under it."""
+        self.vault.require_writable()
+        with self.indexing():
+            yield
+
+    @contextmanager
+    def indexing(self) -> Iterator[None]:
+        """The lock, for work that changes the index alone."""
+        with self.vault.locked():
+            try:
+                self.reopen()
+                yield
+            except NO_ROOM as error:
+                raise StorageError(f"Cannot write the index {self._path}: {error}.", NO_ROOM_HINT) from error
+
+    def add(self, conversation: Conversation, *, resent: bool = False) -> list[Event]:
+        """Store messages, and return each one's event, whether it is new or was there.
+
+        With `resent`, they are a session's history from its start, and only the part not yet stored is added.
+        """
+        return self.add_new(conversation, resent=resent)[0]
+
+    def add_new(self, conversation: Conversation, *, resent: bool = False) -> tuple[list[Event], int]:
+        """The same, and how many were new."""
+        conversation = capture.cleaned(conversation)
+        with self.writing():
+            ids = capture.event_ids(conversation, None if resent else self.index.events.has)
+            stored = self.index.events.many(ids)
+            fresh = {id: message for id, message in zip(ids, conversation.messages, strict=True) if id not in stored}
+            if fresh:
+                clock = self._tick(self.index.records.latest_clock())
+                events = capture.new_events(self.index, self.refs, conversation, fresh, clock)
+                name = f"{events[0].time[:10]}/{slug(conversation.session)}.{self.vault.device}.jsonl"
+                self._append(f"{self.vault.own('raw')}/{name}", logs.encode(events))
+                stored |= {event.id: event for event in events}
+            return [stored[id] for id in ids], len(fresh)
+
+    def append(self, records: Iterable[Record], task: str | None = None) -> list[Record]:
+        """Write records to the ledger, or to a task's log, and return those that were not there yet.
+
+        One without an id is always new. Their text must be redacted already.
+        """
+        with self.writing():
+            given = list(records)
+            known = self.index.records.known(record.id for record in given)
+            clock, fresh = self.index.records.latest_clock(), []
+            for record in given:
+                if record.id not in known:
+                    clock = self._tick(clock)
+                    id = record.id or make_id("l", record.type, record.target, clock, json.dumps(record.body))
+                    fresh.append(replace(record, id=id, clock=clock))
+                    known.add(id)
+            if fresh:
+                folder = f"{self.vault.own('tasks')}/{slug(task)}." if task else f"{self.vault.own('ledger')}/"
+                self._append(f"{folder}{self.vault.device}.jsonl", logs.encode(fresh))
+            return fresh
+
+    def output(self, event: Event) -> str:
+        """An event's whole text, also where that is in `refs/`."""
+        return self.refs.read(event.result_ref) if event.size and event.result_ref else event.text
+
+    def facts_at(self, known_at: str, ids: Iterable[str] | None = None) -> list[Fact]:
+        """Facts of every status as memfs held them then: all, or these and those that can affect them."""
+        return settling.replay(self.index, known_at, ids)
+
+    def read_logs(self, paths: Sequence[str]) -> None:
+        """Bring the index in step with these logs, whether they are new, longer, rewritten or gone."""
+        with self.indexing():
+            read_logs(self.vault, self.index, paths)
+
+    def reopen(self) -> bool:
+        """Follow an index that was deleted or rebuilt meanwhile. Return whether it was."""
+        if self._identity() == self._opened:
+            return False
+        with self.vault.locked():
+            if self._identity() != self._opened:
+                self._open()
+        return True
+
+    def reset(self) -> None:
+        """Start again from an empty index. The next sync fills it."""
+        with self.vault.locked():
+            self.index.close()
+            self._create()
+
+    def close(self) -> None:
+        self.index.close()
+        self.vault.close()
+
+    def _append(self, path: str, lines: bytes) -> None:
+        # A writer that was killed may have left lines that the index lacks.
+        read_logs(self.vault, self.index, [path])
+        files.append(self.vault.file(path), lines)
+        read_logs(self.vault, self.index, [path], appended=True)
+
+    def _tick(self, last: str) -> str:
+        return tick(last, self.now(), self.vault.device)
+
+    def _identity(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except OSError:
+            return None
+
+    def _open(self) -> None:
+        try:
+            if not self._attach():
+                with self.vault.locked():
+                    if not self._attach():
+                        self._create()
+        except NO_ROOM as error:
+            raise StorageError(f"Cannot open the index {self._path}: {error}.", NO_ROOM_HINT) from error
+
+    def _attach(self) -> bool:
+        self._opened = self._identity()
+        if self._opened is None:
+            return False
+        try:
+            self.index = Index(self._path)
+            if self.index.is_current():
+                return True
+            self.index.close()
+        except DAMAGE:
+            log.warning("The index was damaged, and is being rebuilt from the files.")
+        return False
+
+    def _create(self) -> None:
+        with files.explained("rebuild", self._path):
+            for suffix in ("", "-wal", "-shm"):
+                self._path.with_name(self._path.name + suffix).unlink(missing_ok=True)
+        self.index = Index(self._path)
+        self.index.create()
+        self._opened = self._identity()
+        # No writer may meet an index that lacks what is stored: it would store it again.
+        found = scan(self.vault, map(self.vault.own, LOG_FOLDERS)).stamps
+        read_logs(self.vault, self.index, [path for path in found if is_log(self.vault, path)])

@@ -1,0 +1,102 @@
+"""Durable writes. When one of these returns, the bytes are on disk; when it fails, the file is as it was."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memfs.errors import StorageError
+
+TEMPORARY = ".memfs-tmp-"
+PLAIN = getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
+REMEDIES = {
+    errno.ENOSPC: "Free some space and try again; nothing stored was lost.",
+    errno.EDQUOT: "Free some space and try again; nothing stored was lost.",
+    errno.EFBIG: "Raise the limit on file size and try again; nothing stored was lost.",
+    errno.ELOOP: "memfs does not follow symbolic links inside a vault.",
+}
+
+
+@contextmanager
+def explained(action: str, path: Path) -> Iterator[None]:
+    """Turn an operating system's error into one that names the file and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        remedy = REMEDIES.get(error.errno or 0, "Check the folder and its permissions.")
+        raise StorageError(f"Cannot {action} {path}: {error.strerror or error}.", remedy) from error
+
+
+def read(path: Path) -> bytes | None:
+    """A file's bytes, or None if there is no such file."""
+    with explained("read", path):
+        try:
+            with os.fdopen(os.open(path, os.O_RDONLY | PLAIN), "rb") as file:
+                return file.read()
+        except FileNotFoundError:
+            return None
+
+
+def append(path: Path, lines: bytes) -> None:
+    """Add whole lines to a log. A torn last line stays, and is closed off so that it spoils no other."""
+    with explained("write", path):
+        make_folder(path.parent)
+        with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | PLAIN, 0o666), "r+b", 0) as file:
+            size = file.seek(0, os.SEEK_END)
+            if size and file.seek(size - 1) >= 0 and file.read(1) != b"\n":
+                lines = b"\n" + lines
+            try:
+                left = memoryview(lines)
+                while left:
+                    left = left[file.write(left) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
+        if not size:
+            sync_folder(path.parent)
+
+
+def replace(path: Path, data: bytes, expected: bytes | None) -> bool:
+    """Swap in new content, unless the file no longer holds `expected` (None: no file). Return whether it did."""
+    with explained("write", path):
+        make_folder(path.parent)
+        temporary = temporary_in(path.parent)
+        try:
+            with temporary.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+            # Checked last, since writing and flushing is the slow part in which a person may save.
+            if read(path) != expected:
+                return False
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+        sync_folder(path.parent)
+        return True
+
+
+def temporary_in(folder: Path) -> Path:
+    return folder / f"{TEMPORARY}{os.urandom(6).hex()}"
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name durable. Windows and some network drives cannot, and need not."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

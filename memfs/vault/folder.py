@@ -1,0 +1,111 @@
+"""An open vault folder: its settings, its paths, this device's name in it, and its lock."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfs import config
+from memfs.errors import StorageError
+from memfs.text.ids import encode, fingerprint
+from memfs.vault import files
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+CACHE = ".memfs"
+LOCK_SECONDS = 600
+
+
+class Vault:
+    """Paths inside a vault are relative, with forward slashes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().resolve()
+        self.settings = config.vault_settings(self.root)
+        self.read_only = not self._claim_cache()
+        self.cache = _temporary_folder() if self.read_only else self.root / CACHE
+        self._turn = threading.RLock()
+
+    def own(self, name: str) -> str:
+        """The path of one of memfs's own files or folders, by its name in `config.DEFAULT_PATHS`."""
+        return self.settings.paths[name]
+
+    def owner_of(self, path: str) -> str | None:
+        """The name of the own file or folder that holds this path."""
+        return next((name for name, own in self.settings.paths.items() if f"{path}/".startswith(f"{own}/")), None)
+
+    def file(self, path: str) -> Path:
+        """Where a path is on disk. It is refused if it, or a symbolic link on the way, leads elsewhere."""
+        place = self.root
+        for part in path.split("/"):
+            place = place / part
+            if part in ("", ".", "..") or place.name != part or place.is_symlink():
+                raise StorageError(f"{path} leads outside the vault.", "memfs does not follow symbolic links.")
+        return place
+
+    @cached_property
+    def state(self) -> Path:
+        """This machine's own folder about the vault. It never travels with it."""
+        return config.state_folder() / "vaults" / fingerprint(self.root)
+
+    @cached_property
+    def device(self) -> str:
+        """Random and kept outside the vault, so that two clones never append to one file."""
+        path = self.state / "device"
+        with self.locked():
+            stored = files.read(path)
+            if not (stored and stored.strip().isalnum()):
+                files.replace(path, encode(os.urandom(10), 8).encode(), stored)
+            return path.read_text("ascii").strip()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time, among threads and processes. A holder may take it again."""
+        from filelock import Timeout
+
+        with self._turn:
+            with files.explained("lock", self.cache):
+                if not self._lock.is_locked and not self.read_only:
+                    self._claim_cache()
+                try:
+                    self._lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.002)
+                except Timeout as error:
+                    cause = f"Another memfs process has held {self.root} for {LOCK_SECONDS} seconds."
+                    raise StorageError(cause, "Let it finish, or end it.") from error
+            try:
+                yield
+            finally:
+                self._lock.release()
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StorageError(f"{self.root} is read-only.", "Copy it to a folder that you can write.")
+
+    def close(self) -> None:
+        if self.read_only:
+            shutil.rmtree(self.cache, ignore_errors=True)
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.cache / "lock", thread_local=False)
+
+    def _claim_cache(self) -> bool:
+        cache = self.file(CACHE)
+        with suppress(OSError):
+            cache.mkdir(exist_ok=True)
+            if not (cache / ".gitignore").exists():
+                (cache / ".gitignore").write_text("*\n")
+        return os.access(self.root, os.W_OK) and os.access(cache, os.W_OK)
+
+
+def _temporary_folder() -> Path:
+    import tempfile
+
+    return Path(tempfile.mkdtemp(prefix="memfs-index-"))
