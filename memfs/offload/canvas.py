@@ -1,0 +1,115 @@
+"""`canvases/<task>.md`. The page is the truth for the goal, the status and the findings, so a person's edits win.
+
+memfs redraws only its two sealed blocks. Everything else it only adds to, and the front matter counts how many
+steps and notes have been added, so that a line a person deleted does not come back.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from memfs.offload import sections
+from memfs.offload.briefing import Notes
+from memfs.offload.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
+from memfs.offload.steps import Step
+from memfs.offload.story import phases
+from memfs.text.ids import short
+from memfs.text.markdown import escape, unescape
+from memfs.text.tokens import clip, one_line
+
+CITED = re.compile(r" ?\[\[[^\[\]#]{0,300}#\^(n-[0-9a-z]{12})(?:\|[^\[\]]{0,80})?\]\]")
+BULLET = re.compile(r"\s{0,8}(?:[-*+]|\d{1,6}[.)])\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the agent wrote on the canvas."""
+
+    kind: Literal["goal", "status", "finding"]
+    text: str
+    node_id: str | None = None
+
+
+def notes_on(page: str) -> Notes:
+    lines = page.split("\n")
+    entries: list[str] = []
+    for line in sections.under(lines, "Findings"):
+        if entries and line[0].isspace():
+            entries[-1] += f" {line.strip()}"
+        else:
+            entries.append(line[bullet.end() :] if (bullet := BULLET.match(line)) else line)
+    findings = (Finding(_plain(entry), cited[1] if (cited := CITED.search(entry)) else None) for entry in entries)
+    goal, status = (_plain(" ".join(sections.under(lines, title))) for title in ("Goal", "Status"))
+    return Notes(goal, status, tuple(finding for finding in findings if finding.text))
+
+
+def redrawn(page: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Callable[[Step], str]) -> str:
+    def edit(lines: list[str]) -> None:
+        numbers = {step.node_id: step.number for step in steps}
+        for index in range(_count(lines, "memfs_notes"), len(notes)):
+            _write(lines, notes[index], notes[:index], goal, numbers)
+        if goal and sections.section(lines, "Goal") and not sections.under(lines, "Goal"):
+            sections.append(lines, "Goal", [escape(goal)])
+        listed = {line.rstrip()[-14:] for line in lines}
+        fresh = [step for step in steps[_count(lines, "memfs_steps") :] if step.node_id not in listed]
+        sections.append(lines, "Steps", [_step_line(step, links(step)) for step in fresh])
+        sections.set_field(lines, "memfs_steps", len(steps))
+        sections.set_field(lines, "memfs_notes", len(notes))
+        written = notes_on("\n".join(lines))
+        source = graph(written.goal, written.status, steps, written.findings).source
+        sections.redraw(lines, "graph", ["```mermaid", *source.split("\n"), "```"])
+        sections.redraw(lines, "phases", _phase_lines(steps))
+
+    return sections.on_lines(page, edit)
+
+
+def code(text: str) -> str:
+    """A command as a code span where it can be one, and as inert text where it cannot."""
+    span = f"`{text}`"
+    return span if "`" not in text and escape(span) == span else escape(text)
+
+
+def _plain(markdown: str) -> str:
+    return one_line(unescape(CITED.sub("", markdown)))
+
+
+def _count(lines: Sequence[str], name: str) -> int:
+    value = sections.field(lines, name) or ""
+    return int(value) if value.isdecimal() and len(value) < 10 else 0
+
+
+def _write(lines: list[str], note: Note, earlier: Sequence[Note], goal: str, numbers: dict[str, int]) -> None:
+    text = escape(note.text)
+    if note.kind == "finding":
+        cited = f" {_link(note.node_id, numbers[note.node_id])}" if note.node_id in numbers else ""
+        if f"- {text}{cited}" not in sections.under(lines, "Findings"):
+            sections.append(lines, "Findings", [f"- {text}{cited}"])
+        return
+    # The agent replaces only its own words.
+    own = {text, escape(goal), *(escape(other.text) for other in earlier if other.kind == note.kind)} - {""}
+    title = note.kind.title()
+    index = next((i for i in sections.section(lines, title) or () if lines[i].strip() in own), None)
+    if index is None:
+        sections.append(lines, title, [text])
+    else:
+        lines[index] = text
+
+
+def _link(node_id: str | None, number: int) -> str:
+    return f"[[#^{node_id}|step {number}]]"
+
+
+def _step_line(step: Step, links: str) -> str:
+    outcome = f" → {escape(clip(step.outcome, 120))}" if step.outcome else ""
+    shown = f"{'✗ ' if step.failed else ''}{code(clip(step.summary, 120))}{outcome}"
+    return f"{step.number}. {shown} · {short(step.node_id)}{links and ' · '}{links} ^{step.node_id}"
+
+
+def _phase_lines(steps: Sequence[Step]) -> list[str]:
+    lines = []
+    for phase in phases(steps, PHASES_ON_PAGE):
+        key = phase.key_step
+        ending = f": {MARKS[phase.state]}{_link(key.node_id, key.number)}" if phase.state != "plain" else ""
+        lines.append(f"- [[#^{phase.steps[0].node_id}|{phase.span.capitalize()}]] {escape(phase.title)}{ending}")
+    return ["", *lines, ""]

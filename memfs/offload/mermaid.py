@@ -1,0 +1,108 @@
+"""The story as a Mermaid flowchart. Every label is quoted and escaped, so no tool output can break it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memfs.offload.steps import Step
+from memfs.offload.story import Phase, phases, standing
+from memfs.text.ids import short
+from memfs.text.markdown import printable
+from memfs.text.tokens import clip, counted
+
+PHASES_ON_PAGE = 8
+MARKS = {"plain": "→ ", "passed": "✓ ", "failed": "✗ "}
+# Mermaid reads Markdown, HTML, maths, icons and its own directives inside a quoted label.
+UNSAFE = re.compile(
+    r"[\"#&<>`\\*$%~\[\]]|(?<![^\W_])_|_(?![^\W_])|(?<=\bfa):|(?<=\bfa[a-z]):|:(?=//)|(?<=www)\.|@"
+    r"|(?<=direction) "
+)
+STYLES = {
+    "ends": "fill:#e0e7ff,stroke:#4f46e5,color:#1e1b4b",
+    "plain": "fill:#f1f5f9,stroke:#64748b,color:#0f172a",
+    "passed": "fill:#dcfce7,stroke:#16a34a,color:#052e16",
+    "failed": "fill:#fee2e2,stroke:#dc2626,color:#450a0a",
+    "found": "fill:#fef9c3,stroke:#ca8a04,color:#422006",
+}
+SETTINGS = '%%{init: {"flowchart": {"wrappingWidth": 280, "rankSpacing": 24, "nodeSpacing": 16, "padding": 8}}}%%'
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    text: str
+    node_id: str | None = None  # the step that showed it
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    source: str
+    nodes: dict[str, tuple[str, ...]]  # for each box that stands for steps, their node_ids, the telling one first
+
+
+def graph(goal: str, status: str, steps: Sequence[Step], findings: Sequence[Finding]) -> Graph:
+    """For people: the phases from top to bottom, with what failed and what was found beside them."""
+    lines = [SETTINGS, "flowchart TD", f"  goal([{label('Goal: ' + clip(goal, 110))}]):::ends"]
+    nodes: dict[str, tuple[str, ...]] = {}
+    previous = "goal"
+    for number, phase in enumerate(phases(steps, PHASES_ON_PAGE), 1):
+        name, asides = f"p{number}", _asides(phase, findings)
+        box = f"  {name}[{label(*_rows(phase, 90), _extent(phase))}]:::{phase.state}"
+        nodes[name] = tuple(dict.fromkeys(step.node_id for step in (phase.key_step, *phase.steps)))
+        nodes |= {f"{kind}{number}": (node_id,) for kind, _, node_id in asides}
+        if asides:
+            # The story's edges join a frame around them, or each box at the side would push it sideways.
+            beside = [f"    {name} -.- {kind}{number}({label(text)}):::{kind}" for kind, text, _ in asides]
+            name = f"s{number}"
+            lines += [f'  subgraph {name}[" "]', "    direction LR", f"  {box}", *beside, "  end"]
+            lines.append(f"  style {name} fill:none,stroke:#cbd5e1")
+        else:
+            lines.append(box)
+        lines.append(f"  {previous} --> {name}")
+        previous = name
+    lines.append(f"  {previous} --> now([{label('Now: ' + clip(status or standing(steps), 110))}]):::ends")
+    lines += [f"  classDef {name} {style}" for name, style in STYLES.items()]
+    return Graph("\n".join(lines), nodes)
+
+
+def sketch(steps: Sequence[Step], most: int) -> str:
+    """For a model: the same phases in few tokens, each with the node_id to open."""
+    lines = ["flowchart TD"]
+    for number, phase in enumerate(phases(steps, most), 1):
+        rows = [f"{phase.span}: {'; '.join(_rows(phase, 70, request=False))} ({short(phase.key_step.node_id)})"]
+        lines.append(f"{f'p{number - 1}-->' if number > 1 else ''}p{number}[{label(*rows)}]")
+    return "\n".join(lines)
+
+
+def label(*rows: str) -> str:
+    escaped = (UNSAFE.sub(lambda match: f"#{ord(match[0])};", " ".join(printable(row).split())) for row in rows)
+    text = "<br/>".join(filter(None, escaped))
+    # A label that opens like a list is refused, and Mermaid cuts the last `;` from a line that reads like a style.
+    text = re.sub(r"^[-+=]|^\d(?=\d*[.)])", lambda match: f"#{ord(match[0])};", text)
+    return '"' + re.sub("s(?=tyle)|c(?=lassDef)", lambda match: f"#{ord(match[0])};", text) + '"'
+
+
+def _rows(phase: Phase, width: int, request: bool = True) -> list[str]:
+    rows = [f"“{clip(phase.request, width)}”"] if request and phase.request else []
+    rows.append(phase.title)
+    if phase.verdict and (phase.state != "plain" or phase.verdict.outcome):
+        rows.append(MARKS[phase.state] + clip(phase.verdict.outcome or phase.verdict.summary, width))
+    return rows
+
+
+def _extent(phase: Phase) -> str:
+    failures = len(phase.setbacks)
+    return phase.span + (f", {counted(failures, 'failure')}" if failures > 1 else "")
+
+
+def _asides(phase: Phase, findings: Sequence[Finding]) -> list[tuple[str, str, str]]:
+    asides = []
+    if phase.state != "failed" and phase.setbacks:
+        step = phase.setbacks[-1]
+        asides.append(("failed", f"✗ Step {step.number}: {clip(step.outcome or step.summary, 80)}", step.node_id))
+    within = {step.node_id for step in phase.steps}
+    if own := [finding for finding in findings if finding.node_id in within]:
+        more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
+        asides.append(("found", f"Found: {clip(own[-1].text, 120)}{more}", own[-1].node_id or ""))
+    elif step_ := phase.learned:
+        asides.append(("found", f"The agent said: {clip(step_.learned, 120)}", step_.node_id))
+    return asides

@@ -1,0 +1,95 @@
+"""Small edits to a page that people also write in. Whatever is not asked for stays byte for byte."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from memfs.text.ids import fingerprint
+
+HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+SEAL = "<!-- memfs:"
+
+
+def on_lines(page: str, edit: Callable[[list[str]], None]) -> str:
+    """Edit a page as a list of lines, in its own line endings."""
+    ending = "\r\n" if "\r\n" in page and page.count("\r\n") == page.count("\n") else "\n"
+    lines = page.split(ending)
+    edit(lines)
+    return ending.join(lines)
+
+
+def section(lines: Sequence[str], title: str) -> range | None:
+    """The lines under a heading, up to the next heading of its rank or a drawn block."""
+    start = rank = 0
+    fenced = False
+    for index, line in enumerate(lines):
+        fenced ^= line.startswith(("```", "~~~"))
+        heading = None if fenced else HEADING.match(line)
+        if start and (line.startswith(SEAL) or (heading and len(heading[1]) <= rank)):
+            return range(start, index)
+        if heading and not start and len(heading[1]) > 1 and heading[2].strip("#:* \r").lower() == title.lower():
+            start, rank = index + 1, len(heading[1])
+    return range(start, len(lines)) if start else None
+
+
+def under(lines: Sequence[str], title: str) -> list[str]:
+    return [lines[i].rstrip() for i in section(lines, title) or () if lines[i].strip()]
+
+
+def append(lines: list[str], title: str, new: Sequence[str]) -> None:
+    """Add lines at the end of a section, which is made if a person has removed it."""
+    if not new:
+        return
+    span = section(lines, title)
+    if span is None:
+        lines += [*([""] if lines[-1].strip() else []), f"## {title}", "", *new, ""]
+        return
+    last = next((i for i in reversed(span) if lines[i].strip()), span.start - 1)
+    joined = re.match(r"\d+\. |- ", lines[last]) and re.match(r"\d+\. |- ", new[0])
+    lines[last + 1 : last + 1] = [*([] if joined else [""]), *new]
+
+
+def redraw(lines: list[str], name: str, block: Sequence[str]) -> None:
+    """Replace a block that memfs drew. One that a person has edited becomes theirs, and the new one follows it."""
+    opening, closing = f"{SEAL}{name} ", f"<!-- /memfs:{name} -->"
+    start = next((i for i, line in enumerate(lines) if line.startswith(opening)), None)
+    if start is None:  # a person took it out
+        return
+    end = next((i for i in range(start, len(lines)) if lines[i].strip() == closing), None)
+    if end is None:
+        lines[start : start + 1] = [*sealed(name, block), ""]
+    elif lines[start].strip() == sealed(name, lines[start + 1 : end])[0]:
+        lines[start : end + 1] = sealed(name, block)
+    elif lines[start].strip() != sealed(name, block)[0]:
+        lines[start : end + 1] = [*lines[start + 1 : end], "", *sealed(name, block)]
+
+
+def sealed(name: str, block: Sequence[str]) -> list[str]:
+    """Between comments, with a hash that tells later whether anyone has edited it."""
+    seal = fingerprint(*" ".join(block).split(), length=8)
+    return [f"{SEAL}{name} {seal} -->", *block, f"<!-- /memfs:{name} -->"]
+
+
+def field(lines: Sequence[str], name: str) -> str | None:
+    """A plain value in the front matter, at any depth."""
+    index = _field_line(lines, name)
+    return None if index is None else lines[index].partition(":")[2].partition(" #")[0].strip().strip("\"'")
+
+
+def set_field(lines: list[str], name: str, value: object) -> None:
+    """Only that line changes, since writing YAML anew would respell a person's values."""
+    index = _field_line(lines, name)
+    if index is not None:
+        lines[index] = f"{lines[index].partition(':')[0]}: {value}"
+    elif (beside := _field_line(lines, "memfs_id")) is not None:
+        lines.insert(beside + 1, f"{lines[beside].partition('memfs_id')[0]}{name}: {value}")
+
+
+def _field_line(lines: Sequence[str], name: str) -> int | None:
+    if not lines or lines[0].strip("\ufeff \r") != "---":
+        return None
+    for index, line in enumerate(lines[1:500], 1):
+        if line.strip() == "---":
+            break
+        if line.lstrip().startswith(f"{name}:"):
+            return index
+    return None

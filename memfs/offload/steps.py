@@ -1,0 +1,134 @@
+"""A step is one tool result, with the call that made it, why the agent made it, and how it went."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from memfs.offload.actions import Activity, action
+from memfs.offload.kinds import TALLY
+from memfs.offload.skim import clean, is_trouble
+from memfs.records import Event
+from memfs.text.tokens import clip
+
+EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
+FAILING = re.compile(
+    r"\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\bFAIL|\b(?:Failures|Errors):? [1-9]|# fail [1-9]"
+)
+EXCEPTION = re.compile(r"(?:E {2,8})?[\w.]{0,80}(?:Error|Exception)\b(?::|$)")
+TAG_LINE = re.compile(r"</?\w{1,30}>(?:\d{1,3}</\w{1,30}>)?")
+TAG = re.compile(r"</?[a-z][\w-]{0,40}>")
+LABEL = re.compile(r"\A\s*[A-Z]{4,12}: ")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+FENCED = re.compile(r"^```[^\n]*\n(?:(?!```)[^\n]*\n){0,400}```", re.M)
+EXPLAINS = re.compile(
+    r"\b(?:root cause|caused by|the (?:real |actual )?(?:cause|culprit|bug|problem|issue|reason) (?:is|was)"
+    r"(?: that| in|:)|turns out|this explains why|I found (?:that|the))",
+    re.I,
+)
+HEDGES = re.compile(r"\b(?:if|maybe|might|perhaps|whether|unless|could|let me|let's|will|need to)\b|\?", re.I)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    node_id: str
+    result_ref: str
+    tool_call_id: str | None
+    number: int  # from 1
+    tool: str
+    summary: str  # the call, in one line
+    activity: Activity
+    files: tuple[str, ...] = ()
+    command: str = ""
+    failed: bool = False
+    outcome: str = ""  # the line of the output that says most about how it went
+    size: int = 0  # characters of the whole output
+    time: str = ""
+    request: str = ""  # what the person asked just before, on the first step that follows their words
+    learned: str = ""  # a cause that the agent stated just before, in its own words
+
+
+class StepReader:
+    """Turns a session's events into steps, as they come."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.goal = ""
+        self.reply = ""  # the agent's last words, while no step has followed them
+        self._calls: dict[str | None, Event] = {}
+        self._request = self._learned = ""
+
+    def read(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.kind == "tool_call":
+                self._calls[event.call_id] = event
+            elif event.kind == "tool_result" and event.node_id:
+                self.steps.append(self._step(event))
+                self._request = self._learned = self.reply = ""
+            elif event.kind == "message" and event.role == "user":
+                self._request = clip(prose(event.text), 200) or self._request
+                self.goal = self.goal or clip(prose(event.text), 400)
+                self.reply = ""
+            elif event.kind == "message" and event.role == "assistant":
+                self._learned = explanation(event.text) or self._learned
+                self.reply = clip(prose(event.text), 300)
+
+    def _step(self, result: Event) -> Step:
+        call = self._calls.pop(result.call_id, None)
+        tool = result.tool or (call and call.tool) or "tool"
+        done = action(tool, call.text if call else "")
+        failed, outcome = _outcome(result, done.activity)
+        return Step(
+            node_id=result.node_id or "",
+            result_ref=result.result_ref or "",
+            tool_call_id=result.call_id,
+            number=len(self.steps) + 1,
+            tool=tool,
+            summary=done.summary,
+            activity="check" if done.activity == "run" and TALLY.search(outcome) else done.activity,
+            files=done.files,
+            command=done.command,
+            failed=failed,
+            outcome=clip(outcome, 160),
+            size=result.size or len(result.text),
+            time=result.time,
+            request=self._request,
+            learned=self._learned,
+        )
+
+
+def prose(text: str) -> str:
+    """The start of a message, without code blocks, tags, or a line that only introduces the rest."""
+    text = TAG.sub("", FENCED.sub("", LABEL.sub("", text[:8000])))
+    lines = [line for line in (line.strip("#*> \t\r") for line in text.split("\n")) if line]
+    lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") else lines
+    return " ".join(line if line[-1] in ".!?:,;" or line is lines[-1] else f"{line} ·" for line in lines[:12])
+
+
+def explanation(text: str) -> str:
+    """The last sentence that states a cause outright. A later diagnosis beats an earlier one."""
+    text = LABEL.sub("", text[-6000:])
+    sentences = SENTENCE_END.split(FENCED.sub("", text)) if EXPLAINS.search(text) else []
+    stated = [
+        s for s in sentences if 40 < len(s) < 300 and s[-1] == "." and EXPLAINS.search(s) and not HEDGES.search(s)
+    ]
+    return stated[-1].strip("-*# ").replace("**", "") if stated else ""
+
+
+def _outcome(result: Event, activity: Activity) -> tuple[bool, str]:
+    text = result.text
+    code = EXIT_CODE.search(text[:200]) or EXIT_CODE.search(text[-200:])
+    lines = [line for raw in text[-6000:].split("\n") if (line := clean(raw).strip()) and not TAG_LINE.fullmatch(line)]
+    failed = result.failed or bool(code and int(code[1]))
+    if activity == "look":  # a search exits with 1 when it finds nothing, and what a file says is no failure
+        trouble = next((line for line in lines[:3] if is_trouble(line)), "") if failed else ""
+        return bool(trouble or result.failed), trouble or (lines[0] if result.failed and lines else "")
+    tally = "; ".join([line.strip("= ") for line in lines[-12:] if TALLY.search(line[:300])][-2:])
+    raised = next((line for line in reversed(lines) if EXCEPTION.match(line)), "")
+    crashed = bool(raised) and not tally and raised in lines[-2:]
+    failed = failed or crashed or bool(activity != "edit" and FAILING.search(tally))
+    if not failed:
+        return False, tally or (lines[-1] if lines and activity in ("run", "check") else "")
+    cause = (raised or next((line for line in lines if is_trouble(line)), "")).removeprefix("E ").strip()
+    if not cause and not tally:
+        cause = next((line for line in reversed(lines) if not EXIT_CODE.search(line)), code[0] if code else "")
+    return True, "; ".join(dict.fromkeys(filter(None, (clip(cause, 110), tally))))

@@ -1,0 +1,1 @@
+"""Procedures drafted from finished tasks, in the Agent Skills format."""
