@@ -26,7 +26,7 @@ from memfs.records import Event, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.times import parse_time
 
-KEPT = 0.72  # the share of statements that the bias is set to keep
+KEPT = 0.75  # the share of statements that the bias is set to keep
 RIDGE = 3.0
 FILLER = listed("""
     a an and are as at be by for from had has have he her his in is it of on or she that the their they to was were

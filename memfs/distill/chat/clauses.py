@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from memfs.distill.chat import words as w
 from memfs.distill.chat.sentences import Range, enclosed
+from memfs.distill.chat.stance import is_order
 
 LONGEST_SENTENCE = 700
 
-SUBJECT = r"(?:I|i|[Ww]e|[Mm]y|[Oo]ur|[Ii]t|[Tt]hey|[Hh]e|[Ss]he|[Yy]ou|that['’]s|that was|this is)\b"
+SUBJECT = r"(?:I|i|[Ii]m|[Ww]e|[Mm]y|[Oo]ur|[Ii]t|[Tt]hey|[Hh]e|[Ss]he|[Yy]ou|that['’]s|that was|this is)\b"
 ASKING = (
     r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)|(?:is|are) (?:there|it|that)|please"
     r"|(?:what|how|which|where|who|why)(?:['’]s| (?:\w+ )?(?:is|are|do|does|should|can|would|about))"
@@ -20,7 +21,8 @@ JOINT = re.compile(
     rf"|(?:,? (?P<link>and|but|so)|,|:) (?=(?:(?:now|then|also|recently|lately|yesterday|today),? )?{SUBJECT})"
 )
 PREAMBLE = re.compile(
-    r"(?:by the way|guess what|you know|i mean|to be honest|in fact|as for me|of course"
+    r"(?:by the way|guess what|you know|i mean|to be honest|in fact|as for me|in addition|in the meantime"
+    r"|speaking of which|of course"
     r"|for (?:context|reference|the record)"
     r"|just so you know|(?:for )?your information|speaking of [^,.]{1,40},|on (?:another|a different|a side) note"
     r"|(?:please )?(?:remember|note|keep in mind|bear in mind|don['’]t forget)(?: that|:|,|(?= (?:i|my|we|our)\b))"
@@ -72,9 +74,9 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     before, after = w.words_of(left), w.words_of(right)
     if not before or not after:
         return True
-    said = [word for word in before if not w.among(word, "opener")] or [""]
+    said = [word for word in w.words_of(left[matched(PREAMBLE, left) :]) if not w.among(word, "opener")] or [""]
     empty = not any(map(w.is_specific, before))
-    if joint["dash"] and empty and not any(w.among(word, "time") for word in before):
+    if joint["dash"] and (w.SECOND & set(before) or (empty and not any(w.among(word, "time") for word in before))):
         return True
     if not joint["dash"] and _unfinished(said, joint):
         return False
@@ -83,9 +85,17 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
         return False
     if not specific or (empty and not joint["dash"]):
         return not any(word[0].isdigit() for word in after)
-    afresh = after[0] in w.FIRST | w.SECOND or (after[1:2] and after[1] in w.FIRST and w.is_adverb(after[0]))
+    if after[0].partition("'")[0] in ("it", "that", "this", "they", "he", "she", "you"):
+        return joint["link"] != "but" or specific < 2
+    afresh = after[0] in w.FIRST or (after[1:2] and after[1] in w.FIRST and w.is_adverb(after[0]))
     leans = (w.THIRD_PLURAL | w.THIRD_SINGULAR | {"it", "one", "there"}) & set(after)
-    return bool(afresh and not leans) or (specific < 2 and after[0] in w.POINTERS) or bool(w.SECOND & set(after))
+    return bool(afresh and not leans) or bool(w.SECOND & set(after)) or bool(joint["dash"] and is_order(after))
+
+
+def matched(pattern: re.Pattern[str], text: str) -> int:
+    """How many characters the pattern takes from the start."""
+    match = pattern.match(text)
+    return match.end() if match else 0
 
 
 def _unfinished(before: list[str], joint: re.Match[str]) -> bool:
@@ -98,7 +108,7 @@ def _unfinished(before: list[str], joint: re.Match[str]) -> bool:
         return before != [""]
     if not joint["link"]:
         if before[0] in DEPENDENT - {"the", "no"} | w.PREPOSITIONS or "VBG" in w.verb_forms(before[0]):
-            return before[:2] != ["by", "the"]
+            return True
         return "time" in before[:3] or bool(
             {"when", "if", "since", "after", "while", "because", "as"} & set(before[1:])
         )

@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memfs.distill.chat import reading, topics, worth
+from memfs.distill.chat import reading, stance, topics, voice, worth
 from memfs.distill.chat.instructions import Instruction, instruction
 from memfs.distill.chat.language import is_english
+from memfs.distill.chat.phrases import last_question
 from memfs.distill.chat.remarks import Remark, Setting, remarks
-from memfs.distill.chat.voice import own_sentences
 from memfs.distill.statements import slotted
 from memfs.records import Claim, Event, Extraction, Span, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.tokens import one_line
 
 UNNAMED = "The user"
+NOTES = "Notes"
+BRIEF = 300  # characters
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
+REMEMBER = re.compile(r"(?:^|[.!,] |\n)(?:please )?(?:remember|keep in mind|don['’]t forget)(?: that|[:,])? $", re.I)
 
 
 def extract(window: Window) -> Extraction:
@@ -24,7 +27,7 @@ def extract(window: Window) -> Extraction:
     skipped = {}
     for event, setting in settings(window):
         if is_english(event.text):
-            claims += _claims(event, setting)
+            claims += sorted(_claims(event, setting), key=lambda claim: claim.spans[0].start)
         else:
             skipped[event.id] = "not in English"
     return Extraction(tuple(claims), skipped)
@@ -33,82 +36,119 @@ def extract(window: Window) -> Extraction:
 def settings(window: Window) -> Iterator[tuple[Event, Setting]]:
     """Each fresh message of a person. Nothing that comes after a message bears on it."""
     names: frozenset[str] = frozenset()
-    before, assistant = "", False
+    before: Event | None = None
+    assistant = playing = False
     for event in window.events:
         if event.kind != "message" or event.role not in ("user", "assistant"):
             continue
-        if event.role == "assistant":
-            assistant = True
-        else:
+        assistant |= event.role == "assistant"
+        if event.role == "user":
             speaker = one_line(event.name or window.owner or UNNAMED)
             names |= {speaker} - {UNNAMED}
             if event.id in window.fresh:
-                alone = not event.name or event.name == window.owner or assistant
-                yield event, Setting(speaker=speaker, names=names, to_assistant=alone and len(names) < 2, before=before)
-        before = event.text
+                asked = last_question(before.text) if before and before.speaker != event.speaker else None
+                owns = not event.name or event.name == window.owner
+                setting = Setting(
+                    speaker=speaker,
+                    names=names,
+                    owns_vault=owns,
+                    to_assistant=assistant or (owns and len(names) < 2),
+                    before=before.text if before else "",
+                    question=_span(before, *asked) if before and asked else None,
+                    playing=playing,
+                )
+                yield event, setting
+            playing |= voice.starts_play(event.text)
+        before = event
 
 
 def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
     plain = []
-    for start, end in own_sentences(event.text):
-        order = instruction(one_line(event.text[start:end]), setting.speaker) if setting.to_assistant else None
-        if order:
-            yield slotted(_order(event, _span(event, start, end), order))
-        else:
+    for start, end in voice.own_sentences(event.text):
+        addressed = setting.to_assistant or (len(setting.names) < 2 and not setting.before)
+        order = instruction(one_line(event.text[start:end]), setting.speaker) if addressed else None
+        if not order:
             plain.append((start, end))
+        elif not setting.playing:
+            yield slotted(_order(event, _span(event, start, end), order, setting))
     for remark in remarks(event, plain, setting):
         if claim := _claim(event, remark, setting):
             yield claim
 
 
-def _order(event: Event, span: Span, order: Instruction) -> Claim:
+def _order(event: Event, span: Span, order: Instruction, setting: Setting) -> Claim:
     return Claim(
         text=f"{order.text}.",
         spans=(span,),
         kind="instruction",
         speaker=event.speaker,
-        topic="Instructions",
+        topic="Instructions" if setting.owns_vault else setting.speaker,
+        section=None if setting.owns_vault else "Instructions",
         weight=0.9 if order.lasting else 0.4,
         lasting=order.lasting,
     )
 
 
 def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
-    weight = reading.weight(remark, setting)
-    if weight < PAGE_WEIGHT and not _is_kept(remark, setting):
+    if stance.is_figurative(remark.said) or not worth.is_statement(remark, setting):
         return None
-    kind, heading = topics.kind_of(remark), topics.subject_heading(remark)
-    claim = Claim(
+    claim = _filed(event, remark, setting)
+    # A laugh may mark a joke, and a role-play a character's words: neither goes on a page unasked.
+    if setting.playing or (setting.to_assistant and voice.laughs(event.text[remark.start : remark.end + 12])):
+        doubted = replace(claim, weight=reading.OFF_PAGE, lasting=False, uncertain=claim.lasting)
+        return doubted if claim.weight >= PAGE_WEIGHT else None
+    asked = REMEMBER.search(event.text[max(0, remark.start - 40) : remark.start])
+    if asked and setting.to_assistant and not remark.leans:
+        lasting = not topics.PASSING.search(" ".join(remark.words))
+        return slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting))
+    if claim.weight >= PAGE_WEIGHT or worth.is_kept(remark, setting):
+        return _in_context(slotted(claim), event, remark, setting)
+    return _valued(claim, event, remark) if setting.to_assistant else None
+
+
+def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
+    """The vault's own person gets a page for each subject, and anyone else a page with a section for each."""
+    weight, kind, heading = reading.weight(remark, setting), topics.kind_of(remark), topics.subject_heading(remark)
+    own_topic = NOTES if heading == topics.OTHER else heading
+    return Claim(
         text=remark.text,
         spans=(_span(event, remark.start, remark.end),),
         kind=kind,
         speaker=event.speaker,
         valid_at=remark.valid_at,
-        topic=heading if setting.to_assistant else setting.speaker,
-        section=SECTIONS.get(kind, "Other") if setting.to_assistant else heading,
+        topic=own_topic if setting.owns_vault else setting.speaker,
+        section=SECTIONS.get(kind, topics.OTHER) if setting.owns_vault else heading,
         weight=round(weight, 3),
         lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind),
+        uncertain=topics.is_guessed(remark),
     )
-    return _in_context(slotted(claim), event, remark)
 
 
-def _is_kept(remark: Remark, setting: Setting) -> bool:
-    if not worth.is_statement(remark, setting):
-        return False
-    return worth.is_told(remark) if setting.to_assistant else worth.is_dense(remark, setting, worth.weights())
+def _valued(claim: Claim, event: Event, remark: Remark) -> Claim | None:
+    """A brief message that gives something a value, though not about its speaker: "The staging port is 8080"."""
+    if remark.quoted or remark.leans or len(event.text) > BRIEF or stance.is_order(remark.words):
+        return None
+    keyed = slotted(claim)
+    if keyed.attribute and "?" not in event.text:
+        return replace(keyed, weight=PAGE_WEIGHT)
+    return keyed if remark.words[0] == "the" and any(letter.isdigit() for letter in remark.said) else None
 
 
-def _in_context(claim: Claim, event: Event, remark: Remark) -> Claim:
+def _in_context(claim: Claim, event: Event, remark: Remark, setting: Setting) -> Claim:
     """Which noun an "it" stands for cannot be told safely, but what the talk was about can."""
-    if not remark.about:
-        return claim
-    span = _span(event, *remark.about)
-    phrase = re.sub(r"^(?:[Mm]y|[Oo]ur) ", "their ", one_line(span.quote))
-    phrase = re.sub(r"^(?:An?|The|Some) (?=[a-z])", lambda match: match[0].lower(), phrase)
-    if remark.quoted:
-        text = claim.text.replace(" said: “", f" said, talking about {phrase}: “", 1)
+    if remark.about:
+        span = _span(event, *remark.about)
+        phrase = re.sub(r"^(?:[Mm]y|[Oo]ur) ", "their ", one_line(span.quote).removesuffix("'s name"))
+        context = "talking about " + re.sub(r"^(?:An?|The|Some) (?=[a-z])", lambda match: match[0].lower(), phrase)
+    elif setting.question and worth.answers(remark, setting):
+        span = setting.question
+        context = f"when asked “{one_line(span.quote)}”"
     else:
-        text = f"{claim.text[:-1]} (talking about {phrase})."
+        return claim
+    if remark.quoted:
+        text = claim.text.replace(" said: “", f" said, {context}: “", 1)
+    else:
+        text = f"{claim.text[:-1]} ({context})."
     return replace(claim, text=text, spans=(*claim.spans, span))
 
 

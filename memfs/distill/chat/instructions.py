@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memfs.distill.chat import words as w
+from memfs.distill.chat.clauses import matched
 from memfs.distill.chat.person import third_person
 
 STANDING = (
@@ -37,8 +38,9 @@ MANNER = re.compile(
     re.I,
 )
 CHOICE = re.compile(
-    r"(?:(?:don['’]?t|do not|only) )?(?:use|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
+    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
 )
+NESTED = re.compile(r"\b(?:why|how|what|which|that|will|might|could|about)\b")
 LONGEST_CHOICE = 12  # words
 
 
@@ -50,13 +52,9 @@ class Instruction:
 
 def instruction(sentence: str, name: str) -> Instruction | None:
     """What a sentence tells the assistant to keep doing. A request for one piece of work is None."""
-    order = sentence.rstrip(".!? ")
     if sentence.endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", sentence[:60], re.I):
         return None
-    order = order[_length(POLITE, order) :]
-    frame = LEADING.match(order) or CONDITION.match(order)
-    order = order[frame.end() if frame else 0 :]
-    order = re.sub(r",? please$", "", order[_length(POLITE, order) :])
+    frame, order = _unwrapped(sentence)
     if address := ADDRESS.match(order):
         return Instruction(f"{name} wants to be called {address[1].strip()}", lasting=True)
     parts = ORDER.match(order)
@@ -76,9 +74,21 @@ def instruction(sentence: str, name: str) -> Instruction | None:
     return Instruction(text, lasting) if text else None
 
 
-def _length(pattern: re.Pattern[str], text: str) -> int:
-    match = pattern.match(text)
-    return match.end() if match else 0
+def _unwrapped(sentence: str) -> tuple[re.Match[str] | None, str]:
+    """The words that say when it applies, and the bare order."""
+    order = re.sub(
+        r"^(?:(?:ok|okay|also|and|oh|btw|by the way|hey|thanks|actually)[,!]? ){1,3}", "", sentence, flags=re.I
+    )
+    order = order[matched(POLITE, order) :].rstrip(".!? ")
+    frame = LEADING.match(order) or CONDITION.match(order)
+    order = order[frame.end() if frame else 0 :]
+    order = re.sub(r",? (?:please|thanks)$", "", order[matched(POLITE, order) :])
+    banned = re.fullmatch(r"[Nn]o (?:more )?([\w -]{3,30})", order)
+    return frame, f"don't use {banned[1]}" if banned and _is_style(order) else order
+
+
+def _is_style(order: str) -> bool:
+    return any(w.among(word, "style") for word in w.words_of(order))
 
 
 def _imperative(verb: str, rest: str) -> bool:
@@ -94,7 +104,9 @@ def _imperative(verb: str, rest: str) -> bool:
 
 
 def _about_manner(order: str) -> bool:
-    """ "Use metric from now on" lasts; "explain why cats always land on their feet" does not."""
+    """Thus "use metric from now on" lasts, and "explain why cats always land on their feet" does not."""
+    if len(order.split()) > LONGEST_CHOICE or NESTED.search(order):
+        return False
     return bool(
         re.search(STANDING, order, re.I) or CHOICE.match(order) or re.search(r"whenever (?:I|you)|again$", order)
     )
@@ -106,8 +118,8 @@ def _about_assistant(wish: str) -> str:
 
     def agree(match: re.Match[str]) -> str:
         verb = match[1]
-        if verb in w.MODALS or "VB" not in w.verb_forms(verb):
-            return f"it {'does not' if verb in ('don’t', 'dont', 'don' + chr(39) + 't') else verb}"
-        return f"it {w.singular_verb(verb)}"
+        if w.fold(verb) == "don't":
+            return "it doesn't"
+        return f"it {verb if verb in w.MODALS or 'VB' not in w.verb_forms(verb) else w.singular_verb(verb)}"
 
     return re.sub(r"\byou ([a-z'’]+)", agree, wish)

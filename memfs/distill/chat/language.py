@@ -28,6 +28,6 @@ def is_english(text: str) -> bool:
     foreign = sum(word.lower() in FOREIGN for word in words[:1] + [word for word in words[1:] if word.islower()])
     plain = [word for word in words if word.islower() and len(word) > 2]
     unknown = sum(not is_known(word) for word in plain)
-    if foreign > grammar and (foreign > 1 or unknown):
+    if foreign and foreign + min(unknown, 1) > max(grammar, 1):
         return False
     return grammar > len(words) * 0.2 or unknown < 3 or unknown < len(plain) * 0.7

@@ -24,7 +24,10 @@ LATER = {
 }  # fmt: skip
 HABIT = w.listed("usually always often every daily sometimes never mostly rarely regularly typically")
 # After "and" these are verbs more often than nouns.
-LIKELY_VERBS = w.listed("live work love like need want plan hope use hate prefer feel play study drive try go teach")
+LIKELY_VERBS = w.listed("""
+    live work love like need want plan hope use hate prefer feel play study drive try go teach take eat speak wear own
+    run rent manage
+""")
 OBJECTS = w.DETERMINERS | w.POSSESSIVES | w.listed("it them me him us this these")
 NESTING = (w.SUBORDINATORS - w.PREPOSITIONS) | w.MODALS | w.listed("he she did didn't let make help helps")
 
@@ -38,17 +41,17 @@ class Token:
 
 def third_person(text: str, name: str) -> str | None:
     """`I live here` → `Ana lives here`. None where the result might be ungrammatical."""
-    text = SLANG.sub(lambda match: SPELT_OUT[match[0].lower()], text.replace("ve gotta", "ve got to"))
-    tokens = _tokens(COMPANY.sub(_speaker_first, text))
+    tokens = _tokens(COMPANY.sub(_speaker_first, spelt_out(text)))
     name = "the user" if name == "The user" else name
-    crowded = any(token.word in w.THIRD_PLURAL for token in tokens)  # "they" already means someone else
+    crowded = any(token.word in w.THIRD_PLURAL - {"them"} for token in tokens)  # "they" already means someone else
     named = ""  # how the speaker has come up so far: as "i", as "we", or only as an owner
     for at, token in enumerate(tokens):
         if token.word not in w.FIRST or _in_title(tokens, at):
             crowded |= named == "i" and _is_crowd(token.word)
             continue
         if token.word not in ("i", "we"):
-            token.text = _oblique(token.word, name, named, crowded)
+            clash = token.word in ("me", "us") and any(other.word == "them" for other in tokens)
+            token.text = _oblique(token.word, name, named, crowded or clash)
             named = named or "owner"
         elif _joined(tokens, at):
             token.text, named = name, "we"
@@ -62,6 +65,11 @@ def third_person(text: str, name: str) -> str | None:
                 return None
     result = "".join(token.space + token.text for token in tokens).strip()
     return result if result.startswith(name) and name != "the user" else capitalised(result)
+
+
+def spelt_out(text: str) -> str:
+    """`im gonna` → `I'm going to`."""
+    return SLANG.sub(lambda match: SPELT_OUT[match[0].lower()], text.replace("ve gotta", "ve got to"))
 
 
 def capitalised(text: str) -> str:
@@ -114,7 +122,9 @@ def _joined(tokens: list[Token], at: int) -> bool:
         return False
     if tokens[at + 1 : at + 2] and tokens[at + 1].word == "and":
         return True
-    if at < 2 or tokens[at - 1].word != "and" or tokens[at - 2].word == ",":
+    if at < 2 or tokens[at - 1].word != "and" or not tokens[at - 2].word[0].isalnum():
+        return False
+    if tokens[at + 1 : at + 2] and tokens[at + 1].word in ("am", "was"):
         return False
     start = at - 2
     while start and tokens[start - 1].word not in w.SUBORDINATORS | {",", "-", "and", "but", "so"}:
@@ -192,7 +202,9 @@ def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]
         elif w.verb_forms(word) & {"VB", "VBD"} == {"VB"} and tokens[verb].text.islower() and word not in w.FUNCTION:
             marked = verb > at + 1 and bool({"now", "still", "usually"} & set(words[at:verb]))
             likely = (
-                w.classes(word).keys() == {"VERB"} or after in OBJECTS or (word in LIKELY_VERBS and after.isalnum())
+                w.classes(word).keys() == {"VERB"}
+                or after in OBJECTS
+                or (word in LIKELY_VERBS and after.isalnum() and after not in ("and", "or"))
             )
             if marked or (present and likely and not infinitive):
                 found.append(tokens[verb])

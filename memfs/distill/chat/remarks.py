@@ -8,16 +8,18 @@ from memfs.distill.chat import stance
 from memfs.distill.chat import words as w
 from memfs.distill.chat.clauses import clauses, is_called
 from memfs.distill.chat.dates import resolve
-from memfs.distill.chat.person import capitalised, third_person
+from memfs.distill.chat.person import QUOTED, capitalised, spelt_out, third_person
 from memfs.distill.chat.phrases import main_phrase
 from memfs.distill.chat.sentences import Range
-from memfs.records import Event
+from memfs.records import Event, Span
+from memfs.text.times import MONTHS
 from memfs.text.tokens import one_line
 
 BACKTICK = re.compile(r"(?<=[A-Za-z])`(?=(?:s|t|m|d|ll|ve|re)\b)")  # typed for an apostrophe
 EMPHASIS = re.compile(
     r"(?<!not)(?<!n['’]t)(?<!\ba)(?<!\ban) (?:actually|definitely|totally|really|honestly|absolutely)(?= \w)"
 )
+HAVE_GOT = re.compile(r"^I(?:['’]ve| have) got(?= (?:an?|some|two|three|four|lots|\d+) )")
 ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)$|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
 
 
@@ -28,7 +30,10 @@ class Setting:
     speaker: str
     names: frozenset[str]  # of everyone present
     to_assistant: bool
-    before: str  # the message that this one answers
+    owns_vault: bool
+    before: str  # the message that this one follows
+    question: Span | None  # what someone else asked there
+    playing: bool  # a role-play was set up earlier, so "I" may be a character
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,9 +58,10 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
     place, about, follows_self = 0, None, False
     for sentence in sentences:
         for start, end in clauses(event.text, *sentence, setting.names):
-            said = stance.with_subject(BACKTICK.sub("'", one_line(event.text[start:end])))
-            words = w.words_of(said)
-            if len(words) < 2 or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
+            said = BACKTICK.sub("'", one_line(event.text[start:end]))
+            said = stance.introduced(spelt_out(stance.with_subject(said)))
+            words = _own_words(said)
+            if not words or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
                 about, follows_self = None, False
                 continue
             subject, at = stance.subject_of(words)
@@ -84,22 +90,27 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
                 about = main_phrase(event.text, start, end, setting.names) or about
 
 
+def _own_words(said: str) -> list[str]:
+    """The "I" or "it" of a title or a quotation is not the speaker's."""
+    return w.words_of(re.sub(QUOTED, lambda m: " ".join(x for x in w.words_of(m[0]) if x not in w.FUNCTION), said))
+
+
 def _tidied(said: str, setting: Setting) -> str:
     """Without the emphasis of speech. Between people, "too" and "also" only answer what the other said."""
     if not w.FIRST & set(w.words_of(said)) or '"' in said or "“" in said:
         return said
-    said = EMPHASIS.sub("", said)
+    said = HAVE_GOT.sub("I have", EMPHASIS.sub("", said))
     return said if setting.to_assistant or " now " in said else ECHO.sub("", said)
 
 
 def _rewritten(said: str, words: list[str], setting: Setting) -> str | None:
-    timely = words[0] in ("this", "these") and w.among(words[1], "time")
+    timely = words[0] in ("this", "these") and any(w.among(word, "time") for word in words[1:2])
     if w.SECOND & set(words) or (words[0] in w.POINTERS | w.THIRD_PLURAL | w.THIRD_SINGULAR and not timely):
         return None
     if w.FIRST & set(words):
         return third_person(said, setting.speaker)
     # Between people, a bare statement is an opinion as often as not, so it keeps its speaker.
-    return capitalised(said) if setting.to_assistant else None
+    return capitalised(said) if setting.to_assistant and stance.is_sentence(words) else None
 
 
 def _names(said: str, present: frozenset[str]) -> tuple[str, ...]:
@@ -108,6 +119,10 @@ def _names(said: str, present: frozenset[str]) -> tuple[str, ...]:
         folded = w.fold(word)
         if word.islower() or not word[0].isalpha() or folded in w.FUNCTION or is_called(word, present):
             continue
-        if not w.among(folded, "time") and (at or (not w.classes(folded) and w.is_specific(folded))):
+        if (
+            not w.among(folded, "time")
+            and word not in MONTHS
+            and (at or (not w.classes(folded) and w.is_specific(folded)))
+        ):
             found.append(word)
     return tuple(found)

@@ -12,7 +12,7 @@ ATTACHMENT = re.compile(r"\[[A-Za-z]{3,12}(?:: | #)[^\[\]\n]{0,500}\]")
 ENCLOSED = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`|\([^()\n]{1,200}\)')
 STOP = re.compile(r"""(?<![.!?…])[.!?…]{1,12}["”'’)]?(?=\s|$)|(?<=[a-z]{2})[!?](?=[A-Z])|[。！？]""")
 ABBREVIATION = re.compile(
-    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Bros|vs|approx|e\.g|i\.e|[A-HJ-Z])|\b[A-Z]\.[A-Z])\.$",
+    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Bros|vs|approx|al|e\.g|i\.e|[A-HJ-Z])|\b[A-Z]\.[A-Z])\.$",
 )
 # These end a sentence only before a capital.
 SOFT_ABBREVIATION = re.compile(

@@ -1,63 +1,79 @@
-"""What a clause does: tell something about its speaker, state something else, or neither."""
+"""What a clause does: tell something about its speaker, ask for something, suppose, or point at other words."""
 
 import re
+from collections.abc import Sequence
 
 from memfs.distill.chat import words as w
 
 ADVERB = r"(?:(?:\w{2,12}ly|also|just|still|now|so|very|quite|a bit|kind of) ){0,3}"
 AM = rf"(?:i|we)(?:'m|'re| am| are| was| were|'ve been| have been) {ADVERB}"
+WANT = rf"i(?:'d| would)? {ADVERB}(?:like|love|want|wanted|need|could use) "
 # Turns of a conversation with an assistant, which say nothing once it is over.
 REQUEST = re.compile(
     rf"{AM}(?:looking (?:for|to (?:get|find) some)|wondering|curious|not sure|asking|confused|sorry|open to|glad"
-    rf"|hoping (?:you|to get)"
-    r"|trying to (?:find|figure|decide|understand|get some|come up|remember|think)"
-    r"|interested in (?:learning|hearing|knowing) more)"
-    rf"|i(?:'d| would)? {ADVERB}(?:like|love|want|wanted"
-    rf"|need) (?:to (?:know|ask|hear|understand|see|learn more|explore|confirm)|you\b)"
-    rf"|i {ADVERB}(?:need|want|could use|'d like) (?:some |a little |a few |more )?(?:help|advice|ideas|tips"
-    rf"|suggestions|recomm)"
-    rf"|i {ADVERB}(?:(?:like|love) (?:the|that|this|these|those|your) (?:idea|sound|sugg|tip|option)|wonder|see\b"
-    rf"|agree|appreciate"
-    r"|understand|meant?\b|have (?:a|another|one more) question|(?:didn't|don't) (?:know|realize|understand)"
-    r"|had no idea|apologi)"
-    rf"|(?:i think )?i(?:'ll| will) {ADVERB}(?:try|check|look|keep|make sure|give|consider|start|take a look|let"
-    rf"|be sure|ask|do)"
+    r"|trying to (?:find|figure|decide|understand|get some|come up|remember|think)|hoping (?:you|to get)"
+    r"|interested in (?:learning|hearing|knowing) more|getting (?:an?|the|this) (?:\w+ )?(?:error|warning))"
+    rf"|{WANT}(?:to (?:know|ask|hear|understand|see|learn more|explore|confirm|make sure)|you\b)"
+    rf"|{WANT}(?:some |a little |a few |more )?(?:help|advice|ideas|tips|suggestions|recommendations)"
+    rf"|{WANT}(?:the|that|this|these|those|your) (?:\w+ )?(?:idea|sound|suggestion|tip|option|version|one)"
+    rf"|i {ADVERB}(?:wonder|see\b|agree|appreciate|understand|meant?\b|had no idea|apologi"
+    r"|have (?:a|another|one more) (?:\w+ )?question|(?:didn't|don't) (?:know|realize|understand))"
+    rf"|(?:i think )?i(?:'ll| will) {ADVERB}(?:try|check|look|keep|make sure|give|consider|start|take a look|let|be"
+    rf"|ask|do)\b"
 )
+ORDERED = re.compile(r"i(?: need| want|'d like| would like) (?:an?|some|the|\d+) (\w+(?: \w+)?)")
 UNREAL = re.compile(
-    r"^(?:if|unless|suppose|supposing|imagine|assuming|maybe if|let's|in theory|had i)\b"
-    r"|\bif (?:i|we) (?:were|had|could|won|ever|was)\b"
-    r"|\b(?:i|we) wish\b|\bhypothetical|\bwould have\b|\bwould've\b|\bwhat if\b|\bas if\b"
-    r"|\b(?:i|we)(?:'d| would)\b.{0,200}\bif\b"
+    r"^(?:if|unless|suppose|supposing|imagine|assuming|maybe if|let's|in theory|had i|wish)\b"
+    r"|\b(?:if (?:i|we) (?:were|had|could|won|ever|was)|(?:i|we) wish|would have|would've|what if|as if)\b"
+    r"|\bhypothetical|\b(?:i|we)(?:'d| would)\b.{0,200}\bif\b"
+)
+CALLED = re.compile(rf"{AM}(?:such )?an? (\w+(?: \w+)?)(?:$|,| at | for | when | with )")
+HYPERBOLE = re.compile(
+    r"^i(?:'m| am) (?:basically|practically|literally|secretly|the (?:king|queen|worst|best)|dying|dead|starving)\b"
+    r"|\bkill(?:s|ing) me\b|\bi could (?:eat a|kill|die|sleep for)|\b(?:a million|a billion|zillion) (?:times|years)\b"
 )
 HEDGE = re.compile(
     r"\b(?:might|(?:i|we) may|maybe|perhaps|probably|possibly|not sure|i think|i guess|i believe|some ?day|one day"
-    r"|hopefully"
-    r"|considering|thinking (?:of|about))\b"
+    r"|hopefully|considering|thinking (?:of|about))\b"
 )
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
 OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on in at with for from")
+AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
 
 def is_request(clause: str) -> bool:
-    return bool(REQUEST.match(w.fold(clause)))
+    ordered = ORDERED.match(w.fold(clause))
+    wants_text = ordered and any(w.among(word, "document") or w.among(word, "product") for word in ordered[1].split())
+    return bool(wants_text or REQUEST.match(w.fold(clause)))
 
 
 def is_unreal(clause: str) -> bool:
     return bool(UNREAL.search(w.fold(clause)))
 
 
+def is_figurative(clause: str) -> bool:
+    """Such as "I'm an idiot" or "this bug is killing me"."""
+    called = CALLED.match(w.fold(clause))
+    names = called and any(w.among(word, "figurative") for word in called[1].split())
+    return bool(names or HYPERBOLE.search(w.fold(clause)))
+
+
 def is_hedged(clause: str) -> bool:
     return bool(HEDGE.search(w.fold(clause)))
 
 
-def is_order(words: tuple[str, ...]) -> bool:
-    """ "Keep going", "just try it"."""
+def is_order(words: Sequence[str]) -> bool:
+    """Such as "keep going" or "just try it"."""
     first = next((word for word in words if not w.is_adverb(word) and word != "maybe"), "")
-    if first in ("let's", "don't"):
+    if first in ("let's", "don't", "please"):
         return True
-    return "VB" in w.verb_forms(first) and not any(
-        word in w.AUXILIARIES or "VBZ" in w.verb_forms(word) for word in words[1:3]
-    )
+    has_subject = any(word in w.AUXILIARIES or "VBZ" in w.verb_forms(word) for word in words[1:3])
+    return "VB" in w.verb_forms(first) and not has_subject
+
+
+def is_sentence(words: Sequence[str]) -> bool:
+    """Whether words with no "I" in them have a verb."""
+    return any(map(w.is_finite, words[1:])) or not {"it's", "that's", "he's", "she's", "they're"}.isdisjoint(words)
 
 
 def with_subject(clause: str) -> str:
@@ -66,34 +82,54 @@ def with_subject(clause: str) -> str:
     at = next((at for at, word in enumerate(words) if word not in LEADING_ADVERBS), 0)
     if len(words) < at + 3 or w.SECOND & set(words) or not clause[0].isalpha():
         return clause
-    verb, following = words[at], words[at + 1]
-    forms, lowered = w.verb_forms(verb), clause[0].lower() + clause[1:]
-    if verb == "been":
-        return f"I've {lowered}" if "VBG" in w.verb_forms(following) else clause
+    if words[0] == "as" and words[1] in ("a", "an") and len(words) < 7 and not w.FIRST & set(words):
+        return f"I'm{clause[2:]}"
+    subject = _dropped(words, at)
+    return f"{subject} {clause[0].lower()}{clause[1:]}" if subject else clause
+
+
+def _dropped(words: list[str], at: int) -> str | None:
+    verb, following = words[at : at + 2]
+    forms, continues = w.verb_forms(verb), "VBG" in w.verb_forms(following)
     if following in ("be", "me", "us") or verb in ("sounded", "looked", "seemed", "turned", "felt"):
-        return clause
-    if verb in ("gonna", "thinking", "planning", "trying", "hoping", "working") or (at and "VBG" in forms):
-        return clause if any(word in w.AUXILIARIES or word.endswith("'s") for word in words) else f"I'm {lowered}"
+        return None
+    if verb == "been":
+        return "I've" if continues else None
+    if verb in AFTER_AM or (at and "VBG" in forms):
+        return None if any(word in w.AUXILIARIES or word.endswith("'s") for word in words) else "I'm"
     if verb in ("gotta", "haven't"):
-        return f"I {lowered}"
-    if (
-        "VBD" in forms
-        and (verb == "had" or verb not in w.FUNCTION)
-        and (at or "VB" not in forms or verb in ("saw", "found"))
-    ):
-        adjective = w.among(verb, "feeling") or w.among(verb, "praise") or verb in ("based", "compared", "given")
-        acts = following in OBJECT_START or "VBG" in w.verb_forms(following) or at > 0
-        return f"I {lowered}" if acts and not adjective else clause
-    return clause
+        return "I"
+    past = "VBD" in forms and verb not in w.FUNCTION - {"had"} and (at or "VB" not in forms or verb in ("saw", "found"))
+    adjective = w.among(verb, "feeling") or w.among(verb, "praise") or verb in ("based", "compared", "given")
+    other_subject = "but" in words and "i" in words  # "took some doing, but I…"
+    return (
+        "I" if past and not adjective and not other_subject and (following in OBJECT_START or continues or at) else None
+    )
+
+
+def introduced(clause: str) -> str:
+    """In speech "this" can introduce a thing: "I found this great café" → "I found a great café"."""
+    words = w.words_of(clause)
+    if not subject_of(words)[0] or w.NEGATIONS & set(words) or not any("VBD" in w.verb_forms(x) for x in words[:5]):
+        return clause
+
+    def article(match: re.Match[str]) -> str:
+        if not w.among(match[1], "praise") and match[1] != "new":
+            return match[0]
+        return f" {'an' if match[1].startswith((*'aeio', 'unf', 'unr', 'up')) else 'a'} {match[1]} "
+
+    return re.sub(r" this (?:really |super )?([a-z]+) (?=\w)", article, clause)
 
 
 def subject_of(words: list[str]) -> tuple[str, int]:
-    """The first pronoun or possessive that can open the main clause, and where it is; or no subject."""
+    """The first-person word that opens the main clause, and where it is; or no subject."""
     for at, word in enumerate(words[:9]):
         pronoun = word.partition("'")[0]
-        if pronoun in ("i", "we") or (
-            pronoun in ("my", "our", "me") and (not at or words[at - 1] not in w.PREPOSITIONS)
-        ):
+        if pronoun in ("my", "our") and (not at or words[at - 1] not in w.PREPOSITIONS):
+            joined = (end for end in range(at + 3, at + 6) if words[end - 1 : end + 1] == ["and", "i"])
+            end = next((end for end in joined if not any(x in w.AUXILIARIES for x in words[at:end])), None)
+            return (pronoun, at) if end is None else ("i", end)
+        if pronoun in ("i", "we") or words[at : at + 2] == ["me", "and"]:
             return pronoun, at
         if pronoun in ("it", "he", "she", "they", "you", "there") or word in w.AUXILIARIES or word == "that's":
             break
@@ -107,7 +143,7 @@ def leans(words: list[str]) -> bool:
     things = 0
     for at, word in enumerate(words):
         before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
-        if word in ("this", "these", "those", "here", "here's") and not w.among(after, "time"):
+        if word in ("this", "these", "those", "here", "here's") and not w.among(after, "time") and after != "past":
             return True
         if word in ("that", "that's") and (not before or not after or before in w.PREPOSITIONS or not things):
             return after not in w.FIRST or not before

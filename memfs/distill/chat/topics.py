@@ -7,47 +7,56 @@ from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark
 
 ABOUT, OTHER = "About", "Other"
+FAMILY, PETS, HEALTH, WORK = "Family and friends", "Pets", "Health", "Work"
+
+# These patterns read a main clause in lower case, without its adverbs.
 BE = r"(?:'m|'re| am| are)"
-HAVE = r"(?:(?:'ve| have) got| have)"
+HAVE = r"(?:'ve| have)"
 PREFERENCE = re.compile(
-    r"(?:i|we) (?:do |don't |do not )?(?:like|love|enjoy|prefer|hate|dislike|adore|detest|avoid|can't stand"
-    r"|cannot stand)\b"
+    r"(?:i|we) (?:do |don't |do not )?(?:like|love|enjoy|prefer|hate|dislike|adore|detest|avoid|can(?:'t|not) stand)\b"
     rf"|(?:i|we){BE} (?:not )?(?:into|(?:an? )?(?:\w+ ){{0,3}}fan\b|passionate about|obsessed with|keen on|fond of)"
-    r"|(?:i|we)(?:'ve| have) (?:loved|liked|enjoyed)|(?:my|our) (?:\w+ )?(?:favou?rite|fave?|preferred|go-to)\b"
+    rf"|(?:i|we){HAVE} (?:loved|liked|enjoyed|been into|been passionate about)"
+    r"|(?:my|our) (?:\S+ )?(?:favou?rite|fave?|preferred|go-to)\b"
 )
 PLAN = re.compile(
-    rf"(?:i|we)(?:{BE}| was|'ve been| have been) (?:planning|going to|gonna|thinking|considering|hoping|about to"
-    rf"|looking|aiming)"
-    r"|(?:i|we)(?:'ll|'d| will| would| might| may| should| plan| want| wanna| hope| intend| need| have to| gotta"
-    r"| think| can't wait)\b"
-    r"|(?:my|our) (?:\w+ ){0,2}(?:goal|plan|dream|aim)s? (?:is|are)"
+    rf"(?:i|we)(?:{BE}| was|{HAVE} been) (?:planning|going to|thinking|considering|hoping|about to|looking|aiming)"
+    r"|(?:i|we)(?:'ll|'d| will| would| might| may| should| plan| want| hope| intend| need| have to| can't wait)\b"
+    r"|(?:i|we) think (?:i|we)(?:'ll| will|'m going to)|(?:my|our) (?:\w+ ){0,2}(?:goal|plan|dream|aim)s? (?:is|are)"
 )
 IDENTITY = re.compile(
-    rf"(?:i|we)(?:{BE} (?:from|based|called|named|married|single|divorced|engaged|retired|\d+\b|living in)"
-    r"| (?:live|come from|grew up|was born|speak|moved to|relocated to|go by|turned \d+)\b)"
-    r"|my (?:\w+ )?(?:name|birthday|pronouns|age|time ?zone|number|email|e-mail|address|language|nationality)\b"
+    rf"(?:i|we)(?:{BE} (?:from|based|called|named|married|single|divorced|engaged|retired|living in"
+    r"|\d\d?(?:$| years? old|-year-old| and))"
+    rf"|{HAVE} (?:been living|lived) in| (?:don't )?(?:live|come from|grew up|was born|speak|go by|turned \d+)\b"
+    r"| (?:have |'ve )?(?:moved|relocated) (?:to|from)\b)"
+    r"|my (?:(?:full|first|last|new|phone|home|native|mobile) ){0,2}"
+    r"(?:name|birthday|pronouns|age|time ?zone|number|e-?mail|address|language|nationality)(?: address)?(?:'s| is| are)"
 )
+EMPLOYMENT = re.compile(
+    rf"(?:i|we)(?:(?: don't)? work(?:$| (?!on|out|well|hard|together))|(?:{BE}|{HAVE} been) working (?:at|as|for)\b"
+    rf"|{BE} (?:self-employed|unemployed)"
+    rf"|(?:{HAVE})? (?:started|got|accepted|landed) (?:a (?:new )?job|work(?:ing)? (?:at|as|for))"
+    r"| (?:own|run) an? (?:\w+ ){0,2}(?:business|company|studio|shop|agency|firm|startup|bakery|restaurant|cafe|farm))"
+)
+CONDITION = r"allergic|intolerant|diabetic|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac|asthmatic"
 STATE = re.compile(
-    rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the |allergic|intolerant|lactose|gluten|vegan|vegetarian"
-    rf"|pescatarian"
-    r"|diabetic|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|celiac|coeliac|asthmatic|sober|left-handed"
-    r"|fluent|gay|trans"
-    r"|self-employed|unemployed|studying|learning|majoring|working (?:at|as|for))"
-    r"| (?:don't |do not |can't |cannot )?(?:work|own|rent|drive|study|teach|use|eat|drink|smoke|play|run|manage"
-    r"|volunteer"
-    r"|suffer|wear|take|practi[cs]e|collect|commute|follow|keep|code|write|lead|attend|support)\b"
-    r"|(?:'ve| have) been (?:working (?:at|as|for)|living|married|diagnosed)| was diagnosed"
-    r"| (?:started|got|accepted|landed) (?:a new job|a job|work(?:ing)? (?:at|as|for))| graduated"
-    r"| got (?:married|engaged))"
+    rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the (?:\w+ ){{1,3}}(?:of|at) |(?:\w+[ -])?(?:{CONDITION})"
+    rf"|vegan"
+    r"|vegetarian|pescatarian|gluten-free|sober|(?:left|right)-handed|fluent|gay|trans|studying|majoring"
+    r"|(?:afraid|scared|terrified) of (?!\w+ing))"
+    r"| (?:don't |do not |can't |cannot )?(?:own|rent|drive|study|teach|use|eat|drink|smoke|play|run|manage|volunteer"
+    r"|suffer|wear|take|practi[cs]e|collect|commute|follow|code|write|lead|attend|support)\b"
+    rf"|{HAVE} been (?:married|diagnosed)| was diagnosed| (?:graduated (?:from|with)|majored|got (?:married|engaged)))"
 )
-OWNS = re.compile(rf"(?:i|we){HAVE} (?!to\b|been\b)")
+OWNS = re.compile(rf"(?:i|we)(?:{HAVE} got| have| don't have) (?!to\b|been\b)")
 HABIT = w.listed("always usually never every daily weekly typically normally regularly often")
 PASSING = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|right now|at the moment|for now|coming up|upcoming|soon"
     r"|(?:this|next|last) (?:morning|afternoon|evening|night|week|weekend|month|\w+day))\b"
 )
-ROLES = w.listed("manager boss doctor dentist therapist landlord employer job role title team company car commute")
-BEINGS = ("Family and friends", "Pets")
+TURNING = re.compile(r"\b(?:moved|relocated|job|diagnosed|married|engaged|turned|graduated|started|birthday)\b")
+ROLES = w.listed("manager boss doctor dentist therapist landlord employer job role title company car commute")
+FLEETING = w.listed("appointment headache cough fever flu cold meeting call interview exam flight trip party deadline")
+VOTES = {HEALTH: 4, PETS: 5, FAMILY: 2}
 
 
 def plain(remark: Remark) -> str:
@@ -58,69 +67,106 @@ def plain(remark: Remark) -> str:
 def kind_of(remark: Remark) -> str:
     main = plain(remark)
     if not remark.subject:
-        return "profile" if re.match(r"(?:\S+ ){1,3}is (?:my|our) ", main) and remark.names else "fact"
-    if PREFERENCE.match(main):
+        owned = re.match(r"(?:\S+ ){1,4}is (?:my|our) (favou?rite)?", main) if remark.names else None
+        return "fact" if not owned or remark.leans else "preference" if owned[1] else "profile"
+    if PREFERENCE.match(main) or remark.main[:2] in (("i'd", "rather"), ("i'd", "prefer")):
         return "preference"
     if PLAN.match(main):
         return "plan"
-    if IDENTITY.match(main) or STATE.match(main) or _owns(main) or _describes_own(remark):
+    if is_identity(remark) or _describes(main) or _has_or_does(remark) or _describes_own(remark):
         return "profile"
-    verb = next(iter(main.split()[1:]), "")
-    if remark.subject in ("i", "we") and HABIT & set(remark.words) and "VB" in w.verb_forms(verb) and verb != "have":
-        return "profile" if "'" not in main.split()[0] else "fact"
-    if re.match(rf"(?:i|we){BE} ", main):
-        return "fact"
-    past = any("VBD" in w.verb_forms(word) for word in main.split()[1 : 3 if remark.subject in ("i", "we") else 6])
+    verbs = main.split()[1 : 3 if remark.subject in ("i", "we") else 6]
+    past = any("VBD" in w.verb_forms(word) for word in verbs) and not re.match(rf"(?:i|we)(?:{BE}|{HAVE} been) ", main)
     return "event" if past else "fact"
 
 
 def is_lasting(remark: Remark, kind: str) -> bool:
-    changed = re.search(r"\b(?:moved|relocated|job|diagnosed|married|engaged|turned|graduated)\b", plain(remark))
-    return kind in ("profile", "preference") and (bool(changed) or not PASSING.search(" ".join(remark.words)))
+    main = plain(remark)
+    if kind not in ("profile", "preference") or re.match(r"(?:my|our) (?:\S+ ){1,4}(?:was|were) |i'd ", main):
+        return False
+    return bool(TURNING.search(main)) or not PASSING.search(" ".join(remark.words))
+
+
+def is_identity(remark: Remark) -> bool:
+    """A name, an age, a home, a language: "I'm Dutch", "I live in Oslo"."""
+    called = remark.names and re.match(rf"I(?:['’]m| am) {re.escape(' '.join(remark.names[:2]))}(?:$|,)", remark.said)
+    named = remark.names and re.match(rf"I(?:['’]m| am) {re.escape(remark.names[0])}(?:$|,| from| and)", remark.said)
+    moved_on = re.search(r"\bmoved (?:to|from) (?:the|a|my|\w+ing)\b", plain(remark)) and not remark.names
+    return bool(called or named or (IDENTITY.match(plain(remark)) and not moved_on))
+
+
+def is_guessed(remark: Remark) -> bool:
+    """Whether it would describe the speaker if it were not hedged: "I think I'm allergic to nuts"."""
+    firm, hedges = re.subn(r"^i (?:think|guess|believe|suspect) (?:that )?", "", plain(remark))
+    firm, modals = re.subn(r"^i (?:might|may) (be|have) ", lambda m: "i'm " if m[1] == "be" else "i have ", firm)
+    return bool(hedges + modals and not remark.leans and _describes(firm))
 
 
 def subjects(word: str) -> list[str]:
+    if re.fullmatch(r"\d+mg", word):
+        return [HEALTH]
     return [name for name in w.vocabulary() if name[0].isupper() and w.among(word, name)]
 
 
 def subject_heading(remark: Remark) -> str:
     """Work, Health, Travel…"""
-    if IDENTITY.match(plain(remark)):
+    main = plain(remark)
+    if is_identity(remark):
         return ABOUT
+    if EMPLOYMENT.match(main):
+        return WORK
     votes: Counter[str] = Counter()
     for at, word in enumerate(remark.words):
-        before = remark.words[max(0, at - 2) : at]
-        for name in subjects(word):
-            # Company says little about what was done, and "work on" is not employment.
-            aside = "with" in before or (w.among(word, "Work") and remark.words[at + 1 : at + 2] in (("on",), ("out",)))
-            votes[name] += 1 if aside else 4 if name in ("Health", "Pets") else 3
-    order = list(w.vocabulary())
+        # Company says little about what was done, and "work on" is not employment.
+        working = w.among(word, WORK) and remark.words[at + 1 : at + 2] in (("on",), ("out",))
+        aside = working or "with" in remark.words[max(0, at - 2) : at] or w.among(word, "loose")
+        owned = remark.subject in ("my", "our") and word in remark.main[1:3]
+        for name in subjects(word) if not working else ():
+            votes[name] += 8 if owned else 1 if aside else VOTES.get(name, 3)
     if not votes:
-        return ABOUT if STATE.match(plain(remark)) and re.match(rf"i{BE}", plain(remark)) else OTHER
+        return ABOUT if STATE.match(main) and re.match(rf"i{BE}", main) else OTHER
+    order = list(w.vocabulary())
     return max(votes, key=lambda name: (votes[name], -order.index(name)))
 
 
-def _owns(main: str) -> bool:
-    """ "I have two kids" and "I have asthma", but not "I have a meeting"."""
+def _describes(main: str) -> bool:
+    if IDENTITY.match(main) and " moved " not in main:
+        return True
+    owned = _owned(main)
+    dear = any(w.among(word, name) for word in owned for name in (FAMILY, PETS, HEALTH)) or "degree" in owned
+    return dear or bool(STATE.match(main) or EMPLOYMENT.match(main))
+
+
+def _owned(main: str) -> list[str]:
+    """The start of what follows "I have", unless that is a verb or will be over soon."""
     having = OWNS.match(main)
     rest = main[having.end() :].split()[:5] if having else []
-    if not rest or "VBN" in w.verb_forms(rest[0]) or {"appointment", "headache", "cough", "fever", "flu"} & set(rest):
-        return False
-    return any(w.among(word, name) for word in rest for name in (*BEINGS, "Health")) or "degree" in rest
+    return [] if not rest or "VBN" in w.verb_forms(rest[0]) or FLEETING & set(rest) else rest
+
+
+def _has_or_does(remark: Remark) -> bool:
+    """A thing with a name, a habit, a schooling, or the second half of "I sold the van and now drive a Leaf"."""
+    main, words = plain(remark), set(remark.words)
+    owned = _owned(main)
+    if remark.names and (
+        w.fold(remark.names[0]) in owned[:3] or re.match(r"i(?: studied|'m learning| am learning) ", main)
+    ):
+        return True
+    _, now, rest = " ".join(remark.main).partition(" and now ")
+    if now and _describes(f"i {rest}"):
+        return True
+    subject, verb, *_ = [*main.split(), "", ""]
+    return subject in ("i", "we") and bool(HABIT & words) and w.verb_forms(verb) >= {"VB"} and verb not in w.FUNCTION
 
 
 def _describes_own(remark: Remark) -> bool:
-    """ "My sister lives in Madrid", "my manager is Priya"."""
-    if remark.subject not in ("my", "our"):
-        return False
-    head = remark.main[1:4]
-    if not any(word in ROLES or any(w.among(word, name) for name in BEINGS) for word in head):
+    """Such as "my sister lives in Madrid" or "my manager is Priya"."""
+    head = remark.main[1:4] if remark.subject in ("my", "our") else ()
+    if not any(word in ROLES or w.among(word, FAMILY) or w.among(word, PETS) for word in head):
         return False
     verb = re.search(r" (?:is|are|lives?|works?|has) (\S+)", " ".join(remark.main[:8]))
-    if not verb or w.verb_forms(verb[1]) & {"VBG"} or verb[1] == "been":
+    if not verb or "VBG" in w.verb_forms(verb[1]) or verb[1] == "been":
         return False
-    return (
-        bool(remark.names)
-        or any(word[0].isdigit() or w.among(word, "Health") for word in remark.main)
-        or verb[1] == "a"
-    )
+    telling = any(word[0].isdigit() or w.among(word, HEALTH) for word in remark.main)
+    praised = any(w.among(word, "praise") for word in remark.main)
+    return not praised and (bool(remark.names) or telling or verb[1] in ("a", "an", "in", "vegan", "vegetarian"))

@@ -29,6 +29,10 @@ PLAY = re.compile(
     r"|write (?:\w+ ){0,5}(?:story|poem|song|monologue|scene|diary|dialogue|script|joke))",
     re.I,
 )
+ROLE_PLAY = re.compile(
+    r"\b(?:role[- ]?play\b|let['’]?s pretend|pretend (?:that )?(?:i|we)\b|in character|text adventure)", re.I
+)
+LAUGHTER = re.compile(r"\b(?:lol|lmao|rofl|(?:ha){2,6}h?|hehe)\b|[😂🤣😜😉🙃]|;-?\)", re.I)
 JEST = re.compile(r"\b(?:just kidding|only kidding|(?:just|only|i['’]m|i was) joking|j/?k|yeah,? right)\b|\s/s\b", re.I)
 CLOSING_REQUEST = re.compile(r"(?:(?:please|can you|could you) )?(\w+(?: to)?) (?:this|that|it)\b[^\n]{0,60}$", re.I)
 
@@ -46,6 +50,15 @@ def own_sentences(text: str) -> list[Range]:
         else:
             kept.append((start, end))
     return kept
+
+
+def laughs(text: str) -> bool:
+    return bool(LAUGHTER.search(text))
+
+
+def starts_play(text: str) -> bool:
+    """Whether later messages may be spoken in character."""
+    return bool(ROLE_PLAY.search(text[:LONG_MESSAGE]))
 
 
 def _own_length(text: str) -> int:
@@ -79,4 +92,5 @@ def _hands_over(sentence: str, after: str) -> bool:
         return bool(REPORTED.search(lead) or (document and (handing or short)) or (work and not lead.startswith("I ")))
     if handing and document and not lead.startswith("I "):
         return bool(work or "\n" in after or "following" in lead)
-    return bool(work and handing and "\n" in after)
+    ordered = work and re.fullmatch(r"(?:(?:please|can you|could you) ){0,2}", lead[: work.start()], re.I)
+    return bool(work and (handing or ordered) and "\n" in after)

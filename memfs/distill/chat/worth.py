@@ -62,38 +62,52 @@ def weights() -> Mapping[str, float]:
     return dict(json.loads(files(__package__).joinpath("weights.json").read_text(encoding="utf-8")))
 
 
-def is_dense(remark: Remark, setting: Setting, model: Mapping[str, float]) -> bool:
-    """Whether it is likely to hold enough of what will be asked about later, for its length."""
-    return model["bias"] + sum(value * model[name] for name, value in features(remark, setting).items()) >= 0
-
-
 def is_statement(remark: Remark, setting: Setting) -> bool:
     """Whether it tells anything at all. A greeting, a compliment or a piece of advice does not."""
     words = remark.words
-    specific = [word for word in words if w.is_specific(word) and not _present(word, setting)]
-    if not specific or len(remark.text) > LONGEST_FACT or w.among(words[0], "opener"):
+    specific = sum(w.is_specific(word) and not _present(word, setting) for word in words)
+    own = bool(w.FIRST & set(words))
+    if len(remark.text) > LONGEST_FACT or w.among(words[0], "opener") or REACTION.search(" ".join(words)):
         return False
-    if w.SECOND & set(words) and (setting.to_assistant or not remark.subject or len(specific) < 3):
+    if not specific:
+        return not remark.leans and len(words) > 2 and topics.kind_of(remark) == "profile"
+    if w.SECOND & set(words) and (setting.to_assistant or not own or specific < 2):
         return False
-    if remark.subject and not remark.leans:
+    if len(words) > 2 and not remark.subject and stance.is_order(words):
+        return False
+    if answers(remark, setting) or (remark.subject and not remark.leans and len(words) > 1):
         return True
-    if REACTION.search(" ".join(words)) or (not remark.subject and stance.is_order(words)):
-        return False
-    answers = remark.place == 0 and "?" in setting.before and not setting.to_assistant
     if remark.leans:
-        return bool(remark.names) or (len(specific) > 1 and remark.about is not None) or len(specific) > 3
-    has_verb = any(w.is_finite(word) or word.endswith("'s") for word in words[1:]) or words[0].endswith("'s")
-    return (has_verb or answers) and (bool(remark.names) or len(specific) > 1)
+        return bool(remark.names) or specific + own + 2 * (remark.about is not None) > 2
+    return stance.is_sentence(words) and specific + own + bool(remark.names) > 1
 
 
-def is_told(remark: Remark) -> bool:
+def answers(remark: Remark, setting: Setting) -> bool:
+    """Whether it makes sense only beside the question that came before."""
+    needy = remark.leans or (not remark.subject and remark.quoted)
+    return setting.question is not None and remark.place == 0 and needy
+
+
+def is_kept(remark: Remark, setting: Setting) -> bool:
+    """Between people, it must be likely to hold enough of what will be asked about later, for its length."""
+    if setting.to_assistant:
+        return _is_told(remark, setting)
+    if topics.kind_of(remark) in ("profile", "preference") and not remark.leans:
+        return True
+    model = weights()
+    return model["bias"] + sum(value * model[name] for name, value in features(remark, setting).items()) >= 0
+
+
+def _is_told(remark: Remark, setting: Setting) -> bool:
     """For words to an assistant: whether they are about the speaker's own life or work, and not the task in hand."""
+    if setting.question and answers(remark, setting):
+        return bool(w.SECOND & set(w.words_of(setting.question.quote)))
+    if stance.is_order(remark.words):
+        return False
     if remark.subject:
-        things = any(w.is_concrete(word) or topics.subjects(word) for word in remark.main[2:] or remark.main)
+        things = any(w.is_concrete(word) or topics.subjects(word) for word in remark.main[1:])
         return things or bool(remark.names) or topics.kind_of(remark) in ("profile", "preference")
-    if remark.leans:
-        return remark.follows_self
-    return bool(w.FIRST & set(remark.words))
+    return remark.follows_self if remark.leans else bool(w.FIRST & set(remark.words))
 
 
 def _present(word: str, setting: Setting) -> bool:
