@@ -1,35 +1,155 @@
-"""Which of a topic's facts its scenes show, under which headings, and when a scene splits."""
+"""Which of a topic's facts its scenes show, under which headings, and when a scene splits.
 
-import re
-from collections.abc import Sequence
+Pages are filled in the order in which things were said, and split when they overflow. A new fact therefore
+leaves every earlier split as it was, and bullets stay on their pages.
+"""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from memfs.pages.likeness import Shown, key_words
+from memfs.pages.themes import phrases, theme_of
 from memfs.records import Fact, Scene, Section
+
+TOPIC_WORDS = 9_000  # of distilled facts; the others are still recalled
+PAGE_BULLETS = 50
+SMALLEST_PAGE = 7
+THEME_POOL = 120  # fewer facts than this show only a project's commonest words, not its themes
+EARLIER_BULLETS = 30
 
 EARLIER = "Earlier"
 UNFILED = "Now"
-PAGE_BULLETS = 40  # a topic with more than this gives its long sections pages of their own
-OWN_PAGE_FROM = 12
-SECTION_BULLETS = 60
-WORD = re.compile(r"\w+")
+FIRST = (UNFILED, "About", "Commands", "Conventions", "Preferences", "Terms", "Decisions", "How it works", "Changes")
+LAST = ("Problems and causes", "Left open", "Other", EARLIER)
+FRONT_PAGE = frozenset(("About", "Commands", "Conventions", "Left open"))  # these leave the first page last
+
+
+@dataclass(slots=True)
+class _Sheet:
+    """A scene being filled. `parts` are the scenes split off from it, each with the test for what it takes."""
+
+    key: str
+    title: str
+    facts: list[Fact] = field(default_factory=list)
+    parts: list[tuple[Callable[[Fact], bool], "_Sheet"]] = field(default_factory=list)
+
+    def family(self) -> list["_Sheet"]:
+        return [self, *(sheet for _, part in self.parts for sheet in part.family())]
+
+
+_Cut = tuple[str, str, Callable[[Fact], bool]]  # a name for the key, a title, and the test for what moves
+_Way = Callable[[_Sheet], _Cut | None]
 
 
 def arrange(topic: str, facts: Sequence[Fact], required: frozenset[str]) -> list[Scene]:
-    """The scenes of one topic. `facts` come best first; those in `required` are always shown."""
-    groups: dict[str, list[Fact]] = {}
-    seen: set[frozenset[str]] = set()
+    """The scenes of one topic, its first page first. `facts` come best first; those in `required` are always shown."""
+    first = _Sheet(topic.casefold(), topic)
+    chosen = sorted(_chosen(facts, required), key=_when)
+    # A project's headings are kinds of note, so its themes are drawn across them. A person's are themes already.
+    if any(fact.project for fact in chosen):
+        _fill(first, chosen, THEME_POOL, (_by_theme,))
+    else:
+        first.facts = chosen
+    sheets = []
+    for group in first.family():
+        sheet = _Sheet(group.key, group.title)
+        _fill(
+            sheet,
+            group.facts,
+            PAGE_BULLETS,
+            (_by_section, _by_time) if first.parts else (_by_section, _by_theme, _by_time),
+        )
+        sheets += sheet.family()
+    return [_scene(sheet) for sheet in sheets if sheet.facts]
+
+
+def _chosen(facts: Sequence[Fact], required: frozenset[str]) -> list[Fact]:
+    """Without repeats, older definitions of a term, and what does not fit."""
+    definitions = {_term(fact): fact for fact in sorted((fact for fact in facts if fact.kind == "term"), key=_when)}
+    earlier = sorted((fact for fact in facts if fact.status == "superseded"), key=_when)
+    too_old = {fact.id for fact in earlier[:-EARLIER_BULLETS]}
+    chosen, shown, room = [], Shown(), TOPIC_WORDS
+    for fact in sorted(facts, key=lambda fact: fact.id not in required):
+        if fact.id not in required and fact.id in too_old:
+            continue
+        # What someone asked to have remembered is not ours to leave out.
+        if fact.id not in required and fact.origin in ("local", "model"):
+            words = fact.text.count(" ") + 2
+            if words > room or (fact.kind == "term" and definitions[_term(fact)] is not fact) or shown.repeats(fact):
+                continue
+            room -= words
+        chosen.append(fact)
+        shown.add(fact)
+    return chosen
+
+
+def _term(fact: Fact) -> frozenset[str]:
+    return key_words(fact.text.partition(": ")[0].partition(" (")[0])
+
+
+def _when(fact: Fact) -> tuple[str, int, str]:
+    return fact.said_at, fact.position, fact.id
+
+
+def _fill(first: _Sheet, facts: Sequence[Fact], room: int, ways: Sequence[_Way]) -> None:
     for fact in facts:
-        heading = EARLIER if fact.status == "superseded" else fact.section or UNFILED
-        words = frozenset(WORD.findall(fact.text.casefold()))
-        if fact.id in required or (words not in seen and len(groups.get(heading, ())) < SECTION_BULLETS):
-            groups.setdefault(heading, []).append(fact)
-            seen.add(words)
-    sections = [
-        Section(heading, tuple(sorted(groups[heading], key=lambda fact: (fact.said_at, fact.position, fact.id))))
-        for heading in sorted(groups, key=lambda heading: (heading == EARLIER, heading))
-    ]
-    long = sum(len(section.facts) for section in sections) > PAGE_BULLETS
-    apart = [section for section in sections if long and len(section.facts) >= OWN_PAGE_FROM]
-    rest = tuple(section for section in sections if section not in apart)
-    key = topic.casefold()
-    scenes = [Scene(key, topic, rest)] if rest else []
-    return scenes + [Scene(f"{key}\n{s.heading.casefold()}", f"{topic} - {s.heading}", (s,)) for s in apart]
+        sheet = first
+        while part := next((part for takes, part in sheet.parts if takes(fact)), None):
+            sheet = part
+        sheet.facts.append(fact)
+        # Where no way of splitting applies yet, look again after a few more facts.
+        over = len(sheet.facts) - room - 1
+        if over >= 0 and over % SMALLEST_PAGE == 0 and (cut := next(filter(None, (way(sheet) for way in ways)), None)):
+            _split(sheet, *cut)
+
+
+def _split(sheet: _Sheet, name: str, title: str, takes: Callable[[Fact], bool]) -> None:
+    part = _Sheet(f"{sheet.key}\n{name}", f"{sheet.title}{', ' if chr(10) in sheet.key else ': '}{title}")
+    kept: list[Fact] = []
+    for fact in sheet.facts:
+        (part.facts if takes(fact) else kept).append(fact)
+    sheet.facts = kept
+    sheet.parts.append((takes, part))
+
+
+def _by_theme(sheet: _Sheet) -> _Cut | None:
+    def movable(fact: Fact) -> bool:
+        return fact.section not in FRONT_PAGE
+
+    taken = set(phrases(sheet.title))
+    theme = theme_of([fact for fact in sheet.facts if movable(fact)], SMALLEST_PAGE, taken)
+    if not theme:
+        return None
+    stem, title = theme
+    return stem, title, lambda fact: movable(fact) and stem in phrases(fact.text)
+
+
+def _by_section(sheet: _Sheet) -> _Cut | None:
+    sizes = Counter(fact.section for fact in sheet.facts)
+    long = [name for name, size in sizes.items() if name and SMALLEST_PAGE <= size < len(sheet.facts)]
+    if not long:
+        return None
+    section = min(long, key=lambda name: (name in FRONT_PAGE, name in LAST[-2:], -sizes[name], name))
+    return f"section {section.casefold()}", section, lambda fact: fact.section == section
+
+
+def _by_time(sheet: _Sheet) -> _Cut:
+    """When nothing else tells the facts apart, the older ones move to a numbered page."""
+    older = {fact.id for fact in sheet.facts[: PAGE_BULLETS - SMALLEST_PAGE]}
+    number = 1 + sum("\npart " in part.key[len(sheet.key) :] for _, part in sheet.parts)
+    return f"part {number}", f"part {number}", lambda fact: fact.id in older
+
+
+def _scene(sheet: _Sheet) -> Scene:
+    groups: dict[str, list[Fact]] = {}
+    for fact in sheet.facts:
+        groups.setdefault(EARLIER if fact.status == "superseded" else fact.section or UNFILED, []).append(fact)
+    sections = tuple(Section(heading, tuple(groups[heading])) for heading in sorted(groups, key=_rank))
+    return Scene(sheet.key, sheet.title, sections)
+
+
+def _rank(heading: str) -> tuple[int, str]:
+    if heading in LAST:
+        return len(FIRST) + 1 + LAST.index(heading), ""
+    return FIRST.index(heading) if heading in FIRST else len(FIRST), heading

@@ -48,14 +48,19 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
         routine = bool(TASK.search(command)) and not ONE_TEST.search(command) and length(command) <= 6
         weight = (0.22 + 0.06 * min(len(calls) - 1, 3) + 0.2 * (command in advised)) if routine else 0.1
         purpose = _purpose(call)
-        text = f"The agent ran `{command}`" + (f" to {purpose}." if purpose else ".")
+        text = f"{purpose}: `{command}` (run by the agent)." if purpose else f"The agent ran `{command}`."
         claim = note(text, "command", weight, AGENT, call.span_of(command), *_proof(call))
         yield replace(claim, attribute="command", value=command, mode="many")
+    programs = {_program(command) for command in runs}
     for command, (cited, speaker) in advised.items():
         if command not in runs and TASK.search(command) and length(command) >= 2:
             who = "The agent said to run" if speaker == AGENT else "The user runs"
-            claim = note(f"{who} `{command}`.", "command", 0.3, speaker, cited)
+            claim = note(f"{who} `{command}`.", "command", 0.3 + 0.22 * (_program(command) in programs), speaker, cited)
             yield replace(claim, attribute="command", value=command, mode="many")
+
+
+def _program(command: str) -> str:
+    return " ".join(command.split()[:2])
 
 
 def commands_in(line: str) -> list[str]:
@@ -92,7 +97,7 @@ def _purpose(call: Call) -> str:
     purpose = OCCASION.sub("", " ".join(described[:200].split())).rstrip(".")
     first = purpose.partition(" ")[0]
     imperative = first.istitle() and not first.endswith(("ing", "ed", "s")) and first not in ("Final", "Quick", "Full")
-    return purpose[0].lower() + purpose[1:] if imperative and 2 <= length(purpose) <= 10 else ""
+    return purpose if imperative and 2 <= length(purpose) <= 10 else ""
 
 
 def _proof(call: Call) -> tuple[Span, ...]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from memfs.distill.coding import wording
-from memfs.distill.coding.exchanges import Call, span
+from memfs.distill.coding.exchanges import PLAN, Call, span
 from memfs.distill.coding.notes import AGENT, credited, note
 from memfs.distill.coding.prose import Block, Piece, blocks
-from memfs.distill.coding.statements import statements
+from memfs.distill.coding.statements import Statement, statements
 from memfs.distill.coding.wording import cue, length, substance
 from memfs.records import Claim, Event
 
@@ -19,8 +20,8 @@ THROWAWAY = re.compile(r"\bgit init\b|\bcd /tmp\b|\bmktemp\b")
 TRAILER = re.compile(r"[\w-]+-(?:by|id)|Generated with|Refs|Closes", re.I)
 PREFIX = re.compile(r"^[a-z]+(?:\([^()]{1,40}\))?!?: ")
 REPAIR = cue(r"^(?:fix\w*|prevent|correct|avoid|stop)|bug")
-PLAN = re.compile(r"\s*(?:please )?implement (?:the following|this) plan\b[^\n]{0,20}\n", re.I)
 PLAN_PREFIX = re.compile(r"^(?:implementation )?plan ?[:–—-] ", re.I)
+AIM = cue(r"goals?|summary|decision|insight")
 PURPOSE = cue(r"context|goals?|summary|overview|problem|background|motivation|why|decisions?|approach|rationale")
 
 
@@ -78,15 +79,21 @@ def _opening_lines(body: list[Block]) -> list[Piece]:
     """The first paragraph, which says why; failing that, the first items of a list."""
     paragraphs = [block for block in body if block.kind == "paragraph" and not block.text.endswith(":")]
     pieces = paragraphs[0].sentences if paragraphs else [block.sentences[0] for block in body[:3] if not block.label]
-    return [piece for piece in pieces if wording.balanced(piece.text) and not piece.text.endswith(":")]
+    return list(takewhile(lambda piece: wording.balanced(piece.text) and not piece.text.endswith(":"), pieces))
 
 
 def _plan(text: str, start: int) -> Iterator[tuple[str, float, Piece]]:
     found = blocks(text, start)
     title = next((PLAN_PREFIX.sub("", block.label) for block in found if block.kind == "heading"), "")
     purpose = [block for block in found if PURPOSE.search(block.heading) and block.heading != title]
-    said = sorted(statements(purpose, text), key=lambda statement: -substance(statement.text))
+    said = sorted(statements(purpose, text), key=_promise, reverse=True)
     for rank, statement in enumerate(said[:4]):
-        weight = 0.54 + substance(statement.text) - 0.07 * rank - 0.1 * wording.is_chore(title)
+        weight = 0.6 + substance(statement.text) - 0.08 * rank - 0.1 * wording.is_chore(title)
         titled = f"{title}: {wording.lowered(statement.text)}" if 0 < length(title) <= 12 else statement.text
         yield titled, weight, Piece(statement.text, statement.start, statement.end)
+
+
+def _promise(statement: Statement) -> float:
+    """A plan's goal, or the sentence that opens it, says more than its details."""
+    aim = AIM.search(f"{statement.signposts} {statement.text[:30]}")
+    return substance(statement.text) + 0.2 * bool(aim) + 0.08 * (statement.first and statement.block.kind != "item")

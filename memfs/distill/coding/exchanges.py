@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,11 +12,15 @@ LONGEST_ARGUMENTS = 200_000
 EDIT_TOOL = re.compile(r"edit|write(?!_stdin)|patch|replace|create_file", re.I)
 NOT_AN_EDIT = re.compile(r"todo|memory", re.I)
 EDITED_PATH = re.compile(r'"(?:file_?path|path|target_file)": ?"([^"]{1,400})"|\*\*\* \w+ File: ([^\n\\]{1,400})', re.I)
-SHELL_EDIT = re.compile(
-    r"\bapply_patch\b|\bsed -i\b|\bgit (?:mv|rm)\b|\b(?:cat|tee)\b[^|&;\n>]{0,30}> ?(?!/tmp|/dev|&)"
-)
+SHELL_EDIT = re.compile(r"\bapply_patch\b|\bsed -i\b|\bgit rm\b|\bmv |\b(?:cat|tee)\b[^|&;\n>]{0,30}> ?(?!/tmp|/dev|&)")
 TEST_PATH = re.compile(r"(?:^|[/\\_.-])(?:tests?|specs?)(?:[/\\_.-]|$)|[a-z](?:Tests?|Spec)\.\w+$")
 EXIT_CODE = re.compile(r'(?:^exit code:?|^process exited with code|"exit_code":|<returncode>) ?(-?\d+)', re.I | re.M)
+PLAN = re.compile(r"\s*(?:please )?implement (?:the following|this) plan\b[^\n]{0,20}\n", re.I)
+CONCEDES = re.compile(
+    r"\b(?:you['’]re (?:\w+ )?(?:right|correct)|(?:good|great|fair|excellent) (?:point|catch|call)|i apologi[sz]e)\b"
+    r"|^(?:understood|agreed|got it|makes sense|noted|my mistake)\b",
+    re.I,
+)
 INTERRUPTION = re.compile(r"\s*\[Request interrupted")
 
 
@@ -66,6 +70,18 @@ class Exchange:
     calls: list[Call] = field(default_factory=list)
     report: Event | None = None  # the reply that ended the turn
     edited: list[str] = field(default_factory=list)
+    previous: "Exchange | None" = field(default=None, repr=False)
+    next: "Exchange | None" = field(default=None, repr=False)
+
+    @property
+    def proposal(self) -> Event | None:
+        """The agent's words that the prompt answers."""
+        return self.previous.report if self.previous else None
+
+    @property
+    def conceded(self) -> bool:
+        """Whether the agent's first words show that it has just been told something."""
+        return bool(self.replies and CONCEDES.search(self.replies[0].text[:60]))
 
     @property
     def changed_product(self) -> bool:
@@ -87,7 +103,8 @@ def exchanges(events: Sequence[Event]) -> list[Exchange]:
             current.replies.append(event)
             current.report = event
         elif event.kind == "message" and event.role == "user" and not INTERRUPTION.match(event.text):
-            found.append(Exchange(event))
+            current.next = Exchange(event, previous=current)
+            found.append(current.next)
     return found
 
 
@@ -95,7 +112,7 @@ def span(event: Event, start: int, end: int) -> Span:
     return Span(event.id, start, end, event.text[start:end])
 
 
-def distinct(claims: Iterator[Claim] | Sequence[Claim]) -> list[Claim]:
+def distinct(claims: Iterable[Claim]) -> list[Claim]:
     """The weightiest claim for each first span, which fixes a fact's id."""
     best: dict[Span, Claim] = {}
     for claim in claims:

@@ -6,12 +6,16 @@ from dataclasses import replace
 from memfs.distill import chat
 from memfs.distill.chat.language import is_english
 from memfs.distill.coding.commands import from_commands
-from memfs.distill.coding.documents import PLAN, from_call, from_plan
-from memfs.distill.coding.exchanges import Exchange, distinct, exchanges
-from memfs.distill.coding.prompts import from_prompt, own_words
+from memfs.distill.coding.documents import from_call, from_plan
+from memfs.distill.coding.exchanges import PLAN, Exchange, distinct, exchanges
+from memfs.distill.coding.leads import lead_of
+from memfs.distill.coding.notes import aside
+from memfs.distill.coding.prompts import from_prompt
 from memfs.distill.coding.reports import from_replies
 from memfs.distill.coding.summaries import from_summary
-from memfs.records import Claim, Extraction, Window
+from memfs.distill.coding.voice import MYSELF, is_about_the_user
+from memfs.records import Claim, Extraction, Span, Window
+from memfs.records.facts import PAGE_WEIGHT
 
 NO_PROJECT = "Coding work"
 
@@ -33,7 +37,8 @@ def extract(window: Window) -> Extraction:
     claims = list(personal)
     for claim in distinct(_claims(window, found)):
         first = claim.spans[0]
-        if first.source in fresh and first.source not in skipped and not any(_overlap(claim, p) for p in personal):
+        taken = any(_overlap(first, other.spans[0]) for other in personal)
+        if first.source in fresh and first.source not in skipped and not taken:
             project = fresh[first.source].project
             topic = project or NO_PROJECT
             claims.append(replace(claim, project=project, topic=topic, subject=topic if claim.attribute else None))
@@ -41,17 +46,21 @@ def extract(window: Window) -> Extraction:
 
 
 def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
-    before = ""
     for exchange in found:
         prompt = exchange.prompt
         if prompt and PLAN.match(prompt.text):
             yield from from_plan(prompt)
-        elif prompt:
-            yield from from_prompt(exchange, prompt.name or window.owner or "The user", before)
-        yield from from_replies(exchange)
+        name = (prompt and prompt.name) or window.owner or "The user"
+        said = list(from_prompt(exchange, name))
+        replied = list(from_replies(exchange, lead_of(exchange, name)))
+        # A request that a note on its outcome quotes needs no bullet of its own.
+        quoted = [span for claim in replied if claim.weight >= PAGE_WEIGHT for span in claim.spans]
+        for claim in said:
+            repeated = not claim.lasting and any(_overlap(claim.spans[0], span) for span in quoted)
+            yield aside(claim) if repeated else claim
+        yield from replied
         for call in exchange.calls:
             yield from from_call(call)
-        before = exchange.report.text if exchange.report else before
     yield from from_commands(found, window.fresh)
     for event in window.events:
         if event.kind == "summary" and event.id in window.fresh:
@@ -60,21 +69,15 @@ def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
 
 def _personal(window: Window, found: Sequence[Exchange]) -> list[Claim]:
     """What users say of themselves while they work belongs to them, not to the project."""
-    prompts = {each.prompt.id: each.prompt for each in found if each.prompt and not PLAN.match(each.prompt.text)}
-    said = chat.extract(replace(window, events=tuple(prompts.values()))).claims
+    asked = {each.prompt.id: each for each in found if each.prompt}
+    prompts = tuple(each.prompt for each in found if each.prompt and MYSELF.search(each.prompt.text[:10_000]))
     return [
         claim
-        for claim in said
-        if claim.kind in ("profile", "preference")
-        and claim.lasting
-        and any(
-            piece.start <= claim.spans[0].start < piece.end
-            for paragraph in own_words(prompts[claim.spans[0].source])
-            for piece in paragraph
-        )
+        for claim in chat.extract(replace(window, events=prompts)).claims
+        if claim.kind in ("profile", "preference") and claim.lasting
+        if is_about_the_user(claim.spans[0], asked[claim.spans[0].source])
     ]
 
 
-def _overlap(one: Claim, other: Claim) -> bool:
-    a, b = one.spans[0], other.spans[0]
+def _overlap(a: Span, b: Span) -> bool:
     return a.source == b.source and a.start < b.end and b.start < a.end

@@ -7,172 +7,156 @@ from dataclasses import replace
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
 from memfs.distill.coding.notes import ASIDE, note
-from memfs.distill.coding.prose import Piece, blocks, masked
+from memfs.distill.coding.prose import Piece, masked
+from memfs.distill.coding.voice import own_words
 from memfs.distill.coding.wording import content, cue, length, names, opening
-from memfs.records import Claim, Event
+from memfs.records import Claim
 
-LONGEST = 60  # words of a quotation
-OWN_VOICE = cue(r"i|i'm|i'd|i've|we|we're|let's|lets|you|please|me|my|our|us")
-REVIEW = re.compile(r"\b(?:High|Medium|Low) Severity\b|(?:^|[.,] )[Cc]onsider \w+ing\b|^\s*<\w+[^>\n]{0,80}>", re.M)
-HANDS_OVER = re.compile(
-    r"\b(?:feedback|comments?|errors?|this|these|output|logs?|following|says?|said|wrote|got|get|at|check|explain|"
-    r"review|handle|fix|address|for|regarding|message|warning|page|email|text)\b[^:\n.?]{0,50}:(?:\s|$)",
-    re.I,
-)
-MACHINE = re.compile(
-    r"^\W*(?:error|warning|fatal|traceback|FAIL|panic)\b|^[$❯⏺⎿+\[{<#/]|\S {3,}\S|\w\.\w+:\d+|[{};]$", re.I
-)
+LONGEST = 55  # words of a quotation
 FILLER = re.compile(
-    r"^(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|hmm+|ah|oh|so|and|but|also|now|then|well|sorry|actually|great|thanks|"
+    r"^(?:-> )?(?:(?:ok(?:ay)?|yes|yeah|yep|hmm+|ah|oh|so|and|but|also|now|then|well|sorry|actually|great|thanks|"
     r"right|wait|question|one (?:more|last) \w+|quick \w+)(?:[,.:!]+ | (?=i\b|we\b|let|can|could|but|so|please|"
-    r"the\b)))+",
+    r"the\b)))*",
     re.I,
 )
 CORRECTS = cue(
-    r"^(?:no|nope|wait|sorry|stop)(?=[, ])|(?:is|that's|it's) (?:not (?:\w+ )?(?:correct|true|right)|wrong)|"
-    r"i meant|my point"
+    r"^(?:no|nope|wait|sorry|stop)(?=[, ])|(?:is|that's|it's) (?:not (?:\w+ )?(?:correct|true|right)|wrong)|i meant|"
+    r"my point|(?:doesn't|won't) work (?:since|because)"
 )
-LASTING = cue(
-    r"from now on|going forward|in (?:the )?future|in general|as a rule|remember (?:that|to)|every time|whenever"
-)
+LASTING = cue(r"from now on|going forward|^in general|as a rule|remember (?:that|to|this)|every time you|whenever you")
 ORDER = re.compile(
-    r"(?:^|[,;:-] |\bplease |\byou (?:should |must )?|\bwe (?:should |must )?)(?:always|"
-    r"never) (?!mind)(?![a-z]+(?:s|ed)\b)",
+    r"(?:^|[.,;:-] |\bplease |\b(?:you|we) (?:should |must )?)(?:always|never) (?!mind|get|"
+    r"see)(?![a-z]+(?:[^s]s|ed)\b)",
     re.I,
 )
 NORM = cue(
-    r"should(?:n't| not)?|must|make sure|(?:^|[,(] ?|and |but |please |we |they |i )(?:don't|do not) (?!know|see|think|"
-    r"have|recall|remember|understand|get)\w+|prefere?|(?:i|we)(?:'d| would) rather|convention|source of truth|"
-    r"no need to|belongs?|not (?:have|be|use|commit)|we (?:need|have) to|we (?:use|keep|want|call)|(?:can|could) we not"
+    r"should(?:n't| not)?(?! we| i\b| have| work| be (?:fine|ok|better))|must|make sure|prefere?|(?:i|we)(?:'d|"
+    r" would)? rather|"
+    r"(?:^|[.,(] ?|and |but |please |we |they |that )(?:don't|do not) (?!know|see|think|have|recall|remember|"
+    r"understand|get|we)"
+    r"\w+|convention|no need to|should belong|belongs in|to not (?:have|be|use)|we (?:need|have) to|we (?:use|"
+    r"keep|want|call)|(?:can|could) we not"
 )
 DECIDES = cue(
-    r"let'?s|i(?:'d| would) (?:like|want|go)|i want|(?:can|could|should) we|we (?:should|could|can just)|go with|"
-    r"we (?:decided|removed|switched|chose|moved|agreed)|i like"
-)
-REQUESTS = cue(
-    r"^(?:please )?(?:can you |could you )?(?:also |just |now )?(?:add|use|change|make|move|rename|remove|"
-    r"replace|switch|"
+    r"let'?s|i(?:'d| would) (?:like|want|go)|i want|(?:can|could|should|if) we|we (?:should|could|can just)|go with|"
+    r"we (?:decided|removed|switched|chose|moved|agreed)|i like|"
+    r"(?:^|please |can you |could you )(?:also |just |now )?(?:add|use|change|make|move|rename|remove|replace|switch|"
     r"keep|drop|store|put|set|implement|create|update|split|revert|disable|enable)"
 )
-POSTPONES = cue(
-    r"for now|(?:do|build|add|fix|handle|revisit) \w+(?: \w+)? later|follow[ -]up (?:with|on|in)|out of scope|"
-    r"separate PR"
-)
-# Directions for the next few minutes.
+ACCEPTS = cue(r"(?:is|that's|it's) (?:fine|ok|okay|acceptable|not worth|overkill|too \w+)|on purpose|intentional")
+POSTPONES = cue(r"for now|(?:do|build|add|fix|handle|revisit) \w+(?: \w+)? later|out of scope|separate PR")
+# Directions for the next few minutes, and news of them.
 ERRAND = cue(
     r"(?:can|could) (?:you|we) (?:\w+ ){0,2}?(?:check|look|take a look|review|explain|tell|show me|give me|"
     r"summari[sz]e|"
     r"run|print|list|help|see|find|try|read|validate|verify|investigate|compare|research|propose|suggest|figure|"
-    r"analy[sz]e|write me|commit|push|fix|address|think)|let me know|ultrathink|what do you think|i (?:just|got|"
-    r"get|ran|"
-    r"tried|did|see|noticed|messed|checked|had)|i'm (?:getting|seeing)|(?:is|are|still) failing|don't (?:change|"
-    r"fix|do) anything"
+    r"analy[sz]e|write me|commit|push|address|think)|let me know|ultrathink|what do you think|i (?:just|got|get|ran|"
+    r"tried|did|see|noticed|messed|checked|had|hope)|i'm (?:getting|seeing)|(?:is|are|still) failing|"
+    r"don't (?:change|fix|do) "
+    r"anything|let's (?:check|confirm|summari[sz]e|look|see|say)|for me|right now|in theory"
 )
+ERRAND_FIRST = re.compile(r"^(?:can|could) you [^.?`\"]{5,80}?,? and (?=I (?:wonder|think|want|would)|we should)", re.I)
 QUESTION = opening(
     r"what|what's|why|how|when (?:is|does|do|did)|where|which|who|is|isn't|are|aren't|does|doesn't|do (?:we|you|they)|"
     r"did|don't we|was|would|wouldn't|will|any|can it|has|have"
 )
 VAGUE = cue(
     r"(?:this|these|those)(?= (?:is|was|are|to|in|for|as|so|and|but|too|now|should|would|will|can|by|from|with|a|the|"
-    r"into|on|again|then|somehow|first|instead|change|fix|approach|one)\b|[,.?!]|$)|^(?:\S+ ){0,5}(?:it|it's|its|them|"
-    r"they|he|him|that's|both|there(?! (?:is|are|should|was)))|(?:do|for|with|like|to|on|use|make|add|change|keep) that"
-    r"(?! \w+ (?:is|are|should))|the (?:others?|same|first|second|last|rest)|here|again|(?:do|for|with|fix|try|in|and|"
-    r"address|implement|at) \d|^\d|^that"
+    r"into|on|again|then|somehow|first|instead|change|fix|approach|one|won't|context)\b|[,.?!]|$)|it|it's|its|them|"
+    r"they|he|him|that's|both|(?:do|for|with|like|to|on|use|make|add|change|keep) that(?! \w+ (?:is|are|should))|"
+    r"the (?:others?|same|first|second|last|rest|issue|script)|here|again|(?:do|for|with|fix|try|in|and|address|at) \d|"
+    r"^\d|^that|^like|instead(?! of)"
 )
 
 
-def own_words(prompt: Event) -> list[list[Piece]]:
-    """The sentences that the user typed, by paragraph, without what they pasted or quoted."""
-    paragraphs: list[list[Piece]] = []
-    review = REVIEW.search(prompt.text[:10_000])
-    for block in blocks(prompt.text):
-        line = prompt.text[block.start : block.end]
-        if block.kind not in ("paragraph", "item") or block.indent or MACHINE.search(masked(line)):
-            continue
-        pieces = list(block.sentences)
-        if block.label and pieces:
-            pieces[0] = Piece(f"{block.label}: {pieces[0].text}", block.start, pieces[0].end)
-        handover = next((n for n, piece in enumerate(pieces) if HANDS_OVER.search(masked(piece.text))), None)
-        paragraphs.append(pieces[:handover])
-        if handover is not None:
-            break
-    if review or len(prompt.text) > 300:
-        return [pieces for pieces in paragraphs if _is_own(pieces, strict=bool(review) or len(prompt.text) > 1500)]
-    return paragraphs
-
-
-def _is_own(pieces: list[Piece], strict: bool) -> bool:
-    text = masked(" ".join(piece.text for piece in pieces))
-    return bool(OWN_VOICE.search(text)) and not (strict and not (DECIDES.search(text) or ORDER.search(text)))
-
-
-def from_prompt(exchange: Exchange, name: str, before: str) -> Iterator[Claim]:
-    """`before` is the agent's last reply, which users quote back at it."""
-    prompt = exchange.prompt
-    if not prompt:
+def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
+    if not (prompt := exchange.prompt):
         return
-    corrects = bool(CORRECTS.search(masked(prompt.text[:300])))
-    for pieces in own_words(prompt):
-        for piece, clear in _quotations([piece for piece in pieces if piece.text[:60] not in before]):
-            kind, weight = _judged(piece.text, exchange, corrects)
-            lasting = bool(kind == "instruction" and clear and _is_lasting(piece.text))
-            weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
-            if weight >= 0.2:
-                text = f"{name} {'asked' if piece.text.endswith('?') else 'said'}: “{piece.text}”"
-                claim = note(text, kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
-                yield replace(claim, lasting=lasting)
+    for piece in quotations(exchange):
+        kind, weight = judged(piece.text, exchange)
+        clear = is_clear(piece.text)
+        lasting = clear and _is_lasting(piece.text)
+        # Alone, a request or a question does not say what came of it.
+        weight -= 0.08 * piece.text.endswith("?") + 0.05 * (kind == "decision" and not _settles(piece.text))
+        weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
+        if weight >= 0.2:
+            claim = note(quoted(name, piece.text), kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
+            yield replace(claim, lasting=lasting)
 
 
-def _quotations(pieces: list[Piece]) -> Iterator[tuple[Piece, bool]]:
-    """Runs of sentences: one that leans on the sentence before it is quoted with it."""
-    runs: list[Piece] = []
-    for piece in pieces:
-        leans = not _is_clear(FILLER.sub("", piece.text)) or wording.REASON.match(piece.text)
-        if runs and leans and length(runs[-1].text) + length(piece.text) <= LONGEST and not ERRAND.search(piece.text):
-            runs[-1] = Piece(f"{runs[-1].text} {piece.text}", runs[-1].start, piece.end)
-        else:
-            runs.append(piece)
-    for run in runs:
-        text = FILLER.sub("", run.text)
-        if 4 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2:
-            yield Piece(text, run.start, run.end), _is_clear(text)
+def _settles(text: str) -> bool:
+    return bool(re.search(r"\blet'?s\b|^no\b|\bwe (?:should|[a-z]+ed)\b|\bi(?:'d| would) (?:like|rather)", text, re.I))
 
 
-def _is_clear(text: str) -> bool:
-    """Pronouns are fine once the quotation has named something for them to mean."""
+def quoted(name: str, words: str) -> str:
+    asks = words.endswith("?") or re.match(r"(?:can|could) (?:we|you)\b", words, re.I)
+    return f"{name} {'asked' if asks else 'said'}: “{words if words.endswith(('.', '?', '!')) else words + '.'}”"
+
+
+def quotations(exchange: Exchange) -> Iterator[Piece]:
+    """Runs of the user's sentences, whole where they fit, since one sentence leans on the next."""
+    for pieces in own_words(exchange):
+        runs: list[list[Piece]] = []
+        for piece in pieces:
+            fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
+            if fits and not _is_lasting(piece.text):
+                runs[-1].append(piece)
+            else:
+                runs.append([piece])
+        for run in runs:
+            while run and (run[-1].text.endswith((":", " and")) or (len(run) > 1 and _only_asks(run[-1].text))):
+                run.pop()
+            text = FILLER.sub("", ERRAND_FIRST.sub("", FILLER.sub("", " ".join(piece.text for piece in run))))
+            if 4 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text):
+                yield Piece(text, run[0].start, run[-1].end)
+
+
+def is_clear(text: str) -> bool:
+    """Pronouns are fine once the quotation has named something for them to mean, or goes on to spell it out."""
+    if wording.POINTS_OUT.search(text) or text.endswith(":"):
+        return False
+    vague = VAGUE.search(masked(text))
+    before = text[: vague.start()] if vague else text
+    return len(content(before)) + len(names(before)) >= 2 or len(content(text)) >= 10
+
+
+def judged(text: str, exchange: Exchange) -> tuple[str, float]:
+    """A rule often comes as a question or a correction, so what the agent did next counts too."""
     grammar = masked(text)
-    vague = VAGUE.search(grammar)
-    named = text[: vague.start() if vague and vague.start() else vague.end() if vague else None]
-    enough = len(content(named)) + len(names(named)) >= (3 if vague else 2)
-    return enough and wording.balanced(text) and not wording.POINTS_OUT.search(text) and not text.endswith(":")
+    acted = bool(exchange.edited)
+    norm = bool(NORM.search(grammar))
+    weight = (
+        0.03 * bool(names(text))
+        + 0.09 * bool(wording.REASON.search(grammar))
+        + 0.05 * bool(wording.CONTRAST.search(grammar))
+        + 0.012 * (min(len(content(text)), 8) - 5)
+        + 0.07 * bool(CORRECTS.search(grammar))
+        + 0.05 * exchange.conceded
+        - (0.06 if norm and acted else 0.14) * bool(ERRAND.search(grammar))
+        - 0.25 * bool(QUESTION.match(grammar))
+        - 0.10 * ("?" in grammar and not acted)
+    )
+    if POSTPONES.search(grammar):
+        return "open", weight + 0.44
+    if _is_lasting(text):
+        return "instruction", weight + 0.56
+    if DECIDES.search(grammar):
+        return "instruction" if norm and not names(text) else "decision", weight + 0.33 + 0.07 * acted + 0.09 * norm
+    if ACCEPTS.search(grammar) and wording.REASON.search(grammar):
+        return "decision", weight + 0.44
+    if norm:
+        return "instruction", weight + 0.44 + 0.07 * acted
+    return "fact", min(weight + (0.22 if "?" in grammar else 0.33), 0.48)
+
+
+def _only_asks(text: str) -> bool:
+    grammar = masked(FILLER.sub("", text))
+    if grammar.startswith("X") or NORM.search(grammar):
+        return False
+    return bool(QUESTION.match(grammar) or ERRAND.match(grammar))
 
 
 def _is_lasting(text: str) -> bool:
-    grammar = masked(text)
-    stated = ORDER.search(grammar) or (LASTING.search(grammar) and (NORM.search(grammar) or REQUESTS.search(grammar)))
+    grammar = masked(FILLER.sub("", text))
+    stated = ORDER.search(grammar) or LASTING.search(grammar)
     return bool(stated) and not grammar.endswith("?") and not POSTPONES.search(grammar)
-
-
-def _judged(text: str, exchange: Exchange, corrects: bool) -> tuple[str, float]:
-    grammar = masked(text)
-    acted = bool(exchange.edited)
-    weight = (
-        0.04 * bool(names(text))
-        + 0.09 * bool(wording.REASON.search(grammar))
-        + 0.06 * bool(wording.CONTRAST.search(grammar))
-        + 0.015 * (min(len(content(text)), 8) - 5)
-        + 0.06 * corrects
-        - 0.14 * bool(ERRAND.search(grammar))
-        - 0.25 * bool(QUESTION.match(grammar) and not grammar.lower().startswith("when"))
-        - 0.10 * (grammar.endswith("?") and not acted)
-    )
-    if POSTPONES.search(grammar):
-        return "open", weight + 0.48
-    if ORDER.search(grammar) or LASTING.search(grammar):
-        return "instruction", weight + 0.56
-    if DECIDES.search(grammar) or REQUESTS.search(grammar):
-        weight += 0.07 * bool(NORM.search(grammar)) - 0.1 * wording.is_chore(text)
-        return "decision", weight + 0.38 + 0.08 * acted + 0.04 * bool(re.search(r"\blet'?s\b", grammar, re.I))
-    if NORM.search(grammar):
-        return "instruction", weight + 0.5 + 0.04 * acted
-    return "fact", weight + (0.2 if grammar.endswith("?") else 0.36)

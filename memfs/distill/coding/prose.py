@@ -12,7 +12,7 @@ LONGEST_LINE = 2_000  # a longer line is data, not prose
 
 FENCE = re.compile(r"\s*(```|~~~)")
 HEADING = re.compile(r"#{1,6} +|\*\*(?=[^*]{1,90}\*\*:?\s*$)")
-ITEM = re.compile(r"( *)(?:[-*•]|(\d{1,2})[.)]) +")
+ITEM = re.compile(r"( *)(?:[-*•✅✓]|(\d{1,2})[.)]) +")
 NOT_PROSE = re.compile(r"\s*(?:[|>│├└┌─]|---|===)")
 LABEL = re.compile(
     r"\*\*([^*]{1,90}?)(?::\*\*|\*\*(?: \([^()]{1,60}\))?(?::| +[-–—]))\s+"  # **Cause:** …
@@ -134,7 +134,8 @@ def _line(line: str, start: int, end: int) -> Block:
     if item := ITEM.match(line):
         body = min(start + item.end(), end)
         return Block("item", body, body, end, indent=len(item[1]), number=int(item[2]) if item[2] else None)
-    if (heading := HEADING.match(line)) and not line.rstrip().endswith(".**"):
+    # A long line in bold is a sentence that matters, not a heading.
+    if (heading := HEADING.match(line)) and (line[0] == "#" or (line.count(" ") < 7 and ".**" not in line)):
         return Block("heading", start, min(start + heading.end(), end), end)
     indent = len(line) - len(line.lstrip())
     return Block("paragraph", start + indent, start + indent, end, indent=indent)

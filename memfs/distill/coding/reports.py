@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
-from memfs.distill.coding.notes import AGENT, ASIDE, credited, note
+from memfs.distill.coding.leads import Lead
+from memfs.distill.coding.notes import AGENT, aside, credited, note
 from memfs.distill.coding.prose import blocks, masked
 from memfs.distill.coding.statements import Statement, statements
 from memfs.distill.coding.wording import content, cue, length, opening, substance
 from memfs.records import Claim, Event
 
 FACTS_A_REPLY = 4
+HEADLINE = 200  # characters into a report
 CAUSE_LABEL = re.compile(
     r"(?:the )?(?:\w+ )?(?:root causes?|cause|problem|bug|issue|what was wrong)(?: found| was)?$", re.I
 )
@@ -23,6 +24,7 @@ CAUSE = cue(
     r"^the (?:\w+ )?(?:root cause|cause|problem|bug|issue|culprit) (?:is|was)|caused by|"
     r"(?:fail\w+|br[eo]a?k\w*|crash\w*|happen\w+|hang\w*) because"
 )
+CAUSE_HINT = cue(r"cause|caused|problem|bug|issue|culprit|because")
 FIX_LABEL = re.compile(r"(?:the |summary of the )?(?:fix|solution)\b", re.I)
 FIX_OPENER = re.compile(r"^the (?:\w+ )?(?:fix|solution)(?: (?:is|was)(?: simple:| to|:) |: )", re.I)
 FAULT = cue(
@@ -30,12 +32,14 @@ FAULT = cue(
     r"stale|undefined|twice|race|ignor\w+|overwr\w+|skip\w*|because|always"
 )
 CHANGE = cue(
-    r"now|no longer|^(?:\w+: )?(?:added|changed|moved|renamed|replaced|removed|switched|created|introduced|extracted|"
+    r"now|no longer|^the fix \w+s|^(?:\w+: )?(?:added|changed|moved|renamed|replaced|removed|switched|created|"
+    r"introduced|extracted|"
     r"implemented|updated|made|fixed|refactored|reverted|dropped|upgraded|migrated|set)"
 )
 LIMIT = cue(
-    r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^limitations?|not yet (?:supported|implemented|handled)|"
-    r"out of scope|follow-up (?:PR|task|work)|future work|^caveats?|left (?:open|for later)|^open questions?"
+    r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^limitations?(?! of)|not yet (?:supported|"
+    r"implemented|handled)|"
+    r"out of scope|follow-up (?:PR|task|work)|future work|^caveats?(?=:|$)|left (?:open|for later)|^open questions?"
 )
 # Under these the agent weighs possibilities, tells a story or describes what it has just replaced.
 UNSETTLED = cue(
@@ -46,26 +50,44 @@ UNSETTLED = cue(
 STORY = opening(
     r"(?:the )?(?:user|agent|developer|you) [a-z]+s|previously|before|currently|right now|looking at|based on"
 )
+INTRODUCES = re.compile(
+    r"^(?:Added|Created|Introduced|Extracted|The fix adds)\b.{0,60}X.{0,60} (?:that|which|to|for|so|at) "
+)
+UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again|should not (?:be|have)|^no(?=[, ])")
+RETRACTS = cue(
+    r"i was wrong|misdiagnos\w+|my (?:earlier|previous|initial) \w+ was|(?:actual|real) (?:root cause|cause|bug)"
+)
 ASKS_HOW = cue(r"explain|why|how (?:does|do|is|are)|what (?:is|does|are)|what's|understand|difference")
 
 
-def from_replies(exchange: Exchange) -> Iterator[Claim]:
-    asked = exchange.prompt.text[:1500] if exchange.prompt else ""
+def from_replies(exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
     diagnoses: list[Claim] = []
+    reported: list[Claim] = []
     for reply in exchange.replies:
         final = reply is exchange.report
-        if not final and len(reply.text) < 80:
+        if not final and not CAUSE_HINT.search(reply.text):
             continue
         said = list(statements(blocks(reply.text), reply.text))
         if diagnosis := _diagnosis(said, reply, exchange):
             diagnoses.append(diagnosis)
         if final:
-            covered = diagnosis.spans if diagnosis and diagnosis.weight >= 0.5 else ()
-            rest = [each for each in said if all(each.start != cited.start for cited in covered)]
-            yield from _reported(rest, reply, exchange, content(asked), bool(ASKS_HOW.search(asked[:200])))
-    # The last diagnosis beats those before it.
-    yield from (replace(claim, weight=min(claim.weight, ASIDE)) for claim in diagnoses[:-1])
-    yield from diagnoses[-1:]
+            covered = {cited.start for cited in diagnosis.spans} if diagnosis else set()
+            reported += _reported([each for each in said if each.start not in covered], reply, exchange, lead)
+    # The last diagnosis beats those before it, and work that the user sends back is no outcome.
+    yield from map(aside, diagnoses[:-1])
+    yield from map(aside, diagnoses[-1:]) if _retracted(exchange) else diagnoses[-1:]
+    yield from map(aside, reported) if _sent_back(exchange) else reported
+
+
+def _sent_back(exchange: Exchange) -> bool:
+    answer = exchange.next.prompt if exchange.next else None
+    return bool(answer and UNDOES.search(masked(answer.text[:300])))
+
+
+def _retracted(exchange: Exchange) -> bool:
+    """Whether the agent found another cause within two turns, before this one led to a fix."""
+    later = [exchange.next, exchange.next and exchange.next.next]
+    return not exchange.edited and any(RETRACTS.search(reply.text) for each in later if each for reply in each.replies)
 
 
 def cause_of(statement: Statement) -> str | None:
@@ -75,13 +97,14 @@ def cause_of(statement: Statement) -> str | None:
     if not (CAUSE.search(grammar) or (opens_section and CAUSE_LABEL.match(statement.signposts))):
         return None
     text = wording.sentence(CAUSE_OPENER.sub("", statement.text))
-    return text if FAULT.search(masked(text)) and wording.stands_alone(text) else None
+    return text if FAULT.search(masked(text)) and wording.stands_alone(text) and length(text) >= 8 else None
 
 
 def fix_of(statement: Statement) -> str | None:
     if FIX_OPENER.match(statement.text) or FIX_LABEL.match(statement.signposts):
         text = FIX_OPENER.sub("", statement.text)
-        return text if wording.stands_alone(text) and not text.lower().startswith("the fix") else None
+        plain = wording.stands_alone(text) and not wording.is_chore(text) and ": " not in masked(text)
+        return text if plain and not text.lower().startswith("the fix") else None
     return None
 
 
@@ -92,6 +115,7 @@ def _diagnosis(said: list[Statement], reply: Event, exchange: Exchange) -> Claim
     text, cause = max(causes, key=lambda pair: substance(pair[0]))
     final = reply is exchange.report
     weight = 0.44 + substance(text) + 0.08 * final + 0.04 * exchange.changed_product
+    weight -= 0.12 * bool(re.match(r"The (?:\w+ )?(?:bug|issue|problem) ", text))  # which one?
     if not final and not exchange.changed_product:
         weight -= 0.15  # a stumble on the way, or one in a test
     spans = [span(reply, cause.start, cause.end)]
@@ -104,26 +128,47 @@ def _diagnosis(said: list[Statement], reply: Event, exchange: Exchange) -> Claim
     return note(credited(text, "agent"), "cause", weight, AGENT, *spans)
 
 
-def _reported(said: list[Statement], reply: Event, exchange: Exchange, asked: set[str], why: bool) -> Iterator[Claim]:
+def _reported(said: list[Statement], reply: Event, exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
+    prompt = exchange.prompt.text[:1500] if exchange.prompt else ""
+    asked = content(f"{prompt} {lead.text if lead else ''}")
     scored = []
-    for place, statement in enumerate(said):
-        kind, weight = _judged(statement, exchange, why)
-        weight += 0.02 * min(len(content(statement.text) & asked), 3) + 0.03 * (place == 0)
+    for statement in said:
+        kind, weight = _judged(statement, exchange)
+        weight += 0.015 * min(len(content(statement.text) & asked), 3)
+        weight += 0.04 * (kind == "fact" and bool(ASKS_HOW.search(prompt[:200])))
+        # Agents put the outcome first.
+        if statement.start < HEADLINE and statement is said[0] and statement.block.kind != "item":
+            weight += 0.09 + 0.06 * (exchange.conceded and kind == "fact")
         scored.append((weight, kind, statement))
     scored.sort(key=lambda entry: -entry[0])
+    outcome = next((statement for _, kind, statement in scored if kind == "change"), None)
     for rank, (weight, kind, statement) in enumerate(scored[:FACTS_A_REPLY]):
+        text, spans = credited(statement.text, "agent"), [span(reply, statement.start, statement.end)]
+        if lead and statement is outcome and _answers(statement, lead, statement is said[0]):
+            text, weight = f"{lead.text} {text}".lstrip(), weight + lead.bonus
+            kind = "decision" if lead.text else kind
+            spans += lead.spans
         if weight >= 0.25:
-            cited = span(reply, statement.start, statement.end)
-            yield note(credited(statement.text, "agent"), kind, weight - 0.05 * rank, AGENT, cited)
+            yield note(text, kind, weight - 0.05 * rank, AGENT, *spans)
 
 
-def _judged(statement: Statement, exchange: Exchange, why: bool) -> tuple[str, float]:
-    text, grammar = statement.text, masked(statement.text)
+def _answers(outcome: Statement, lead: Lead, opens_report: bool) -> bool:
+    """A long report often sums up the whole session, so its best line may be about other work."""
+    shared = len(content(outcome.text) & content(lead.text))
+    return shared >= 3 or outcome.start < HEADLINE or (shared >= 1 and (opens_report or outcome.start < 3 * HEADLINE))
+
+
+def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
+    text, grammar, block = statement.text, masked(statement.text), statement.block
     weight = substance(text) - 0.1 * bool(STORY.match(grammar))
     if LIMIT.search(grammar) or (statement.first and LIMIT.search(statement.signposts)):
-        return "open", 0.46 + weight
-    weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {statement.block.heading} {statement.block.label}"))
-    if exchange.edited and CHANGE.search(grammar):
-        behaviour = bool(re.search(r"\b(?:now|no longer)\b", grammar, re.I))
-        return "change", weight + (0.40 if exchange.changed_product else 0.25) + 0.04 * behaviour
-    return "fact", weight + 0.28 + 0.04 * why + 0.04 * exchange.changed_product
+        return "open", 0.44 + weight
+    weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {block.heading} {block.label}"))
+    if not exchange.edited:
+        return "fact", weight + 0.28
+    weight += 0.15 * exchange.changed_product + 0.01 * min(len(exchange.edited) - 2, 4)
+    if CHANGE.search(grammar):
+        behaviour = bool(re.search(r"\b(?:now|no longer)\b", grammar, re.I) or INTRODUCES.match(grammar))
+        return "change", weight + 0.2 + 0.05 * behaviour
+    defines = block.label.startswith("`") and text.startswith(block.label) and not wording.FILE.fullmatch(block.label)
+    return "fact", weight + 0.15 + 0.08 * defines

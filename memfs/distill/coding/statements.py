@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 
+from memfs.distill.chat.words import AUXILIARIES, is_adverb, is_finite, verb_forms, words_of
 from memfs.distill.coding import wording
 from memfs.distill.coding.prose import Block, Piece, masked
 from memfs.distill.coding.wording import cue, length, opening
 
 LONGEST = 55  # words
 FILLER = re.compile(
-    r"^(?:(?:so|but|and|also|however|actually|basically|essentially|importantly|in short|yes|no|done|fixed|right|"
+    r"^(?:(?:to summarize|in summary|so|but|and|also|however|actually|basically|essentially|importantly|"
+    r"in short|yes|no|done|fixed|right|"
     r"exactly|correct|perfect|great|ok|ah|i see|note that|you're (?:\w+ )?right|good \w+|found it)(?:[,!:]| [-–—])? )"
     r"(?![a-z]+ (?:is|are|was|were)\b)",
     re.I,
@@ -22,12 +25,12 @@ FOLLOWS_ON = opening(
     r"makes|made|gives|lets|way|led|breaks|broke|preserves|matches|is because|happens|happened)"
 )
 ANNOUNCES = cue(r"following|follows|these|two|three|four|several|some|few|like|example|flow|what|how|changes|summary")
-OPEN_ENDED = re.compile(r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|\w+s):$")
-NO_SUBJECT = re.compile(
-    r"(?:Now |Only |Also |Always |Still |Never |No longer |\w+ly )(?:[a-z]+[^su\W]s|has|is|does)\b(?! (?:are|"
-    r"were|have))"
-    r"|[A-Z]?[a-z]+[^sui\W]s (?!are|were|have|can|now|must|should|will|do\b|don't|[a-z]+ed\b)|(?:Does|Has|Is|Was|Can)\b"
+OPEN_ENDED = re.compile(
+    r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|because|but|so|\w+s):$"
 )
+TAKES_OBJECT = re.compile(r"(?:\b(?:see|show|get|say|print|be|become|contain|use|output)|\b(?:will|'ll|now) \w+):$")
+RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|when|if|with|for|is|are|was|were):$")
+MAY_STOP_EARLY = re.compile(r"\b(?:now|to|that|with|it):$")  # the first few items are true without the rest
 # Labels that say what sort of sentence follows, rather than what it is about.
 SIGNPOST = re.compile(
     r"(?:the |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|problems?|bugs?|issues?|"
@@ -88,14 +91,26 @@ def _unadorned(text: str) -> str:
 def _with_subject(text: str, block: Block, first: bool) -> str:
     """List items lean on their label or their parent for a subject; give it back, or give up."""
     label = block.label if first and not SIGNPOST.fullmatch(block.label) else ""
-    if first and block.kind == "item" and NO_SUBJECT.match(text):
-        owner = label or (_name_of(block.parent) if block.parent else "")
-        return f"{owner} {text[0].lower()}{text[1:]}" if re.fullmatch(r"`[^`]+`", owner) else ""
-    if NO_SUBJECT.match(text) and text.startswith(("Now ", "Only ", "Also ")):
-        return ""
-    if not wording.VERB.search(masked(text)):
+    if _lacks_subject(text):
+        owner = label or (_name_of(block.parent) if block.parent and first else "")
+        named = re.fullmatch(r"`[^`]+`", owner)
+        return f"{owner} {text[0].lower()}{text[1:]}" if named else ""
+    if not wording.has_verb(text):
         return ""
     return f"{label}: {wording.lowered(text)}" if label and not wording.FILE.fullmatch(label) else text
+
+
+def _lacks_subject(text: str) -> bool:
+    """`Now skips empty rows`, but not `Hooks run twice`."""
+    words = list(dropwhile(is_adverb, words_of(masked(text[:80]))))
+    if len(words) < 2 or words[0] in AUXILIARIES:
+        return True
+    if "VBZ" not in verb_forms(words[0]):
+        return False
+    verb = next(dropwhile(is_adverb, words[1:]), "")
+    return not (
+        verb in AUXILIARIES or words[1] == "now" or (is_finite(verb) and verb.endswith("ed") and len(words) > 6)
+    )
 
 
 def _name_of(block: Block) -> str:
@@ -105,21 +120,25 @@ def _name_of(block: Block) -> str:
 def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
     """A sentence that ends in a colon, with the short list or line of code that it leads to."""
     grammar = masked(lead.text)
-    if ANNOUNCES.search(" ".join(grammar.split()[-6:])):
+    if ANNOUNCES.search(" ".join(grammar.split()[-4:])):
         return None
-    if not OPEN_ENDED.search(grammar):
-        return Piece(lead.text[:-1], lead.start, lead.end) if length(lead.text) >= 8 else None
+    if not OPEN_ENDED.search(grammar) or (
+        grammar.endswith("s:") and length(grammar) >= 10 and not RUNS_ON.search(grammar)
+    ):
+        closed = length(lead.text) >= 8 and not TAKES_OBJECT.search(grammar)
+        return Piece(lead.text[:-1], lead.start, lead.end) if closed else None
     items = block.children
     if len(items) == 1 and items[0].kind == "code":
         code = source[items[0].body : items[0].end].strip()
         fits = 0 < len(code) <= 80 and "\n" not in code and "`" not in code
         return Piece(f"{lead.text[:-1]} `{code}`", lead.start, items[0].end) if fits else None
+    items = items[:3] if MAY_STOP_EARLY.search(grammar) else items
     if not 1 <= len(items) <= 5 or any(item.kind != "item" or item.children or not item.text for item in items):
         return None
-    listed = "; ".join(_entry(item) for item in items)
-    return Piece(f"{lead.text} {listed}", lead.start, items[-1].end)
+    opener = lead.text[:-1] if RUNS_ON.search(grammar) else lead.text
+    return Piece(f"{opener} {'; '.join(map(_entry, items))}", lead.start, items[-1].end)
 
 
 def _entry(item: Block) -> str:
     text = wording.lowered(item.text.rstrip("."))
-    return f"{item.label} ({text})" if item.label else text
+    return f"{wording.lowered(item.label)} ({text})" if item.label else text

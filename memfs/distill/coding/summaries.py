@@ -22,7 +22,8 @@ NUMBERED = re.compile(r"^(?:P\d )?(?:bug|issue|error|problem)(?: #?\d+)? ?[:â€“â
 # Stumbles of the agent's own, over when the session was.
 STUMBLE = cue(
     r"undefined|undeclared|redeclared|syntax|build|not found in file|i|my|user (?:said|pointed|correct\w+|stopped|"
-    r"clarified|feedback|asked|reported)|type (?:mismatch|error)s?|edit|no errors|none|in progress|still|currently"
+    r"clarified|feedback|asked|reported)|type (?:mismatch|error)s?|edit|no errors|none|in progress|still|"
+    r"currently|merge conflicts?|constant"
 )
 
 
@@ -50,12 +51,21 @@ def from_summary(event: Event) -> Iterator[Claim]:
 def _concept(block: Block, event: Event) -> Iterator[Claim]:
     term, meaning = block.label, block.text
     if not term:
-        yield from _stated(block, event, "fact", 0.42)
+        if length(meaning) >= 5 and wording.names(meaning) and wording.stands_alone(meaning):
+            yield note(
+                credited(meaning, SOURCE), "fact", 0.46 + substance(meaning), AGENT, span(event, block.start, block.end)
+            )
     elif length(term) <= 5 and 4 <= length(meaning) <= 35 and wording.stands_alone(f"{term}: {meaning}"):
         text = f"{term}: {wording.lowered(meaning)}"
         # A term that the rest of the summary keeps using is part of the project's language.
         uses = event.text.lower().count(term.strip("`()").lower().removesuffix("s"))
-        weight = 0.47 + substance(text) + 0.02 * min(uses - 1, 4) + 0.04 * (not term.startswith("`"))
+        weight = (
+            0.49
+            + substance(text) / 2
+            - 0.1 * wording.is_chore(text)
+            + 0.015 * min(uses - 1, 4)
+            + 0.04 * (not term.startswith("`"))
+        )
         yield note(credited(text, SOURCE), "term", weight, AGENT, span(event, block.start, block.end))
 
 

@@ -5,7 +5,7 @@ The cues are those of English and of programming at large, never of one project 
 
 import re
 
-from memfs.distill.chat.words import listed
+from memfs.distill.chat.words import AUXILIARIES, is_finite, listed, verb_forms, words_of
 from memfs.distill.coding.prose import masked
 
 
@@ -36,23 +36,28 @@ COMMON = listed("""
 """)
 
 REASON = cue(
-    r"because|since|otherwise|so that|so (?:it|we|they|the|a|an|you|users?|there|no|X+)|to (?:avoid|prevent|ensure|"
+    r"because|since(?! \d| the last)|otherwise|so that|so (?:it|we|they|the|a|an|you|users?|there|no|X+)|"
+    r"to (?:avoid|prevent|ensure|"
     r"keep|allow|preserve)|avoid(?:s|ing)|prevent(?:s|ing)|ensur(?:es|ing)|risk\w*|due to|which (?:means|meant)|"
     r"caus(?:ed|ing|es)|on purpose|intentional\w*|deliberate\w*"
 )
-CONTRAST = cue(r"instead|rather than|no longer|not just|in favou?r of|renam\w+|replac\w+|switch\w+ (?:to|from)")
+CONTRAST = cue(
+    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|switch\w+ (?:to|from)"
+)
 RULE = cue(r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all")
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
-    r"tests?|testing|test cases?|assert\w*|coverage|lint\w*|nolint|noqa|imports?|imported|unused|comments?|typos?|"
-    r"compil\w+|formatt\w+|docstrings?|mocks?|signatures?|callers?|call sites?|variables?|conflicts? markers?|"
-    r"debug\w*|duplicat\w+|dead code|subtests?|type ?check\w*|todos?|documentation|docs?|parameters?|helpers?"
+    r"tests?|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|nolint|noqa|imports?|imported|unused|comments?|typos?|"
+    r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
+    r"(?= (?:markers?|during|in))|debug\w*|dead code|subtests?|type ?check\w*|todos?|documentation|documents?|"
+    r"documented|describes|(?:sub)?sections?|redundant|simplified|cleaner|readab\w+|wording"
 )
 STATUS = cue(
     r"pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|as|in|through|from|X+))|succe\w+|looks? (?:good|correct|fine|right)|"
     r"(?:is|are) (?:now )?(?:clean|complete|done|ready|correct|fine|green|fixed|in place)|ready (?:to|for)|"
-    r"\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|locations|occurrences|commits?|findings)|"
+    r"try (?:running|it)|should (?:now )?work|\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|"
+    r"locations|occurrences|commits?|findings)|"
     r"good (?:catch|point|question|idea|call)|as expected|no (?:\w+ )?changes? (?:is |are |were )?needed"
 )
 TALK = cue(
@@ -69,16 +74,18 @@ POINTS_BACK = opening(
 POINTS_OUT = re.compile(
     r"\b(?:[Oo]ptions?|[Aa]pproach|[Ss]teps?|[Ss]cenarios?|[Cc]ases?|[Ii]ssues?|[Ii]tems?|[Pp]oints?|[Ll]ines?|"
     r"[Pp]hase|"
-    r"[Cc]ritical|[Bb]ug|[Ff]inding) #?(?:\d|[A-E]\b)|\b[A-Z]?[a-z]{3,} [A-D]\b(?![-+#/])|\bP[0-3]\b|(?<!\w)#\d\b"
+    r"[Cc]ritical|[Bb]ug|[Ff]inding|[Ss]ession|[Pp]rompt) #?(?:\d|[A-E]\b)|\b[A-Z]?[a-z]{3,} [A-D]\b(?![-+#/])|"
+    r"\bP[0-3]\b|(?<!\w)#\d\b"
     r"|\b(?:above|below|earlier|the following|as follows|as before|aforementioned|this (?:branch|PR|one|case|scenario)|"
     r"(?:th[ei]se|those|both) (?:two|three|changes|cases|places|functions|methods|files)|the same (?:fix|issue|bug|"
     r"problem|pattern|change|thing))\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/(?:Users|home|tmp|var/folders)/"
     r"|\[cut\]|\[redacted|REDACTED|\.\.\.(?![)\]`])|…"
 )
-VERB = re.compile(
-    r"\b(?:is|are|was|were|has|have|had|does|do|did|can|cannot|must|should|will|would|now|\w+n['’]t)\b"
-    r"|(?<=[\w)] )(?:\w+ly |only |always |never |also |still )?[a-z]{2,}(?:[^su\W]s|ed) (?=X|the |an? |all |to |from |"
-    r"in |on |as |at |with |when |if |for |its |each |every |only |\w+ [a-z]+)|^[A-Z][a-z]+ed |^(?:Made|Set|Split|Kept)"
+# "The function now…" does not say which.
+UNNAMED = opening(
+    r"(?:now,? )?(?:the|this) (?:new |current |original |old |existing )?(?:function|method|script|check|code|message|"
+    r"document|docs?|caveat|comment|section|table|diagram|lock|change|logic|file|field|output|simplification|flow|"
+    r"implementation|one|error|warning|test|helper|approach|result|key|only)s?(?! (?:in|of|for|at|that|to) | X)"
 )
 
 
@@ -114,6 +121,11 @@ def stands_alone(text: str) -> bool:
     )
 
 
+def has_verb(text: str) -> bool:
+    words = words_of(masked(text))
+    return any(word in AUXILIARIES or word == "now" or is_finite(word) for word in words[:-1])
+
+
 def is_chore(text: str) -> bool:
     return bool(CHORE.search(masked(text)) or re.search(r"\b[Tt]est[A-Z_]|_test\b|\.(?:test|spec)\.", text))
 
@@ -130,6 +142,7 @@ def substance(text: str) -> float:
         + 0.03 * bool(RULE.search(grammar))
         + 0.015 * (min(plain_words, 9) - 6)
         - 0.15 * is_chore(text)
+        - 0.10 * bool(UNNAMED.match(grammar))
         - 0.12 * bool(HEDGE.search(grammar))
         - 0.06 * (grammar.count("→") > 1)
         - 0.004 * max(0, length(text) - 35)
@@ -146,7 +159,8 @@ def sentence(text: str) -> str:
 
 
 def lowered(text: str) -> str:
-    """For the middle of a sentence. Only common openers lose their capital, since other words may be names."""
-    first = text.split(" ", 1)[0]
-    ordinary = first.lower() in COMMON or first in ("A", "An", "If", "In", "On", "No") or first.endswith(("ed", "ing"))
-    return text[0].lower() + text[1:] if ordinary and first.istitle() else text
+    """For the middle of a sentence. Only verbs and common words lose their capital, since others may be names."""
+    first, _, rest = text.partition(" ")
+    word = first.lower()
+    ordinary = word in COMMON or word in ("a", "an", "if", "in", "on", "no") or (len(word) > 3 and verb_forms(word))
+    return text[0].lower() + text[1:] if ordinary and first.istitle() and not re.match(r"[A-Z][a-z]+\b", rest) else text

@@ -1,0 +1,96 @@
+"""Why the agent made a change: the user asked for it, picked it from a list, or said yes to it."""
+
+import re
+from dataclasses import dataclass
+
+from memfs.distill.coding import wording
+from memfs.distill.coding.exchanges import Exchange, span
+from memfs.distill.coding.prompts import DECIDES, NORM, judged, quotations, quoted
+from memfs.distill.coding.prose import Block, blocks, masked
+from memfs.distill.coding.wording import content, length, opening
+from memfs.records import Event, Span
+
+LONGEST_REQUEST = 42  # words
+LONGEST_ANSWER = 80  # characters; a longer prompt says more than yes
+PICK = re.compile(
+    r"(?:(?:ok(?:ay)?|yes|yeah|then|please|just|let['’]?s|do|try|use|take|go (?:with|for)|i(?:['’]d)? (?:like|prefer))"
+    r"[,.]? ){0,5}(?:(?:option|approach) ([a-e])|(?:option |approach |#)?([1-9]))(?:[,.]? (?:please|then))?\W{0,2}$",
+    re.I,
+)
+YES = opening(r"yes|yeah|yep|sure|ok(?:ay)?|go ahead|go for it|do it|sounds good|let['’]?s do (?:it|this|that)|lgtm")
+HESITATES = re.compile(r"\b(?:but|not|no|instead|only|first|wait)\b|n['’]t|\?", re.I)
+OPTION = re.compile(r"(?:option|approach) ([1-9a-e])\b[:.) –—-]{0,3}(.*)|([1-9])[.)] (.+)", re.I)
+OFFER = re.compile(
+    r"(?:(?:do you )?want me to|would you like me to|should i|shall i) (?:also |now )?(.{15,200})\?$", re.I
+)
+POINTS = re.compile(r"\b(?:this|that|these|those|it|them|or|your?)\b", re.I)
+RECOMMENDED = re.compile(r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A sentence to put before the outcome, and how much more the outcome is worth for it."""
+
+    text: str
+    spans: tuple[Span, ...]
+    bonus: float
+
+
+def lead_of(exchange: Exchange, name: str) -> Lead | None:
+    prompt, proposal = exchange.prompt, exchange.proposal
+    if not prompt or not exchange.edited:
+        return None
+    answer = prompt.text.strip()
+    if proposal and len(answer) <= LONGEST_ANSWER:
+        whole = span(prompt, 0, len(prompt.text))
+        if (pick := PICK.match(answer)) and (option := _option(proposal, (pick[1] or pick[2]).lower())):
+            return Lead(f"{name} chose “{option[0]}”.", (whole, option[1]), 0.1)
+        if YES.match(answer) and not HESITATES.search(answer) and length(answer) <= 5:
+            offer = _offer(proposal)
+            return Lead(f"{name} agreed to {offer[0]}.", (whole, offer[1]), 0.07) if offer else Lead("", (whole,), 0.04)
+    requests = [
+        (judged(piece.text, exchange)[1], piece)
+        for piece in quotations(exchange)
+        if length(piece.text) <= LONGEST_REQUEST and not wording.POINTS_OUT.search(piece.text)
+        if DECIDES.search(masked(piece.text)) or NORM.search(masked(piece.text))
+    ]
+    if not requests:
+        return None
+    weight, piece = max(requests, key=lambda request: request[0])
+    if weight < 0.3:
+        return None
+    bonus = min(0.04 + (weight - 0.4) * 0.6, 0.14) - 0.12 * wording.is_chore(piece.text)
+    return Lead(quoted(name, piece.text), (span(prompt, piece.start, piece.end),), bonus)
+
+
+def _option(proposal: Event, picked: str) -> tuple[str, Span] | None:
+    """The option of that number. Those called "Option" beat a list; with several lists, the choice is unclear."""
+    named, listed = [], []
+    for block in blocks(proposal.text):
+        title = OPTION.match(block.label or block.text)
+        if title and title[1] and title[1].lower() == picked and length(title[2] or block.text) >= 2:
+            named.append((title[2] or block.text, block))
+        elif title and title[3] == picked:
+            listed.append((title[4], block))
+        elif block.number and str(block.number) == picked and not block.indent:
+            listed.append((_described(block), block))
+    found = named[:1] or listed
+    if len(found) != 1:
+        return None
+    text, block = RECOMMENDED.sub("", found[0][0]).rstrip(".:"), found[0][1]
+    fits = 2 <= length(text) <= 25 and wording.balanced(text)
+    return (text, span(proposal, block.start, block.end)) if fits else None
+
+
+def _described(item: Block) -> str:
+    first = item.sentences[0].text if item.sentences else ""
+    return f"{item.label}: {wording.lowered(first)}" if item.label and first else item.label or first
+
+
+def _offer(proposal: Event) -> tuple[str, Span] | None:
+    """The closing "Want me to …?", if it is the only question and names what it offers."""
+    closing = [piece for block in blocks(proposal.text)[-2:] for piece in block.sentences if piece.text.endswith("?")]
+    offer = OFFER.match(closing[0].text) if len(closing) == 1 else None
+    if not offer or POINTS.search(masked(offer[1])) or len(content(offer[1])) < 3:
+        return None
+    return offer[1], span(proposal, closing[0].start, closing[0].end)
