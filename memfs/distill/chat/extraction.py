@@ -18,6 +18,7 @@ UNNAMED = "The user"
 NOTES = "Notes"
 BRIEF = 300  # characters
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
+ABOUT_ANSWERS = re.compile(r"\b(?:answers?|repl(?:y|ies)|respond|responses|call me|use)\b", re.I)
 REMEMBER = re.compile(r"(?:^|[.!,] |\n)(?:please )?(?:remember|keep in mind|don['’]t forget)(?: that|[:,])? $", re.I)
 
 
@@ -65,7 +66,8 @@ def settings(window: Window) -> Iterator[tuple[Event, Setting]]:
 def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
     plain = []
     for start, end in voice.own_sentences(event.text):
-        addressed = setting.to_assistant or (len(setting.names) < 2 and not setting.before)
+        # A named person's first words may be to anyone, unless they are about answers.
+        addressed = setting.to_assistant or (not setting.before and ABOUT_ANSWERS.search(event.text, start, end))
         order = instruction(one_line(event.text[start:end]), setting.speaker) if addressed else None
         if not order:
             plain.append((start, end))

@@ -100,7 +100,22 @@ def _imperative(verb: str, rest: str) -> bool:
         or verb in w.FIRST
     ):
         return False
-    return "VB" in w.verb_forms(verb) and verb not in ("thank", "hope", "love", "like", "want", "know", "worry", "feel")
+    return "VB" in w.verb_forms(verb) and verb not in (
+        "saw",
+        "found",
+        "felt",
+        "wonder",
+        "wish",
+        "expect",
+        "thank",
+        "hope",
+        "love",
+        "like",
+        "want",
+        "know",
+        "worry",
+        "feel",
+    )
 
 
 def _about_manner(order: str) -> bool:

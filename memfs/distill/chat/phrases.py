@@ -22,7 +22,7 @@ def main_phrase(text: str, start: int, end: int, names: frozenset[str]) -> Range
     if title := TITLE.search(text, start, end):
         return title.span()
     tokens = list(w.WORD.finditer(text, start, end))
-    if w.SECOND & {w.fold(token[0]) for token in tokens}:
+    if w.SECOND & {w.fold(token[0]) for token in tokens} or (tokens and w.among(w.fold(tokens[0][0]), "opener")):
         return None
     for at, token in enumerate(tokens):
         named = at and token[0][0].isupper() and w.is_specific(w.fold(token[0])) and not is_called(token[0], names)

@@ -25,13 +25,14 @@ MUSING = re.compile(
     r"(?:i|we)(?:'m|'re|'ve|'d| am| are| was| were| have| had| do| don't| didn't| haven't)?(?: not)?(?: been)? "
     r"(?:(?:think|thought|know|knew|felt|feel|hope|hoping|wanted|wanting|keep|kept|believe|find|mean|meaning|should"
     r"|could"
-    r"|can|must|need|loved|liked|enjoyed|heard|hearing|seem|noticed|remember|promised?|figured?|forgot|miss) "
-    r"|tr(?:y|ying) (?:to|and|my) |can't (?!stand|eat|drink|have)|(?:have|had|got) to |saw how |make sure "
+    r"|can|must|need|loved|liked|enjoyed|heard|hearing|seem|noticed|remember|remembering|focusing|sticking|enjoying"
+    r"|chasing|carrying|relying|staying|promised?|figured?|forgot|miss) "
+    r"|tr(?:y|ying) (?:to|and|my) |can't (?!stand|eat|drink|have)|(?:have|had|got) to |saw how |doing my |make sure "
     r"|(?:like|love) (?:how|that|the|when) |learned (?:that|how|a lot|so) )"
 )
 ASIDE = re.compile(
     r" [-–—]|[–—;?!…]|--|\w- |\.\.|\b(?:lol|haha|thanks|said|a pic\w*|a photo|after that|the same|similar|such|so far"
-    r"|the next day|something|stuff|would be)\b",
+    r"|the next day|something|stuff|a place|as usual|is like|would be)\b",
     re.I,
 )
 LOOSE_END = re.compile(
@@ -70,10 +71,17 @@ def weight(remark: Remark, setting: Setting) -> float:
 def _news(remark: Remark, kind: str) -> float:
     """Points for a date, a turn in someone's life or a pursuit; against gushing and idle intentions."""
     main, words = topics.plain(remark), remark.words
-    timed = any(w.among(word, "time") or word == "recently" or word.title() in MONTHS for word in words)
+    timed = remark.valid_at is not None or any(w.among(word, "time") or word.title() in MONTHS for word in words)
     milestone = any(w.lemmas(word) & MILESTONE for word in main.split()[1:3]) or kind == "profile"
     gushing = sum(w.among(word, "praise") or w.among(word, "feeling") for word in words)
-    points = timed + milestone + 1.5 * bool(PURSUIT.match(main)) - 0.5 * gushing - 0.5 * (kind != "event")
+    pursuit = PURSUIT.match(main) and (remark.names or any(map(topics.subjects, main.split()[1:6])))
+    points = (
+        max(timed, 0.5 * ("recently" in words))
+        + milestone
+        + 1.5 * bool(pursuit)
+        - 0.75 * gushing
+        - 0.5 * (kind != "event")
+    )
     return points - 2 * bool(IDLE.match(main)) - 1.5 * bool(EMPTY_EVENT.search(main))
 
 
@@ -81,7 +89,7 @@ def _is_clear(remark: Remark, kind: str) -> bool:
     words, main = remark.words, topics.plain(remark)
     if remark.quoted or remark.leans or len(remark.text) > LONGEST_BULLET or (not remark.subject and kind == "fact"):
         return False
-    if w.THIRD_PLURAL & set(words) or "us" in remark.said.split() or ASIDE.search(remark.said):
+    if _points_away(remark) or ASIDE.search(remark.said):
         return False
     if not LEAD_IN.fullmatch(" ".join(words[: len(words) - len(remark.main)])) or LOOSE_END.search(" ".join(words)):
         return False
@@ -94,6 +102,17 @@ def _is_clear(remark: Remark, kind: str) -> bool:
     return has_verb and not MUSING.match(f"{main} ")
 
 
+def _points_away(remark: Remark) -> bool:
+    """Stricter than `leans`: any pronoun counts, but for "he" or "she" after a relative or a pet."""
+    words = remark.words
+    first = next((at for at, word in enumerate(words) if word in w.THIRD_SINGULAR), None)
+    if first is not None and not any(
+        w.among(word, topics.FAMILY) or w.among(word, topics.PETS) for word in words[:first]
+    ):
+        return True
+    return bool((w.THIRD_PLURAL | {"there", "it's"}) & set(words)) or "us" in remark.said.split()
+
+
 def _things(remark: Remark) -> tuple[int, bool]:
     """How many concrete things it introduces, and whether one belongs to a subject such as Work or Health."""
     things, topical, definite = 0, False, False
@@ -103,7 +122,8 @@ def _things(remark: Remark) -> tuple[int, bool]:
         elif not definite or word in FAMILIAR or w.is_concrete(remark.main[at - 1]):
             things += w.is_concrete(word) and not (at == 1 and remark.subject in ("i", "we"))
             working = "work" in w.lemmas(word) and not topics.EMPLOYMENT.match(topics.plain(remark))
-            topical |= bool(topics.subjects(word)) and not working
+            bare = w.among(word, "generic") and (at < 3 or not w.is_concrete(remark.main[at - 1]))
+            topical |= bool(topics.subjects(word)) and not working and not bare
     return things, topical
 
 

@@ -20,7 +20,8 @@ EMPHASIS = re.compile(
     r"(?<!not)(?<!n['’]t)(?<!\ba)(?<!\ban) (?:actually|definitely|totally|really|honestly|absolutely)(?= \w)"
 )
 HAVE_GOT = re.compile(r"^I(?:['’]ve| have) got(?= (?:an?|some|two|three|four|lots|\d+) )")
-ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)$|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
+JUST = re.compile(r"(?:(?<=\bI)|(?<=\b[Ww]e)) (?:just|recently)(?= )")
+ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)(?=$|,)|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,6 +68,7 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
             subject, at = stance.subject_of(words)
             leans = stance.leans(words)
             dated, valid_at = resolve(_tidied(said, setting), event.time)
+            dated = JUST.sub("", dated) if valid_at else dated
             text = _rewritten(dated, words, setting)
             yield Remark(
                 start=start,

@@ -56,7 +56,7 @@ PASSING = re.compile(
 TURNING = re.compile(r"\b(?:moved|relocated|job|diagnosed|married|engaged|turned|graduated|started|birthday)\b")
 ROLES = w.listed("manager boss doctor dentist therapist landlord employer job role title company car commute")
 FLEETING = w.listed("appointment headache cough fever flu cold meeting call interview exam flight trip party deadline")
-VOTES = {HEALTH: 4, PETS: 5, FAMILY: 2}
+VOTES = {HEALTH: 3, PETS: 5, FAMILY: 2}
 
 
 def plain(remark: Remark) -> str:
@@ -156,7 +156,12 @@ def _has_or_does(remark: Remark) -> bool:
     if now and _describes(f"i {rest}"):
         return True
     subject, verb, *_ = [*main.split(), "", ""]
-    return subject in ("i", "we") and bool(HABIT & words) and w.verb_forms(verb) >= {"VB"} and verb not in w.FUNCTION
+    return (
+        subject in ("i", "we")
+        and bool(HABIT & words)
+        and w.verb_forms(verb) >= {"VB"}
+        and verb not in w.FUNCTION - {"do"}
+    )
 
 
 def _describes_own(remark: Remark) -> bool:

@@ -13,7 +13,8 @@ from memfs.distill.chat.remarks import Remark, Setting
 
 LONGEST_FACT = 400
 REACTION = re.compile(
-    r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b|^(?:that's|glad|what an?|such|sorry|good luck)\b"
+    r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b"
+    r"|^(?:that's|glad|what an?|such|sorry|good luck|check out|take a look)\b"
 )
 
 
