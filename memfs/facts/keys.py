@@ -71,7 +71,11 @@ def wording(text: str) -> str:
 def parse_key(subject: str, attribute: str) -> Key:
     name, _, scope = attribute.partition(" (")
     plain = " ".join(words(name.replace("_", " "))) or name
-    return Key(" ".join(words(subject)) or subject, SAME_ATTRIBUTE.get(plain, plain), " ".join(words(scope)))
+    # "Our standup" is "the standup", and "our rate limit" is the value of "the rate limit".
+    owner = " ".join(words(subject.removeprefix("user's "))) or subject
+    if plain == "value":
+        owner, plain = "user", owner
+    return Key(owner, SAME_ATTRIBUTE.get(plain, plain), " ".join(words(scope)))
 
 
 def key_of(claim: Claim) -> Key | None:

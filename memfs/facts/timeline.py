@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from math import prod
 
 from memfs.facts.keys import key_of, wording
-from memfs.facts.verdicts import Verdict, ended_by, judge, value_of
+from memfs.facts.verdicts import Verdict, announces_change, ended_by, judge, value_of
 from memfs.records import Fact
 from memfs.records.facts import Status
 from memfs.text.ids import fingerprint
@@ -108,8 +108,10 @@ def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
     own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
     own.members.append(fact)
     own.confirmed_at = max(own.confirmed_at, fact.confirmed_at or "")
+    # With two jobs on record, naming one of them again says nothing about the other.
+    restated = len(own.members) > 1 and not announces_change(fact)
     for other, verdict in verdicts:
-        if verdict not in (Verdict.REPLACES, Verdict.RIVALS):
+        if verdict not in (Verdict.REPLACES, Verdict.RIVALS) or (restated and other.members[0].mode == "many"):
             continue
         if other.confirmed_at > max(fact.said_at, own.confirmed_at):
             _prefer(other, own)

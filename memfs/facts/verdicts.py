@@ -16,8 +16,13 @@ CHANGE = re.compile(
 VAGUE = frozenset({"use", "has"})
 # Giving a thing up does not end these.
 OUTLASTING = frozenset({"like", "allergy", "birthplace", "origin", "know", "want"})
-DETAIL = 2  # a restatement with more new words than this says something of its own
-FILLER = frozenset(words("still now currently really also is are was has have been in at to of for and i am user"))
+# Words in which two statements of one key and value may differ and still say the same.
+FILLER = frozenset(
+    words(
+        "still now currently really also always is are was has have been am m ve i we user in at to of for by with as "
+        "and where live living based reside work working employed use using like love enjoy set called named these day"
+    )
+)
 
 
 class Verdict(Enum):
@@ -28,6 +33,15 @@ class Verdict(Enum):
 
 
 def judge(old: Fact, new: Fact) -> Verdict:
+    verdict = _verdict(old, new)
+    return Verdict.RIVALS if verdict is Verdict.REPLACES and old.compound else verdict
+
+
+def announces_change(fact: Fact) -> bool:
+    return bool(fact.previous or CHANGE.search(fact.text))
+
+
+def _verdict(old: Fact, new: Fact) -> Verdict:
     if old.project != new.project:
         return Verdict.UNRELATED
     before, after = key_of(old), key_of(new)
@@ -41,7 +55,7 @@ def judge(old: Fact, new: Fact) -> Verdict:
         return _on_one_key(old, new, after)
     # "Switched to Zed" may or may not be about "uses Vim at work".
     vaguer = before.attribute == after.attribute and not (before.scope and after.scope)
-    changed = new.mode == "one" and old.mode != "end" and CHANGE.search(new.text) and value_of(old) != value_of(new)
+    changed = new.mode == "one" and old.mode != "end" and announces_change(new) and value_of(old) != value_of(new)
     return Verdict.RIVALS if vaguer and changed else Verdict.UNRELATED
 
 
@@ -81,10 +95,13 @@ def _on_one_key(old: Fact, new: Fact, key: Key) -> Verdict:
         resumed = old.mode == "end" and (not old.value or set(was) <= set(now))
         return Verdict.REPLACES if resumed else Verdict.UNRELATED
     if was == now:
-        return Verdict.REPEATS if _same_occasion(old, new) and not _adds_detail(old, new) else Verdict.UNRELATED
+        if _same_occasion(old, new) and not _adds_detail(old, new):
+            return Verdict.REPEATS
+        # "Now a senior engineer at Acme" changes something that the key does not cover.
+        return Verdict.RIVALS if announces_change(new) and _adds_detail(new, old) else Verdict.UNRELATED
     if new.mode in ("many", "end"):
         return Verdict.UNRELATED
-    announced = bool(CHANGE.search(new.text))
+    announced = announces_change(new)
     if key.attribute == "home" and old.value and new.value:
         apart = places.apart(old.value, new.value)
         if apart is False:
@@ -99,6 +116,5 @@ def _adds_detail(old: Fact, new: Fact) -> bool:
     """A merge shows the earlier wording alone, so it must not hide what only the later one says."""
     if new.edited or new.kind == "command":
         return False
-    added = set(words(new.text)) - set(words(old.text)) - FILLER - set(words(new.subject or ""))
-    names = {word for token in new.text.split()[1:] if not token.islower() for word in words(token)}
-    return len(added) > DETAIL or bool(added & names)
+    known = words(f"{old.text} {new.subject} {new.attribute}")
+    return bool(set(words(new.text)) - FILLER - set(known))

@@ -1,23 +1,90 @@
-"""Reads a plain statement for its subject, attribute and value, by grammar and with no model."""
+"""Reads a plain English statement for its subject, attribute and value, by grammar and with no model."""
 
 import re
 from dataclasses import replace
 from typing import Any
 
+from memfs.distill.statements.filing import filing
+from memfs.distill.statements.reading import Reading, read, subject_name
+from memfs.facts.keys import parse_key, words
 from memfs.records import Claim
+from memfs.records.facts import Mode
+from memfs.text.times import MONTHS
 
-HOME = re.compile(r"(?:The )?(\w+) (?:lives? in|moved to) ([A-Z]\w+).*")
+__all__ = ["describe", "reads", "slotted"]
+
+STATED_WEIGHT = 0.8  # someone chose to write it down
+PAST_DATE = re.compile(
+    rf"\b(?:[Ii]n|[Oo]n) (?:(?:([12]?[1-9]|[12]0) )?({'|'.join(m[:3] for m in MONTHS)})[a-z]* )?((?:19|20)\d\d)\b"
+)
+
+
+def reads(text: str, speaker: str | None = None) -> bool:
+    """Whether the sentence gives a key that is likely to hold one value, or ends a value."""
+    slots = read(text, _name(speaker)).slots
+    return slots is not None and slots.mode != "many"
 
 
 def slotted(claim: Claim) -> Claim:
     """The claim with its key and value, where the words give them safely. Slots that are given stay."""
-    if not claim.attribute and (match := HOME.fullmatch(claim.text)):
-        subject = (claim.speaker or "user") if match[1] == "I" else match[1]
-        return replace(claim, subject=claim.subject or subject, attribute="home", value=match[2])
-    return claim
+    speaker = _name(claim.speaker)
+    reading = read(claim.text, speaker)
+    if not (slots := reading.slots):
+        return claim
+    subject = subject_name(slots.subject, speaker)
+    attribute = f"{slots.attribute} ({slots.scope})" if slots.scope else slots.attribute
+    if claim.attribute:
+        return _under_given_key(replace(claim, subject=claim.subject or subject), reading, attribute)
+    if claim.subject and words(claim.subject) == words(subject):
+        subject = claim.subject
+    elif claim.subject and _name(claim.subject) != speaker:
+        # The caller's subject stands, so the sentence's own must tell its attributes apart.
+        subject, attribute = claim.subject, f"{subject} {attribute}".removesuffix(" value")
+    return replace(
+        claim,
+        subject=subject,
+        attribute=attribute,
+        value=claim.value or slots.value,
+        mode=slots.mode if claim.mode == "one" else claim.mode,
+        previous=claim.previous or slots.previous,
+        compound=reading.compound,
+    )
 
 
 def describe(text: str, owner: str | None = None, **given: Any) -> Claim:
-    """A claim, without spans, for a statement that is kept word for word."""
+    """A claim, without spans, for a statement that is kept word for word. `given` fields that are not None win."""
     known = {name: value for name, value in given.items() if value is not None}
-    return slotted(replace(Claim(text=text, spans=(), topic="Notes", weight=0.8, speaker=owner), **known))
+    speaker = _name(known.get("speaker", owner))
+    reading = read(text, speaker)
+    kind, lasting, topic, section = filing(text, reading, speaker)
+    claim = Claim(text=text, spans=(), kind=kind, lasting=lasting, topic=topic, section=section, weight=STATED_WEIGHT)
+    claim = replace(claim, **known)
+    read_claim = slotted(replace(claim, speaker=speaker))
+    return replace(read_claim, speaker=claim.speaker, valid_at=claim.valid_at or _dated(text, reading))
+
+
+def _name(speaker: str | None) -> str:
+    return "user" if not speaker or speaker.lower() in ("user", "the user", "assistant", "agent") else speaker
+
+
+def _under_given_key(claim: Claim, reading: Reading, attribute: str) -> Claim:
+    """A caller who names the key means it to hold one value, unless the words add one or end one."""
+    slots, clause = reading.slots, reading.clause
+    if not slots or not clause or claim.value or not claim.subject or not claim.attribute:
+        return claim
+    given, own = parse_key(claim.subject, claim.attribute), parse_key(claim.subject, attribute)
+    accumulates = clause.cues.added or given.attribute in ("like", "allergy", "hobby", "interest", "skill")
+    mode: Mode = "end" if slots.mode == "end" and accumulates else "many" if accumulates else "one"
+    # The value that the grammar found may belong to another attribute than the caller's.
+    agreed = accumulates or (given.attribute == own.attribute and slots.mode != "end")
+    return replace(claim, value=slots.value if agreed else None, mode=mode if claim.mode == "one" else claim.mode)
+
+
+def _dated(text: str, reading: Reading) -> str | None:
+    """ "Moved to Rome in 2015" is about the past, and must not displace a later home."""
+    clause, slots = reading.clause, reading.slots
+    match = PAST_DATE.search(text) if clause and slots and clause.tense == "past" else None
+    if not match or not slots or match[3] in (slots.value or ""):
+        return None
+    month = [name[:3] for name in MONTHS].index(match[2]) + 1 if match[2] else 1
+    return f"{match[3]}-{month:02}-{min(int(match[1] or 1), 28):02}T00:00:00.000Z"

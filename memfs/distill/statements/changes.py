@@ -1,0 +1,156 @@
+"""Verbs of change. Each is restated as what holds afterwards: "raised the limit to 5" as "the limit is now 5"."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from memfs.distill.statements.clauses import Clause, predicate
+from memfs.distill.statements.copula import PROPERTIES, copular
+from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words, among, form_of, head, kind_of
+from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
+from memfs.distill.statements.things import chosen, tool_kind
+from memfs.facts.places import is_place
+
+Reader = Callable[[Clause], Slots | None]
+SWAPS = among("switch migrate move change upgrade downgrade transition convert port go come")
+SETS = among(
+    "set raise lower increase decrease reduce bump cut drop rise fall grow update reschedule postpone push shift "
+    "extend shorten rename reset bring delay double relocate"
+)
+TRADES = among("replace swap trade")
+NOT_THINGS = PRONOUNS | {"back"}
+
+
+def restated(clause: Clause, read: Reader) -> Slots | None:
+    """`read` reads the simpler clause that this one comes down to."""
+    if inner := _phase(clause):
+        return read(inner)
+    if clause.negated:
+        return None
+    if clause.verb in ("become", "go", "turn") and clause.tense == "past" and clause.rest[:1] != ("to",):
+        state = replace(clause, verb="be", tense="present", rest=undated(clause.rest)).but(changed=True, passing=False)
+        if (found := copular(state)) and (found.mode == "one" or clause.verb == "become"):
+            return found
+    done = clause.tense != "present" or bool(clause.passive) or clause.verb in ("switch", "migrate")
+    if not done:
+        return _renewed(clause)
+    parts = phrases(_without_when(clause.rest))
+    changed = replace(clause, tense="present", passive="").but(changed=True, passing=False)
+    if clause.verb in TRADES or clause.rest[:2] == ("over", "as") or clause.rest[:2] == ("over", "from"):
+        return _traded(changed, parts, bool(clause.passive))
+    if clause.verb == "rewrite":
+        parts = [Phrase("to", part.words) if part.preposition == "in" else part for part in parts]
+    elif clause.verb not in SWAPS | SETS:
+        return _renewed(clause)
+    return _changed(changed, parts)
+
+
+def _phase(clause: Clause) -> Clause | None:
+    """Started, stopped, used to: the verb after them is the one that matters."""
+    rest, ended = clause.rest, clause.verb in ("stop", "quit", "cease", "avoid")
+    if clause.verb == "give" and rest[:1] == ("up",):
+        rest, ended = rest[1:], True
+    former = clause.verb == "use" and clause.tense == "past" and rest[:1] == ("to",) and not clause.passive
+    begun = clause.verb in ("start", "begin", "resume", "switch") and clause.tense != "present"
+    if rest[:1] == ("to",) and (former or begun):
+        rest = rest[1:]
+    if clause.negated or not rest or not (ended or former or begun):
+        return None
+    if form_of(rest[0]) != "gerund" and not (former and (form_of(rest[0]) or rest[0] in ("be", "have"))):
+        return None
+    inner = predicate(clause.subject, undated(rest) if former else ("am", *undated(rest)), clause.cues)
+    if not inner:
+        return None
+    verb = "go" if rest[0] == "going" else inner.verb
+    inner = replace(inner, verb=verb, negated=not begun, tense="order" if clause.tense == "order" else "present")
+    return inner.but(passing=False, bygone=False, changed=clause.cues.changed or clause.verb == "switch")
+
+
+def _without_when(rest: Words) -> Words:
+    """In "moved to Friday last week" the first date is the value."""
+    at = rest.index("to") + 2 if "to" in rest else 0
+    return (*rest[:at], *undated(rest[at:])) if measure(rest[at - 1 :]) else undated(rest)
+
+
+def _changed(clause: Clause, parts: list[Phrase]) -> Slots | None:
+    thing, target, origin = after(parts, ""), after(parts, "to"), after(parts, "from")
+    thing = tuple(word for word in thing if word not in ("back", "up", "down", "forward", "over"))
+    if not target or (thing and thing[0] in NOT_THINGS) or target[0] in PRONOUNS - {"one"}:
+        return None
+    if clause.verb == "rename" and len(thing) == 1:
+        return Slots(clause.subject, "uses", value(target), "many", value(thing))
+    if thing and clause.personal and (thing[0] in POSSESSIVES - {"my"} or (len(thing) == 1 and thing[0].islower())):
+        thing = _owned(clause, bare(thing))
+    if clause.verb in ("go", "come") and not (measure(target) and not clause.personal) and "back" not in clause.rest:
+        return None
+    if thing or not clause.personal or measure(target):
+        later = [
+            word
+            for part in parts[[part.words for part in parts].index(target) + 1 :]
+            if measure(part.words)
+            for word in (part.preposition, *part.words)
+        ]
+        found = _became(replace(clause, subject=thing or clause.subject), target, later)
+    elif (
+        is_place(" ".join(target))
+        or clause.verb in SETS
+        or (clause.verb in ("move", "go", "come") and not _is_tool(target))
+    ):
+        return None
+    else:
+        found = _took_up(clause, target, parts)
+    return found and replace(found, previous=value(origin) or found.previous)
+
+
+def _owned(clause: Clause, thing: Words) -> tuple[str, ...]:
+    return ("my", *thing) if clause.subject == ("I",) else (*clause.subject, "'s", *thing)
+
+
+def _is_tool(words: Words) -> bool:
+    return bool(name_at(words) or len(words) == 1) and bool(tool_kind(words))
+
+
+def _took_up(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
+    kind = kind_of(target)
+    if head(target) in ("team", "department") or (kind and kind.name in ("diet", "eating plan", "religion")):
+        return copular(replace(clause, rest=("on", *target) if not kind else tuple(target)))
+    return chosen(clause, target, parts, sure=True)
+
+
+def _became(clause: Clause, target: Words, later: Words) -> Slots | None:
+    if clause.subject == ("I",):
+        return None
+    if clause.verb == "rename" and head(clause.subject) not in PROPERTIES:
+        return Slots(clause.subject, "name", value(target), "one")
+    described = head(clause.subject) in PROPERTIES | ROLES
+    if _is_tool(target) and not described and not is_place(" ".join(target)):
+        return chosen(clause, target, [], sure=True)
+    moved = clause.verb in ("move", "relocate", "push", "reschedule", "shift", "postpone")
+    if moved and not described and measure(target) in (None, "amount"):
+        return copular(replace(clause, rest=("at", *target, *later)))
+    return copular(replace(clause, rest=(*target, *later)))
+
+
+def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
+    """Replaced X with Y, traded X for Y, Y replaced X as my manager."""
+    old, new, role = after(parts, "", "in", "from"), after(parts, "with", "for", "by"), after(parts, "as")
+    old = old[:-1] if old[-1:] in (("in",), ("out",)) else old
+    if role and not new:
+        return copular(replace(clause, rest=role))
+    if passive:
+        clause, old = replace(clause, subject=("I",)), clause.subject
+    if not old or not new:
+        return None
+    found = chosen(clause, new, [part for part in parts if part.words not in (old, new)], sure=True)
+    return found and replace(found, previous=value(name_at(old) or old))
+
+
+def _renewed(clause: Clause) -> Slots | None:
+    """ "Has a new manager, Tom" and "got a new number: 555 0100"."""
+    rest = undated(clause.rest)
+    if clause.verb not in ("have", "get", "buy", "find", "set", "hit", "reach") or rest[:2] != ("a", "new"):
+        return None
+    at = next((at for at, word in enumerate(rest) if word in (",", ";", "named", "called")), 0)
+    if not at or not (head(rest[:at]) in PROPERTIES | ROLES or measure(rest[at + 1 :])):
+        return None
+    renamed = replace(clause, subject=_owned(clause, rest[2:at]), rest=rest[at + 1 :], tense="present")
+    return copular(renamed.but(changed=True))

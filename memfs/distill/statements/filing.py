@@ -1,0 +1,52 @@
+"""Where a statement belongs: its kind, its page and its heading. Pages are few, however many subjects there are."""
+
+from typing import NamedTuple
+
+from memfs.distill.statements.lexicon import KIN, ROLES, SEVERAL, among, head, kind_of
+from memfs.distill.statements.reading import Reading
+from memfs.facts.keys import words
+
+NOTES = "Notes"
+THEMES = {
+    "Health": among("allergy allergic doctor dentist medication diet vegan vegetarian therapist weigh blood asthma"),
+    "Family and friends": KIN | among("friend cousin aunt uncle niece nephew child kid neighbor married"),
+    "Work": among("employer job team manager work colleague coworker salary office client standup meeting commute"),
+    "Home": among("home address dwelling rent landlord apartment house mortgage wifi garden"),
+    "Travel": among("flight trip passport hotel visa holiday vacation seat airline"),
+    "Software": among(
+        "api server database service deploy deployment branch repo repository test timeout port endpoint cache config "
+        "backend frontend editor shell browser framework version staging production commit build"
+    ),
+}
+TASTES = among("like prefer preferred favorite")
+
+
+class Filing(NamedTuple):
+    kind: str
+    lasting: bool
+    topic: str
+    section: str | None = None
+
+
+def filing(text: str, reading: Reading, speaker: str) -> Filing:
+    clause, slots = reading.clause, reading.slots
+    subject = slots.subject if slots else clause.subject if clause else ()
+    said = {*words(slots.attribute if slots else ""), *words(text)}
+    theme = next((title for title, marks in THEMES.items() if marks & said), None)
+    if clause and clause.tense == "order":
+        return Filing("instruction", not clause.cues.passing, "Instructions")
+    if not clause or subject[:1] not in (("I",), ("my",)):
+        # A theme's words are too common to file statements about the world by.
+        technical = theme in ("Software", "Work") and subject[:1] == ("the",) and not any(map(str.istitle, subject))
+        return Filing("fact", False, theme if theme and technical else NOTES)
+    own = subject == ("I",)
+    if own and (
+        TASTES & set(words(slots.attribute if slots else "")) or clause.verb in ("like", "love", "hate", "prefer")
+    ):
+        return Filing("preference", not clause.cues.passing, "Preferences")
+    tool = slots and slots.value and slots.attribute != "employer" and kind_of(slots.value.split())
+    topic = theme or ("Tools and belongings" if tool else "About me" if speaker == "user" else speaker)
+    if not slots and clause.tense == "past":
+        return Filing("event", False, topic)
+    about_others = head(subject) in KIN | ROLES | SEVERAL
+    return Filing("profile" if own else "fact", bool(slots) and own and not about_others, topic)
