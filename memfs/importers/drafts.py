@@ -1,5 +1,6 @@
 """What every format shares: a conversation while it is being read, and the reader of a format of lines."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -9,6 +10,7 @@ from memfs.importers.messages import Item, Tools, encodable
 from memfs.importers.titles import title_from
 from memfs.records import Conversation, Message
 from memfs.text.ids import fingerprint
+from memfs.text.redact import redact
 from memfs.text.times import parse_time
 
 
@@ -62,7 +64,13 @@ def _session_from(messages: tuple[Message, ...]) -> str:
     opening = [message for message in messages if message.kind != "injected"][:2] or messages[:1]
     if opening and opening[0].time:
         opening = opening[:1]
-    return "chat-" + fingerprint(*(part for m in opening for part in (m.role, m.name, m.text, m.time)))
+    # The name is stored as it is, so no secret may go into it.
+    return "chat-" + fingerprint(*(gist(redact(f"{m.role} {m.name or ''} {m.time} {m.text}")) for m in opening))
+
+
+def gist(text: str) -> str:
+    """What identifies a text, however an editor has saved its accents and spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def time_of(value: Any) -> str | None:

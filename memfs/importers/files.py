@@ -36,8 +36,12 @@ LEFT_OUT = {
 
 
 def read_path(path: Path, skip: Callable[[Path], bool] | None) -> Found:
-    if not path.exists():
-        raise NotFoundError(f"{path} does not exist.", "Give a file, a folder or a zip.")
+    try:
+        path.stat()
+    except FileNotFoundError as error:
+        raise NotFoundError(f"{path} does not exist.", "Give a file, a folder or a zip.") from error
+    except (OSError, ValueError) as error:
+        raise MemfsError(f"Cannot read {path!s:.200}: {error!s:.80}.", "Give a file, a folder or a zip.") from error
     return _walk(path, skip or (lambda _: False))
 
 

@@ -13,7 +13,7 @@ from memfs.importers.jsonstream import Damage, Numbered
 from memfs.records import Conversation, Skipped
 
 JSON_START = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"|\s*\[\s*\]\s*$')
-ONE_LINE_LIST = re.compile(r'\s*(?:\[|\{\s*"(?:conversations|data)"\s*:\s*\[)')
+ONE_LINE_LIST = re.compile(r'\s*(?:\[|\{\s*"conversations"\s*:\s*\[)')
 TEXT_SUFFIXES = ("", ".md", ".markdown", ".mdown", ".txt", ".text")
 LARGEST_TEXT = 32 << 20  # characters
 PATIENCE = 200  # records of no known format, before a file is given up

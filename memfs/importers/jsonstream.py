@@ -11,7 +11,9 @@ LARGEST_RECORD = 128 << 20  # characters
 TOO_LARGE = f"A record is larger than {LARGEST_RECORD >> 20} MiB."
 DECODER = json.JSONDecoder(strict=False)  # people paste raw tabs into strings
 BETWEEN = re.compile(r"[\s,\ufeff]*")
-LIST_START = re.compile(r'\s*(?:\{\s*"(?:conversations|data)"\s*:\s*)?\[')
+SCALAR = r': ?(?:"(?:[^"\\]|\\.){0,500}+"|[\w.+-]{1,40}), ?'
+FIRST_KEYS = re.compile(rf'(\{{"\w{{1,40}}")(?:{SCALAR}("\w{{1,40}}"))?')
+LIST_START = re.compile(r'\s*(?:\{\s*"conversations"\s*:\s*)?\[')
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +52,10 @@ def documents(text: TextIO) -> Iterator[Numbered]:
     in_list = bool(opening)
     while window.skip_to_value():
         if in_list and window.text[window.at] == "]":
-            if opening and "{" in opening[0]:
-                return
             window.advance(window.at + 1)
             in_list = False
+            if opening and "{" in opening[0] and not window.leave_object():
+                return
         else:
             yield window.take()
     if in_list and not window.damaged:
@@ -96,6 +98,12 @@ class _Window:
             if not self._grow():
                 return False
 
+    def leave_object(self) -> bool:
+        """Pass the end of the object around a list. False where other fields follow, which hold no messages."""
+        if ends := self.skip_to_value() and self.text[self.at] == "}":
+            self.advance(self.at + 1)
+        return ends
+
     def take(self) -> Numbered:
         line = self.line
         while True:
@@ -116,18 +124,23 @@ class _Window:
             return line, value
 
     def _recover(self, damage: Damage) -> Damage:
-        """Go on at the next record: one with the same indentation, or on a single line, the same first key."""
         self.damaged = True
-        first_key = re.compile(r'\{\s{0,99}"\w{1,40}"').match(self.text, self.at)
-        mark = f"\n{self._indent}{{" if self._indent is not None else first_key[0] if first_key else None
+        start = self._record_start()
         self.advance(self.at + 1)
-        while (found := self.text.find(mark, self.at) if mark else -1) < 0:
-            self.advance(max(self.at, len(self.text) - len(mark or "")))
+        while not (found := start and start.search(self.text, self.at)):
+            self.advance(max(self.at, len(self.text) - 2000))  # a record's start may straddle two chunks
             if not self._grow():
                 self.advance(len(self.text))
                 return damage
-        self.advance(found)
+        self.advance(found.start())
         return damage
+
+    def _record_start(self) -> re.Pattern[str] | None:
+        """How to know the next record: by this one's indentation, or on a single line, by its first two keys."""
+        if self._indent is not None:
+            return re.compile(rf"\n{re.escape(self._indent)}\{{")
+        keys = FIRST_KEYS.match(self.text, self.at)
+        return re.compile(keys[1].replace("{", r"\{") + (SCALAR + keys[2] if keys[2] else "")) if keys else None
 
     def _grow(self) -> bool:
         """Doubling keeps the cost of parsing a long value again and again linear."""

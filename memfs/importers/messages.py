@@ -92,7 +92,7 @@ def text_of(content: Any, depth: int = 0) -> str:
     if medium := next((word for word in ("image", "audio", "video", "document", "file") if word in kind), None):
         return f"[{medium}]"
     words = next((content[key] for key in ("text", "refusal") if isinstance(content.get(key), str)), None)
-    return json_text(content) if words is None else words
+    return json_text(content) if words is None and not kind.endswith("text") else words or ""
 
 
 def json_text(value: Any) -> str:
@@ -206,7 +206,7 @@ def _label(item: Item, *keys: str) -> str | None:
     value = _first(item, *keys)
     if isinstance(value, (Mapping, list, tuple)):
         raise MemfsError(f'"{keys[0]}" is not text.', SHAPE)
-    return encodable(str(value)) or None
+    return encodable(str(value)).strip() or None
 
 
 def _mapping(value: Any, expected: str) -> Item:

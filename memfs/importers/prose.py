@@ -1,18 +1,20 @@
 """Markdown and plain text: a chat log becomes turns, and anything else passages."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memfs.errors import MemfsError
-from memfs.importers.drafts import Draft, time_of
+from memfs.importers.drafts import Draft, gist, time_of
 from memfs.importers.messages import ROLES, encodable
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.records.events import EventKind, Role
 from memfs.text.ids import fingerprint
+from memfs.text.redact import redact
 
 SPEAKERS: dict[str, Role] = {
     **{label: role for label, role in ROLES.items() if role != "tool"},
@@ -31,6 +33,7 @@ LABEL = re.compile(
 )
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n---[ \t]*(?:\n|$)", re.S)
 PROPERTY = re.compile(r"^(title|date|created):[ \t]*[\"'\[]*([^\n\"\]]*)", re.M | re.I)
+COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 HEADING = re.compile(r"#{1,6} ")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}")
@@ -46,10 +49,11 @@ class Turn:
 
 
 def is_chat(text: str) -> bool:
-    return bool(_turns(_front_matter(text)[1])[1])
+    return bool(_turns(_front_matter(_plain(text))[1])[1])
 
 
 def read(text: str, stem: str) -> Draft:
+    text = _plain(text)
     properties, body = _front_matter(text)
     named = DATE.search(stem)
     date = time_of(properties.get("date") or properties.get("created")) or time_of(named and named[0])
@@ -61,10 +65,15 @@ def read(text: str, stem: str) -> Draft:
         notes = [m for m in _notes(preface, date) if not (HEADING.match(m.text) and "\n" not in m.text)]
         return Draft(title=title, messages=notes + said)
     notes = list(_notes(text, date))
-    session = "note-" + fingerprint(*(note.text for note in notes[: 2 if properties else 1]))
+    session = "note-" + fingerprint(*(gist(redact(note.text)) for note in notes[: 2 if properties else 1]))
     return Draft(
         session, title or (given_title(encodable(stem)) if stem.strip("-<>") != "stdin" else None), None, notes
     )
+
+
+def _plain(text: str) -> str:
+    """Without a terminal's colours, and with each accent joined to its letter, so that labels match."""
+    return unicodedata.normalize("NFC", COLOUR.sub("", text))
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -105,7 +114,7 @@ def _turns(body: str) -> tuple[str, list[Turn]]:
 
 
 def _label(line: str) -> re.Match[str] | None:
-    label = LABEL.match(line)
+    label = LABEL.match(line.replace("\xa0", " "))
     return label if label and (label["colon"] or (label["mark"] and label["name"].lower() in SPEAKERS)) else None
 
 
@@ -143,7 +152,7 @@ def _messages(turns: list[Turn], date: str | None) -> Iterator[Message]:
             for piece in by_voice(
                 Message(role=role or "user", name=None if role else turn.speaker, text=text, time=time)
             ):
-                key = fingerprint(piece.role, piece.name, piece.text)
+                key = fingerprint(piece.role, piece.name, gist(piece.text))
                 seen[key] += 1
                 yield replace(piece, source_id=fingerprint(key, seen[key]))
 
@@ -161,8 +170,9 @@ def _time(when: str | None, before: str | None, day_first: bool | None) -> str |
 def _notes(text: str, date: str | None) -> Iterator[Message]:
     seen: Counter[str] = Counter()
     for passage in _passages(text):
-        seen[passage] += 1
-        id = fingerprint("note", passage, seen[passage], length=16 if len(passage) >= DISTINCTIVE else 12)
+        key = gist(passage)
+        seen[key] += 1
+        id = fingerprint("note", key, seen[key], length=16 if len(key) >= DISTINCTIVE else 12)
         for number, piece in enumerate(by_voice(Message(role="assistant", text=passage))):
             kind: EventKind = "note" if piece.kind == "message" else piece.kind
             yield Message(role="user", kind=kind, text=piece.text, time=date, source_id=None if number else id)

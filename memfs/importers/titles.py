@@ -6,6 +6,7 @@ from itertools import islice
 
 from memfs.importers.messages import encodable
 from memfs.records import Message
+from memfs.text.redact import redact
 
 LONGEST = 70
 ENOUGH_WORDS = 4
@@ -18,6 +19,7 @@ COURTESY = re.compile(
     re.I,
 )
 SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|(?<=[。？！])|\n")
+POINTS_ELSEWHERE = re.compile(r"(?:(?:take|have) a look(?: at)?|look at|go (?:on|ahead))(?: \w{1,6}){0,2}\W*", re.I)
 PLAN_HEADING = re.compile(r"Implement the following plan:\s+#+ (?:Plan: )?(.+)")
 LOOSE_END = re.compile(r"(?: (?:a|an|the|and|or|but|of|to|in|on|for|with|that|if|is|as|at|by|from|we|i))+$", re.I)
 
@@ -38,16 +40,19 @@ def title_from(messages: Iterable[Message]) -> str | None:
                 return shortened(plan[1].replace("`", ""))
             continue
         for sentence in _sentences(prompt.text):
-            if len(sentence.split()) >= ENOUGH_WORDS or (not sentence.isascii() and len(sentence) >= 8):
+            if _says_something(sentence):
                 return shortened(sentence)
             fallback = fallback or shortened(sentence)
     return fallback
 
 
-def shortened(sentence: str) -> str:
-    from memfs.text.redact import redact  # a key that is cut in half would no longer be recognised
+def _says_something(sentence: str) -> bool:
+    unspaced = sum(character.isalpha() and character >= "\u0e00" for character in sentence)  # Thai, CJK
+    return unspaced >= 6 or (len(sentence.split()) >= ENOUGH_WORDS and not POINTS_ELSEWHERE.fullmatch(sentence))
 
-    title = " ".join(redact(sentence[:2000]).split())
+
+def shortened(sentence: str) -> str:
+    title = " ".join(redact(sentence[:2000]).split())  # a key that is cut in half would no longer be recognised
     if len(title) > LONGEST:
         start = title[: LONGEST + 1]
         title = LOOSE_END.sub("", start.rpartition(" ")[0] or start[:LONGEST]).rstrip(",;:-( ") + "…"
@@ -56,7 +61,7 @@ def shortened(sentence: str) -> str:
 
 
 def _sentences(text: str) -> Iterable[str]:
-    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", text[:2000])))[:12]:
+    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", redact(text[:4000])[:2000])))[:12]:
         sentence = part.strip().lstrip("#>- ")
         if courtesy := COURTESY.match(sentence):
             sentence = sentence[courtesy.end() :].rstrip("?")
