@@ -66,7 +66,9 @@ class Events:
 
     def place(self, id: str) -> tuple[str, int] | None:
         """The file and line."""
-        return next(((file, line) for file, line in self.db.rows("SELECT file, line FROM events WHERE id = ?", id)), None)
+        return next(
+            ((file, line) for file, line in self.db.rows("SELECT file, line FROM events WHERE id = ?", id)), None
+        )
 
     def next_position(self, session: str) -> int:
         last = self.db.value("SELECT max(position) FROM event_lines WHERE session = ?", session)
@@ -98,7 +100,9 @@ class Events:
 
     def remove(self, file: str) -> list[Event]:
         """Forget a file's events, and return them."""
-        gone = [_event(row) for row in self.db.rows(f"DELETE FROM event_lines WHERE file = ? RETURNING {COLUMNS}", file)]
+        gone = [
+            _event(row) for row in self.db.rows(f"DELETE FROM event_lines WHERE file = ? RETURNING {COLUMNS}", file)
+        ]
         self.review(event.id for event in gone)
         return gone
 

@@ -102,4 +102,6 @@ class Records:
 
 def _record(row: Sequence[Any]) -> Record:
     id, type, target, clock, replaces, body = row
-    return Record(id=id, type=type, target=target, clock=clock, replaces=tuple(json.loads(replaces)), body=json.loads(body))
+    return Record(
+        id=id, type=type, target=target, clock=clock, replaces=tuple(json.loads(replaces)), body=json.loads(body)
+    )

@@ -77,7 +77,9 @@ class _Reader:
             searched = [events[id] for id in batch if id in events and events[id].kind not in UNSEARCHED]
             self.index.docs.drop(set(batch) - {event.id for event in searched})
             self.index.docs.put(self._doc(event, amendments.get(event.id, [])) for event in searched)
-            shown = (transcript_key(event.session, event.position) for event in events.values() if event.id in amendments)
+            shown = (
+                transcript_key(event.session, event.position) for event in events.values() if event.id in amendments
+            )
             self.index.pages.mark("transcript", set(shown))
         resettle(self.index, self.facts)
 
@@ -118,7 +120,9 @@ class _Reader:
         undone = (self.index.records.get(id) for r in records if r.type == "restore" for id in r.replaces)
         spans = [key for r in (*records, *undone) if r and r.type == "retract" for key in keys_of(r)]
         self.facts.update(fact.id for fact in self.index.facts.citing(spans))
-        self.index.pages.mark("topic", {str(r.body["topic"]) for r in records if r.type == "summary" and "topic" in r.body})
+        self.index.pages.mark(
+            "topic", {str(r.body["topic"]) for r in records if r.type == "summary" and "topic" in r.body}
+        )
         self.index.records.saw_clock(max((record.clock for record in records), default=""))
 
     def _doc(self, event: Event, amendments: Sequence[Event]) -> Doc:
