@@ -26,7 +26,7 @@ from memfs.records import Event, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.times import parse_time
 
-KEPT = 0.75  # the share of statements that the bias is set to keep
+KEPT = 0.7  # the share of statements that the bias is set to keep
 RIDGE = 3.0
 FILLER = listed("""
     a an and are as at be by for from had has have he her his in is it of on or she that the their they to was were
@@ -91,7 +91,7 @@ def measure(conversation, model, figures):
         claims = [claim for window in windows(conversation) for claim in extract(window).claims]
     length = sum(len(message["content"]) for session in conversation["sessions"] for message in session)
     figures["size"].append(sum(len(claim.text) for claim in claims) / length)
-    figures["quoted"] += ["“" in claim.text and " said" in claim.text for claim in claims]
+    figures["quoted"] += [claim.text.startswith(f"{claim.speaker} said") for claim in claims]
     figures["on a page"] += [claim.weight >= PAGE_WEIGHT for claim in claims]
     for wanted, evidence in answers(conversation):
         kept = " ".join(claim.text for claim in claims if claim.spans[0].source in evidence and len(claim.text) <= 300)

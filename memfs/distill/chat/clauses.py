@@ -18,7 +18,8 @@ ASKING = (
 JOINT = re.compile(
     r"(?P<dash> [-–—]{1,2} ?|(?<=\w)(?:[–—]|--|- ) ?(?!\d)|; |\.\.\.? ?|…)"
     rf"|(?P<asks>(?:,| and| so| but)(?: and| so| but)? (?={ASKING}))"
-    rf"|(?:,? (?P<link>and|but|so)|,|:) (?=(?:(?:now|then|also|recently|lately|yesterday|today),? )?{SUBJECT})"
+    rf"|(?:,? (?P<link>and|but|so|which is why)|,"
+    rf"|:) (?=(?:(?:now|then|also|recently|lately|yesterday|today),? )?{SUBJECT})"
 )
 PREAMBLE = re.compile(
     r"(?:by the way|guess what|you know|i mean|to be honest|in fact|as for me|in addition|in the meantime"
@@ -28,6 +29,7 @@ PREAMBLE = re.compile(
     r"|(?:please )?(?:remember|note|keep in mind|bear in mind|don['’]t forget)(?: that|:|,|(?= (?:i|my|we|our)\b))"
     r"|(?:i )?(?:just )?(?:wanted|want|forgot|have) to (?:let you know|tell you|mention|share|say|admit)(?: that"
     r"|(?=,| i\b))"
+    r"|(?:i['’]m (?:so )?(?:glad|happy)|i (?:just )?(?:remembered|reali[sz]ed))(?: that|,)?(?= (?:i|my|we)\b)"
     r"|(?:i should|did i) mention(?: that)?|you (?:should|may|might) (?:know|remember)(?: that)?"
     r"|since (?:we|our) (?:last )?(?:last|talked|spoke|chatted|chat|met)\b(?: talked| spoke| chatted)?"
     r"|as (?:you know|i (?:said|mentioned)(?: before| earlier)?))[\s,:!-]{0,4}",
@@ -126,7 +128,8 @@ def _trimmed(sentence: str, start: int, end: int, names: frozenset[str]) -> Rang
     piece = _bare(sentence[start:end])
     piece = _bare(TRAILER.sub("", piece))
     head, comma, last = piece.rpartition(", ")
-    if comma and is_called(last, names):
+    gushes = re.match(r"which (?:was|is|has been) ", last) and not any(map(w.is_specific, w.words_of(last)))
+    if comma and (is_called(last, names) or (gushes and not w.NEGATIONS & set(w.words_of(last)))):
         piece = head
     return start, start + len(piece)
 

@@ -41,6 +41,7 @@ CHOICE = re.compile(
     r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
 )
 NESTED = re.compile(r"\b(?:why|how|what|which|that|will|might|could|about)\b")
+LONGEST_ORDER = 300  # characters
 LONGEST_CHOICE = 12  # words
 
 
@@ -52,6 +53,8 @@ class Instruction:
 
 def instruction(sentence: str, name: str) -> Instruction | None:
     """What a sentence tells the assistant to keep doing. A request for one piece of work is None."""
+    if len(sentence) > LONGEST_ORDER:
+        return None
     if sentence.endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", sentence[:60], re.I):
         return None
     frame, order = _unwrapped(sentence)

@@ -189,7 +189,7 @@ def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]
     for at in range(start, len(tokens)):
         if words[at] in ("i", "we", "they", "you") and not nested:
             break
-        nested |= words[at] in NESTING
+        nested |= words[at] in NESTING and words[at - 1] != "a"  # "for a while"
         infinitive |= words[at] == "to" and "VB" in w.verb_forms(words[at + 1]) and tokens[at + 1].text.islower()
         if words[at] not in ("and", "but", ","):
             continue

@@ -98,11 +98,14 @@ def _own_words(said: str) -> list[str]:
 
 
 def _tidied(said: str, setting: Setting) -> str:
-    """Without the emphasis of speech. Between people, "too" and "also" only answer what the other said."""
+    """Without the emphasis of speech. "Too" and "also" stay where they say that an earlier value still holds."""
     if not w.FIRST & set(w.words_of(said)) or '"' in said or "“" in said:
         return said
     said = HAVE_GOT.sub("I have", EMPHASIS.sub("", said))
-    return said if setting.to_assistant or " now " in said else ECHO.sub("", said)
+    adds = " now " in said or (
+        setting.to_assistant and not any("VBD" in w.verb_forms(x) for x in w.words_of(said)[1:4])
+    )
+    return said if adds else ECHO.sub("", said)
 
 
 def _rewritten(said: str, words: list[str], setting: Setting) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from memfs.distill.chat.sentences import Range, sentences
-from memfs.distill.chat.words import vocabulary, words_of
+from memfs.distill.chat.words import SINGULAR, vocabulary, words_of
 
 LONGEST_MESSAGE = 20_000  # characters read of one message
 LONG_MESSAGE = 2_500  # from here on, all but the first paragraph is taken for pasted
@@ -74,10 +74,20 @@ def _own_length(text: str) -> int:
     turns = list(TURN.finditer(head))
     if len({turn[1] for turn in turns}) < len(turns):
         ends.append(turns[0].start())
-    if len(text) > LONG_MESSAGE and not ABOUT_ME.search(head[:300]):
+    if len(text) > LONG_MESSAGE and not _is_personal(text):
         first = head.find("\n")
         ends.append(first if 0 <= first < LONG_MESSAGE / 2 else 0)
     return min(ends)
+
+
+def _is_personal(text: str) -> bool:
+    """Whether a long message says that it is about its writer, or keeps saying "I" and asks for no work on itself."""
+    if ABOUT_ME.search(text[:300]):
+        return True
+    words = words_of(text[:LONGEST_MESSAGE])
+    return sum(word in SINGULAR for word in words) > len(words) / 20 and not WORK_ON.search(
+        f"{text[:200]} {text[-200:]}"
+    )
 
 
 def _hands_over(sentence: str, after: str) -> bool:

@@ -68,7 +68,9 @@ def is_statement(remark: Remark, setting: Setting) -> bool:
     words = remark.words
     specific = sum(w.is_specific(word) and not _present(word, setting) for word in words)
     own = bool(w.FIRST & set(words))
-    if len(remark.text) > LONGEST_FACT or w.among(words[0], "opener") or REACTION.search(" ".join(words)):
+    if len(remark.text) > LONGEST_FACT or w.among(words[0], "opener"):
+        return False
+    if not remark.subject and REACTION.search(" ".join(words)):
         return False
     if not specific:
         return not remark.leans and len(words) > 2 and topics.kind_of(remark) == "profile"
