@@ -46,3 +46,8 @@ class Search:
         """Each part of these docs: the doc's id, the part's number and where it starts."""
         sql = f"SELECT id, parts.n, start FROM docs JOIN parts ON doc = docs.n WHERE id IN {LISTED} ORDER BY parts.n"
         return self.db.rows(sql, json.dumps(list(ids)))
+
+    def stored_after(self, time: str) -> list[int]:
+        """The parts of the events that memfs did not yet have at that time."""
+        joined = "events JOIN docs ON docs.id = events.id JOIN parts ON doc = docs.n"
+        return self.db.column(f"SELECT parts.n FROM {joined} WHERE substr(clock, 1, 24) > ?", time)

@@ -1,0 +1,62 @@
+"""The facts as they stand for one request: now, at the time asked about, or as memfs then believed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from memfs.recall.request import Request
+from memfs.records import Fact
+
+if TYPE_CHECKING:
+    from memfs.store import Store
+
+LONGEST_TIMELINE = 10_000
+
+
+class Beliefs:
+    def __init__(self, store: "Store", request: Request) -> None:
+        self._store, self._request = store, request
+        self._facts: dict[str, Fact | None] = {}
+        self._latest: dict[str, Fact | None] = {}
+
+    def get(self, ids: Iterable[str]) -> list[Fact]:
+        wanted = list(dict.fromkeys(ids))
+        if missing := [id for id in wanted if id not in self._facts]:
+            self._facts |= dict.fromkeys(missing)
+            known_at, store = self._request.known_at, self._store
+            self._keep(store.facts_at(known_at, missing) if known_at else store.index.facts.many(missing).values())
+        return [fact for id in wanted if (fact := self._facts[id])]
+
+    def citing(self, sources: Iterable[str]) -> list[Fact]:
+        facts = self._store.index.facts.citing(sources)
+        if not self._request.known_at:
+            self._keep(facts)
+        return [fact for fact in self.get(fact.id for fact in facts) if fact.status != "merged"]
+
+    def latest(self, fact: Fact) -> Fact | None:
+        """The current fact at the end of a superseded one's timeline."""
+        passed, end = list[str](), fact
+        while end.superseded_by and end.id not in self._latest and len(passed) < LONGEST_TIMELINE:
+            passed.append(end.id)
+            if not (following := self.get([end.superseded_by])):
+                break
+            end = following[0]
+        found = self._latest.get(end.id, end if end.status == "current" else None)
+        self._latest |= dict.fromkeys(passed, found)
+        return found
+
+    def challenger(self, fact: Fact) -> Fact | None:
+        """The newest current fact that may have replaced this one, where no person has decided."""
+        others = self.get(self._store.index.facts.linked([fact.id])) if fact.key else []
+        newer = [other for other in others if fact.id in other.rivals and other.status == "current"]
+        return max(newer, key=lambda other: (other.valid_from, other.known_from, other.position), default=None)
+
+    def _keep(self, facts: Iterable[Fact]) -> None:
+        then = self._request.as_of
+        for fact in facts:
+            if then and fact.valid_from > then:
+                self._facts[fact.id] = None
+            elif then and fact.status == "superseded" and (fact.valid_until or "") > then:
+                self._facts[fact.id] = replace(fact, status="current", superseded_by=None, valid_until=None)
+            else:
+                self._facts[fact.id] = fact

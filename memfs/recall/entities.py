@@ -1,0 +1,122 @@
+"""Following shared entities, for questions of several hops.
+
+"Where does my manager's sister live?" matches "My manager is Dana", which leaves "sister" and "live" unexplained and
+names someone new. What is known about Dana explains one more word, and names the next.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from memfs.facts.keys import words
+from memfs.index.cards import Sort
+from memfs.index.search import Search
+from memfs.recall.beliefs import Beliefs
+from memfs.recall.finding import Finding
+from memfs.recall.keywords import HELD
+from memfs.recall.leads import Lead, Leads
+from memfs.recall.meaning import best
+from memfs.recall.standing import mark_fact
+from memfs.recall.words import STOP_WORDS
+
+MOST_HOPS = 4
+BEAM = 4
+MOST_NODES = 48  # looked at for one entity
+LEAST_SHARE = 0.02
+LEAST_UNEXPLAINED = 0.08
+LONGEST_BRIDGE = 240  # a longer text names too much for a name in it to be a link
+COMMON_NAME = 200  # a name in more parts than this links nothing to anything
+NAME = re.compile(r"\b[A-ZÀ-Þ][\w-]{1,30}(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}")
+
+
+@dataclass(frozen=True)
+class Path:
+    end: Lead
+    share: float
+    explained: np.ndarray  # how far each of the query's words is matched along the way
+    names: tuple[str, ...] = ()
+
+
+class Hopper:
+    def __init__(self, search: Search, finding: Finding, leads: Leads, beliefs: Beliefs, among: np.ndarray) -> None:
+        self._search, self._finding, self._leads, self._beliefs, self._among = search, finding, leads, beliefs, among
+        self._asked = f" {' '.join(words(finding.query.text))} "
+
+    def follow(self, seeds: list[Lead]) -> list[Path]:
+        """Walk from the best leads, raise what is reached, and return the paths taken."""
+        paths = [Path(lead, lead.share, self._explains(lead.part)) for lead in seeds if lead.status == "current"]
+        seen: set[Lead] = set()
+        taken: list[Path] = []
+        for _ in range(MOST_HOPS):
+            beam = [path for path in paths if path.end not in seen and self._open(path)]
+            beam = sorted(beam, key=lambda path: -path.share)[:BEAM]
+            seen.update(path.end for path in beam)
+            paths = [longer for path in beam for longer in self._extend(path) if longer.end is not path.end]
+            for path in paths:
+                if path.share > path.end.share:
+                    path.end.share, path.end.via = path.share, " → ".join(path.names)
+                    taken.append(path)
+        return taken
+
+    def _open(self, path: Path) -> bool:
+        left = float(self._finding.keywords.weights @ (1 - path.explained))
+        return path.share >= LEAST_SHARE and left >= LEAST_UNEXPLAINED and len(path.end.doc.text) <= LONGEST_BRIDGE
+
+    def _explains(self, part: int) -> np.ndarray:
+        return self._finding.keywords.strength[:, part] / HELD
+
+    def _bridges(self, lead: Lead) -> list[str]:
+        """The entities that a lead names and the query does not."""
+        fact = lead.fact
+        if fact and fact.key and fact.value and len(fact.value) <= 80:
+            names = [fact.value, fact.subject or ""]
+        else:
+            found = (
+                [word for word in name.split() if word.lower() not in STOP_WORDS] for name in _names(lead.doc.text)
+            )
+            names = [" ".join(name) for name in found]
+        own = (lead.doc.speaker.casefold(), "user", "")
+        fresh = (name for name in names if f" {' '.join(words(name))} " not in self._asked)
+        return [name for name in dict.fromkeys(fresh) if name.casefold() not in own][:3]
+
+    def _extend(self, path: Path) -> Iterator[Path]:
+        weights = self._finding.keywords.weights * (1 - path.explained)
+        for name in (name for name in self._bridges(path.end) if name not in path.names):
+            found = []
+            for lead, exactly in self._about(name, weights, path.end):
+                gain = float(weights @ self._explains(lead.part) / weights.sum())
+                # A fact whose subject is the entity is a link even where the query words its attribute differently.
+                if fit := (0.12 + gain if exactly else gain * (gain >= 0.3)):
+                    found.append((lead, fit, exactly))
+            most = max([0.15, *(fit for _, fit, _ in found)])
+            for lead, fit, exactly in found:
+                share = path.share * (0.9 * fit / most if exactly else 0.6 * fit)
+                yield Path(lead, share, np.maximum(path.explained, self._explains(lead.part)), (*path.names, name))
+
+    def _about(self, name: str, weights: np.ndarray, origin: Lead) -> list[tuple[Lead, bool]]:
+        """The current leads that hold the name, each with whether it is their subject."""
+        finding, catalog = self._finding, self._finding.catalog
+        parts = finding.keywords.holding(name)
+        parts = parts[self._among[parts] & (catalog["length"][parts] <= LONGEST_BRIDGE) & (parts != origin.part)]
+        if len(parts) > COMMON_NAME:
+            parts = parts[catalog["sort"][parts] == Sort.FACT]
+        gains = weights @ finding.keywords.strength[:, parts]
+        is_fact = catalog["sort"][parts] == Sort.FACT
+        texts = self._leads.of_parts(parts[best(gains, ~is_fact & (gains > 0), 4)].tolist())
+        ids = [part.doc.id for part in self._search.parts(parts[best(gains, is_fact, MOST_NODES)].tolist()).values()]
+        found = {text: False for text in texts if text.doc.id != origin.doc.id and origin not in text.citing}
+        for lead in self._leads.of_facts(fact for fact in self._beliefs.get(ids) if fact.status == "current"):
+            assert lead.fact
+            exactly = words(lead.fact.subject or "") == words(name)
+            found[mark_fact(lead, self._leads, self._beliefs, finding.query) if exactly else lead] = exactly
+        return list(found.items())
+
+
+def _names(text: str) -> Iterator[str]:
+    """Capitalised runs. One word that opens a sentence counts only where it owns something: "Dana's sister"."""
+    for match in NAME.finditer(text):
+        opens = text[: match.start()].rstrip()[-1:] in ("", ".", "!", "?", ":")
+        if not opens or " " in match[0] or text[match.end() : match.end() + 2] in ("'s", "’s"):
+            yield match[0]

@@ -1,0 +1,64 @@
+"""One query's view of the index, and the generous choice of candidates that the ranker then orders."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from memfs.recall.catalog import Catalog
+from memfs.recall.keywords import Keywords
+from memfs.recall.meaning import Meaning, best
+from memfs.recall.query import Query
+
+DAY = 86_400
+TOLD_WITHIN = 7 * DAY  # people tell of a thing in the days after it
+
+
+@dataclass(frozen=True)
+class Finding:
+    query: Query
+    catalog: Catalog
+    keywords: Keywords
+    meaning: Meaning | None
+    anchor: float | None = None  # when the thing happened that the query says "before" or "after" of
+
+    @cached_property
+    def rough(self) -> np.ndarray:
+        scores = self.keywords.everywhere()
+        for speaker in self.query.speakers:
+            scores *= 1 + np.float32(0.3) * (self.catalog["speaker"] == speaker)
+        return scores
+
+    def matches(self, among: np.ndarray, count: int) -> np.ndarray:
+        """Sorted parts: the best by words and the best by meaning."""
+        by_words = best(self.rough, among & (self.rough > 0), count)
+        return np.union1d(by_words, self.meaning.nearest(among, count)) if self.meaning else np.sort(by_words)
+
+    def candidates(self, among: np.ndarray, count: int) -> np.ndarray:
+        """Sorted parts: the best by words, by meaning and within the query's dates, and the neighbours of the best."""
+        catalog = self.catalog
+        matched = among & (self.rough > 0)
+        by_words = best(self.rough, matched, count)
+        found = [by_words, by_words[np.argsort(-self.rough[by_words], kind="stable")[: count // 3]]]
+        seeds = [found[1]]
+        if self.meaning:
+            found += [self.meaning.nearest(among, count), best(self.rough, matched & catalog.embedded, count // 2)]
+            seeds.append(found[2][: count // 4])
+        if self.query.periods:
+            dated = among & (self.lateness(catalog["time"]) < TOLD_WITHIN)
+            found.append(best(self.rough, dated, count // 2))
+            if self.meaning:
+                found.append(self.meaning.nearest(dated, count // 2))
+        near = np.concatenate(seeds)
+        found += [catalog.before[near], catalog.after[near], catalog.after[catalog.after[near]]]
+        found.append(catalog.before[catalog.before[near]])
+        parts = np.unique(np.concatenate(found))
+        return np.asarray(parts[among[parts]], np.intp)
+
+    def lateness(self, times: np.ndarray) -> np.ndarray:
+        """Seconds after the nearest period that the query names: 0 inside one, infinite before them all."""
+        late = np.full(len(times), np.inf)
+        for period in self.query.periods:
+            after = np.maximum(times - period.end.timestamp(), 0)
+            late = np.where(times >= period.start.timestamp(), np.minimum(late, after), late)
+        return late

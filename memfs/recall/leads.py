@@ -1,0 +1,88 @@
+"""A lead is a part or a fact that may be shown. `Leads` holds one recall's, and knows what may be shown at all."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from memfs.index.search import Search
+from memfs.recall.request import Request
+from memfs.records import Doc, Fact
+
+
+@dataclass(slots=True, eq=False)
+class Lead:
+    part: int  # 0 for a fact that has since left the index
+    doc: Doc  # with only this part's text
+    start: int = 0
+    share: float = 0.0  # the chance that it is the evidence, if any is known
+    fact: Fact | None = None
+    citing: list["Lead"] = field(default_factory=list)  # the facts drawn from this text
+    about: bool = True  # for a fact: whether it is the side of its source that the query asks about
+    status: str = "current"
+    note: str = ""
+    via: str = ""
+    why: Mapping[str, float] = field(default_factory=dict)
+
+    def spans_of(self, fact: Fact) -> list[tuple[int, int]]:
+        """Where the fact's quotes are in this text. An amendment may have moved them, or taken them out."""
+        found, text = [], self.doc.text
+        for span in (span for span in fact.spans if span.source == self.doc.id):
+            start = text.find(span.quote) if self.doc.kind == "amendment" else span.start - self.start
+            stop = start + len(span.quote)
+            if start < len(text) and stop > 0 and (start >= 0 or self.doc.kind != "amendment"):
+                found.append((max(start, 0), min(stop, len(text))))
+        return found
+
+
+class Leads:
+    def __init__(self, search: Search, request: Request, allowed: np.ndarray) -> None:
+        self._search, self._request, self.allowed = search, request, allowed
+        self.texts: dict[int, Lead] = {}
+        self.facts: dict[str, Lead] = {}
+
+    def __iter__(self) -> Iterator[Lead]:
+        return iter(sorted([*self.facts.values(), *self.texts.values()], key=lambda lead: (-lead.share, -lead.part)))
+
+    def of_parts(self, parts: Iterable[int]) -> list[Lead]:
+        wanted = list(parts)
+        for number, part in self._search.parts(number for number in wanted if number not in self.texts).items():
+            self.texts[number] = Lead(number, part.doc, part.start)
+        return [self.texts[number] for number in wanted]
+
+    def of_facts(self, facts: Iterable[Fact]) -> list[Lead]:
+        """A lead for each of these that is believed, and that passes the filters."""
+        wanted = [fact for fact in facts if fact.status in ("current", "superseded")]
+        fresh = [fact for fact in wanted if fact.id not in self.facts]
+        parts = {id: part for id, part, _ in self._search.parts_of(fact.id for fact in fresh)} if fresh else {}
+        for fact in fresh:
+            part = parts.get(fact.id, 0)
+            if self.allowed[part] if part else self._passes_unindexed(fact):
+                self.facts[fact.id] = Lead(part, _doc(fact), fact=fact)
+        return [self.facts[fact.id] for fact in wanted if fact.id in self.facts]
+
+    def source_parts(self, facts: Iterable[Fact]) -> dict[str, int]:
+        """By a fact's id, the allowed part that its first quote begins in."""
+        spans = {fact.id: fact.spans[0] for fact in facts if fact.spans}
+        starts: dict[str, list[tuple[int, int]]] = {}
+        for id, part, start in self._search.parts_of({span.source for span in spans.values()}):
+            starts.setdefault(id, []).append((start, part))
+        found = {
+            id: max(place for place in starts[span.source] if place[0] <= max(span.start, 0))[1]
+            for id, span in spans.items()
+            if span.source in starts
+        }
+        return {id: part for id, part in found.items() if self.allowed[part]}
+
+    def _passes_unindexed(self, fact: Fact) -> bool:
+        """A fact that was believed once and is not now. It is reached through a source that passed the filters."""
+        request = self._request
+        listed = fact.id not in request.exclude and (request.only is None or fact.id in request.only)
+        return bool(request.known_at) and listed
+
+
+def _doc(fact: Fact) -> Doc:
+    return Doc(
+        id=fact.id, layer="fact", text=fact.text, kind=fact.kind, session=fact.session, position=fact.position,
+        speaker=fact.speaker or "", time=fact.valid_from, project=fact.project,
+    )  # fmt: skip

@@ -1,0 +1,128 @@
+"""Recall's front: one for each open vault. It keeps the catalog, and loads numpy and the model only when asked."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from memfs.config import machine_settings
+from memfs.errors import ProviderError
+from memfs.index.search import Search
+from memfs.index.vectors import Vectors
+from memfs.providers.embedders import Embedder, embedder_for
+from memfs.recall.render import NOTHING
+from memfs.recall.request import Request, checked
+from memfs.recall.results import Decision, Recall
+from memfs.text.times import When, moment_of
+
+if TYPE_CHECKING:
+    from memfs.recall.catalog import Catalog
+    from memfs.recall.inquiry import Inquiry
+    from memfs.recall.meaning import QueryVectors
+    from memfs.recall.query import Query
+    from memfs.store import Store
+
+RETRY_SECONDS = 60
+
+log = logging.getLogger("memfs")
+
+
+class Recaller:
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        self._catalog: Catalog | None = None
+        self._failed_at: float | None = None
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        return embedder_for(machine_settings())
+
+    def recall(
+        self,
+        query: str,
+        budget: int = 1000,
+        depth: str = "auto",
+        as_of: When | None = None,
+        known_at: When | None = None,
+        **filters: Any,
+    ) -> Recall:
+        """The best evidence within `budget` tokens. `Request` lists the filters."""
+        request = checked(query, budget, depth, as_of, known_at, **filters)
+        if not any(character.isalnum() for character in query):
+            fits = request.count_tokens(NOTHING) <= budget
+            return Recall(NOTHING if fits else "", [], [Decision("stop", "the query holds no word")])
+        with self._inquiry(request) as inquiry:
+            return inquiry.run()
+
+    def embed(self, progress: Callable[[int, int], None] | None = None) -> int:
+        """Bring vectors up to date, and return how many were made. `progress` is told how many of how many."""
+        db, embedder = self._store.index.db, self.embedder
+        if not embedder:
+            return 0
+        model = Search(db).state().get("model")
+        if not Vectors(db).next_waiting(1) and model in (None, embedder.name):
+            return 0
+        from memfs.recall.embedding import embed_waiting
+
+        return embed_waiting(db, embedder, progress)
+
+    def status(self) -> dict[str, Any]:
+        """The embedder in use, how many parts wait for a vector, and why it last failed."""
+        db, embedder = self._store.index.db, self.embedder
+        if not embedder:
+            return {"embedder": "off", "waiting": 0, "problem": None}
+        return {
+            "embedder": embedder.name,
+            "waiting": Vectors(db).waiting(),
+            "problem": Search(db).state().get("problem"),
+        }
+
+    @contextmanager
+    def _inquiry(self, request: Request) -> Iterator["Inquiry"]:
+        from memfs.recall.finding import Finding
+        from memfs.recall.inquiry import Inquiry
+        from memfs.recall.keywords import Keywords
+        from memfs.recall.meaning import Meaning
+        from memfs.recall.model import fitted
+        from memfs.recall.query import parse
+
+        db = self._store.index.db
+        with db.transaction(write=False):
+            catalog, state = self._caught_up(Search(db), Vectors(db))
+            query = parse(request.query, catalog.speakers, moment_of(request.as_of or self._store.now()))
+        # The model runs outside the transaction, which would hold up this vault's other threads.
+        vectors = self._embedded(query, state) if catalog.embedded.any() else None
+        with db.transaction(write=False):
+            catalog, later = self._caught_up(Search(db), Vectors(db))
+            meaning = (
+                Meaning(Vectors(db), catalog, vectors) if vectors and later["edition"] == state["edition"] else None
+            )
+            keywords = Keywords(Search(db), catalog, query, meaning.query.words if meaning else None)
+            yield Inquiry(self._store, request, Finding(query, catalog, keywords, meaning), fitted(bool(meaning)))
+
+    def _caught_up(self, search: Search, vectors: Vectors) -> tuple["Catalog", dict[str, Any]]:
+        from memfs.recall.catalog import Catalog
+
+        state, catalog = search.state(), self._catalog
+        self._catalog = None  # one that is interrupted while it catches up must not be used again
+        if catalog is None or catalog.edition != state["edition"]:
+            catalog = Catalog(state["edition"])
+        catalog.catch_up(search, vectors)
+        self._catalog = catalog
+        return catalog, state
+
+    def _embedded(self, query: "Query", state: dict[str, Any]) -> "QueryVectors | None":
+        from memfs.recall.meaning import embed_query
+
+        resting = self._failed_at is not None and time.monotonic() < self._failed_at + RETRY_SECONDS
+        if not self.embedder or self.embedder.name != state.get("model") or resting:
+            return None
+        try:
+            return embed_query(self.embedder, query, state["origin"])
+        except ProviderError as error:
+            if self._failed_at is None and not state.get("problem"):
+                log.warning("%s Recall goes by keywords until then.", error)
+            self._failed_at = time.monotonic()
+            return None

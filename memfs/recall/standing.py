@@ -1,0 +1,117 @@
+"""What time and people have done to each lead. It is known by provenance: a text is outdated because a superseded
+fact quotes it, never because it resembles one."""
+
+from dataclasses import replace
+
+from memfs.recall.beliefs import Beliefs
+from memfs.recall.leads import Lead, Leads
+from memfs.recall.query import Query
+from memfs.recall.words import plain_words
+from memfs.records import Fact
+from memfs.text.ids import short
+from memfs.text.times import day, moment_of
+from memfs.text.tokens import one_line
+
+OUTDATED_KEEPS = 0.4
+RETRACTED_KEEPS = 0.1
+JUST_AHEAD = 1.02
+CHALLENGED = 8  # of the best facts are looked up for a newer rival
+MASK = "[retracted]"
+
+
+def mark(leads: Leads, beliefs: Beliefs, query: Query, quote_retracted: bool, only: list[Lead] | None = None) -> None:
+    """Mark what no longer holds, and put what holds now ahead of it."""
+    texts = only or list(leads.texts.values())
+    citing: dict[str, list[Fact]] = {}
+    for fact in beliefs.citing({text.doc.id for text in texts}):
+        for source in fact.sources:
+            citing.setdefault(source, []).append(fact)
+    for text in texts:
+        facts = [fact for fact in citing.get(text.doc.id, ()) if text.spans_of(fact)]
+        _mark_text(text, facts, leads, beliefs, query)
+        _mark_retracted(text, [fact for fact in facts if fact.status == "retracted"], quote_retracted)
+    facts_first = [lead for lead in leads if lead.fact and not lead.note]
+    for place, lead in enumerate(facts_first):
+        mark_fact(lead, leads, beliefs, query, challenge=place < CHALLENGED)
+
+
+def mark_fact(lead: Lead, leads: Leads, beliefs: Beliefs, query: Query, challenge: bool = True) -> Lead:
+    """Mark one fact, and return the lead that now stands for its key."""
+    fact, newer = lead.fact, None
+    assert fact
+    if fact.status == "superseded":
+        lead.status, lead.note = "outdated", _outdated(fact)
+        newer = None if _asked_about(fact, query) else beliefs.latest(fact)
+    elif challenge and (newer := beliefs.challenger(fact)):
+        lead.note = "may have been replaced"
+    for ahead in leads.of_facts([newer] if newer else []):
+        _put_ahead(ahead, lead, query)
+        return ahead
+    return lead
+
+
+def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, query: Query) -> None:
+    notes = ["amended"] if text.doc.kind == "amendment" else []
+    for fact in facts:
+        own = leads.facts.get(fact.id)
+        if fact.status == "superseded":
+            others = any(other.status == "current" and text.spans_of(other) != text.spans_of(fact) for other in facts)
+            text.status = "outdated"
+            notes.append(("partly " if others else "") + _outdated(fact))
+            newer = None if _asked_about(fact, query) else beliefs.latest(fact)
+        elif fact.status == "current" and _reworded(fact):
+            text.status, newer = "corrected", fact
+            notes.append(f"corrected: see {short(fact.id)}" if own else "corrected")
+        else:
+            continue
+        if newer and own and own.about:
+            quotes = [] if _reworded(newer) else leads.of_parts(leads.source_parts([newer]).values())
+            share = text.share
+            for ahead in (*quotes, *leads.of_facts([newer])):
+                if ahead is not text:
+                    text.share = share
+                    _put_ahead(ahead, text, query)
+    text.note = "; ".join(dict.fromkeys(notes))
+
+
+def _mark_retracted(text: Lead, facts: list[Fact], quote: bool) -> None:
+    """A search of the raw record shows the words, marked. Any other shows only the rest of the text."""
+    if not facts:
+        return
+    text.status = "retracted"
+    if quote:
+        text.note = "; ".join(filter(None, [text.note, "retracted"]))
+        text.share *= OUTDATED_KEEPS
+        return
+    kept, at = [], 0
+    for start, stop in sorted(span for fact in facts for span in text.spans_of(fact)):
+        kept += [text.doc.text[at:start]] if start >= at else []
+        at = max(at, stop)
+    kept.append(text.doc.text[at:])
+    text.share *= RETRACTED_KEEPS if len(plain_words(" ".join(kept))) > 2 else 0
+    text.doc = replace(text.doc, text=MASK.join(kept))
+
+
+def _put_ahead(new: Lead, old: Lead, query: Query) -> None:
+    if not new.share:
+        new.via = "replaces what matched"
+    new.share = max(new.share, old.share * JUST_AHEAD)
+    if old.status != "current" and "past" not in query.wants:
+        old.share *= OUTDATED_KEEPS
+
+
+def _reworded(fact: Fact) -> bool:
+    """Whether a person changed its words. What a person stated in the first place counts as edited too."""
+    return fact.edited and (fact.origin != "person" or one_line(fact.spans[0].quote) != fact.text)
+
+
+def _outdated(fact: Fact) -> str:
+    return f"outdated since {day(fact.valid_until)}" if fact.valid_until else "outdated"
+
+
+def _asked_about(fact: Fact, query: Query) -> bool:
+    """Whether it was true during a time that the query names."""
+    if not fact.valid_from or not fact.valid_until:
+        return False
+    start, end = moment_of(fact.valid_from), moment_of(fact.valid_until)
+    return any(period.start < end and start < period.end for period in query.periods)
