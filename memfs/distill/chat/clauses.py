@@ -88,7 +88,8 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     if not specific or (empty and not joint["dash"]):
         return not any(word[0].isdigit() for word in after)
     if after[0].partition("'")[0] in ("it", "that", "this", "they", "he", "she", "you"):
-        return joint["link"] != "but" or specific < 2
+        corrects = joint[0] == ", " and w.NEGATIONS & set(before) and len(after) < 4  # "not nuts, it's sesame"
+        return not corrects and (joint["link"] != "but" or specific < 2)
     afresh = after[0] in w.FIRST or (after[1:2] and after[1] in w.FIRST and w.is_adverb(after[0]))
     leans = (w.THIRD_PLURAL | w.THIRD_SINGULAR | {"it", "one", "there"}) & set(after)
     return bool(afresh and not leans) or bool(w.SECOND & set(after)) or bool(joint["dash"] and is_order(after))

@@ -18,6 +18,7 @@ UNNAMED = "The user"
 NOTES = "Notes"
 BRIEF = 300  # characters
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
+CENTRAL = {"home": topics.ABOUT, "employer": topics.WORK, "job": topics.WORK}
 ABOUT_ANSWERS = re.compile(r"\b(?:answers?|repl(?:y|ies)|respond|responses|call me|use)\b", re.I)
 REMEMBER = re.compile(r"(?:^|[.!,] |\n)(?:please )?(?:remember|keep in mind|don['’]t forget)(?: that|[:,])? $", re.I)
 
@@ -104,7 +105,7 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
         lasting = not topics.PASSING.search(" ".join(remark.words))
         return slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting))
     if claim.weight >= PAGE_WEIGHT or worth.is_kept(remark, setting):
-        return _in_context(slotted(claim), event, remark, setting)
+        return _in_context(_promoted(slotted(claim), remark, setting), event, remark, setting)
     return _valued(claim, event, remark) if setting.to_assistant else None
 
 
@@ -124,6 +125,23 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
         lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind),
         uncertain=topics.is_guessed(remark),
     )
+
+
+def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
+    """A new home or job belongs in the persona however it was put, since it takes the old one's place there."""
+    heading = CENTRAL.get(claim.attribute or "")
+    if (
+        not heading
+        or not claim.value
+        or claim.mode == "end"
+        or remark.subject not in ("i", "we")
+        or claim.weight < PAGE_WEIGHT
+    ):
+        return claim
+    if topics.PASSING.search(" ".join(remark.words)) and claim.kind != "event":
+        return claim
+    filed = replace(claim, topic=heading, section="About") if setting.owns_vault else replace(claim, section=heading)
+    return replace(filed, weight=max(claim.weight, 0.8), lasting=True)
 
 
 def _valued(claim: Claim, event: Event, remark: Remark) -> Claim | None:

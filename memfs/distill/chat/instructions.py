@@ -12,7 +12,18 @@ STANDING = (
     r"|in (?:all|every|any) (?:of )?(?:your |our |future )*(?:answers?|repl(?:y|ies)|responses?|conversations|chats)"
 )
 LEADING = re.compile(rf"({STANDING}),? ", re.I)
-CONDITION = re.compile(r"((?:when(?:ever)?|every time|each time|any ?time|if I ask) [^,]{3,100}), (?:please )?", re.I)
+CONDITION = re.compile(
+    r"((?:when(?:ever)?|every time|each time|any ?time|if) "
+    r"(?:I (?:ask|say|write|send|give|paste|share|mention)|(?<!if )you|\w{2,12}ing)\b[^,]{0,100}), (?:please )?",
+    re.I,
+)
+# A taste in answers, put as a feeling.
+DISLIKE = re.compile(
+    r"I(?: (?:really )?(?:hate|dislike|don['’]t like)(?: it)? when you"
+    r"|(?:['’]d| would)? (?:prefer|rather)(?: that| it if)? you"
+    r" (?:didn['’]t|don['’]t|not)) ",
+    re.I,
+)
 LASTING = re.compile(rf"\b(?:{STANDING}|always|never|whenever|every time|ever again|any ?more)\b", re.I)
 ONE_OFF = re.compile(
     r"\b(?:for now|this time|this once|right now|today|tonight|for the moment|until"
@@ -28,8 +39,8 @@ POLITE = re.compile(
     r"|i['’]d rather you),? ){0,4}",
     re.I,
 )
-ORDER = re.compile(r"(?:(always|never|only|don['’]?t ever|don['’]?t|do not) )?([a-z]+)\b", re.I)
-ADDRESS = re.compile(r"(?:call me|address me as|refer to me as) (?-i:((?:[A-Z][\w.'’-]{0,30} ?){1,3}))", re.I)
+ORDER = re.compile(r"(?:(always|never|only|don['’]?t|do not) )?([a-z]+)\b", re.I)
+ADDRESS = re.compile(r"(?:call me|address me as|refer to me as) ((?-i:(?:[A-Z][\w.'’-]{0,30} ?){1,3})|\w{2,20}$)", re.I)
 # How answers should look is a preference that outlives the request, even with no "always".
 MANNER = re.compile(
     r"(?:keep|make) (?:your |all |the )?(?:answers|replies|responses|explanations)\b"
@@ -58,12 +69,13 @@ def instruction(sentence: str, name: str) -> Instruction | None:
     if sentence.endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", sentence[:60], re.I):
         return None
     frame, order = _unwrapped(sentence)
-    if address := ADDRESS.match(order):
+    address = ADDRESS.match(order)
+    if address and not (address[1].islower() and w.is_known(address[1])) and not w.among(address[1].lower(), "time"):
         return Instruction(f"{name} wants to be called {address[1].strip()}", lasting=True)
     parts = ORDER.match(order)
     if not parts or not _imperative(parts[2].lower(), order[parts.end() :]) or ONE_OFF.search(sentence):
         return None
-    marked = (parts[1] or "").lower() in ("always", "never", "don't ever") or bool(frame)
+    marked = (parts[1] or "").lower() in ("always", "never") or bool(frame) or sentence.startswith("I prefer")
     lasting = marked or bool(MANNER.match(order) or (LASTING.search(order) and _about_manner(order)))
     chosen = CHOICE.match(order) and len(order.split()) <= LONGEST_CHOICE and not sentence.endswith("?")
     if not lasting and (not chosen or {"it", "that", "them", "these", "those"} & set(w.words_of(order))):
@@ -82,7 +94,9 @@ def _unwrapped(sentence: str) -> tuple[re.Match[str] | None, str]:
     order = re.sub(
         r"^(?:(?:ok|okay|also|and|oh|btw|by the way|hey|thanks|actually)[,!]? ){1,3}", "", sentence, flags=re.I
     )
-    order = order[matched(POLITE, order) :].rstrip(".!? ")
+    if dislike := DISLIKE.match(order):
+        order = f"never {order[dislike.end() :]}"
+    order = re.sub(r"^don['’]?t ever ", "never ", order[matched(POLITE, order) :].rstrip(".!? "), flags=re.I)
     frame = LEADING.match(order) or CONDITION.match(order)
     order = order[frame.end() if frame else 0 :]
     order = re.sub(r",? (?:please|thanks)$", "", order[matched(POLITE, order) :])

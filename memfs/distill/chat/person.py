@@ -69,7 +69,10 @@ def third_person(text: str, name: str) -> str | None:
 
 def spelt_out(text: str) -> str:
     """`im gonna` → `I'm going to`."""
-    return SLANG.sub(lambda match: SPELT_OUT[match[0].lower()], text.replace("ve gotta", "ve got to"))
+    return SLANG.sub(
+        lambda match: SPELT_OUT[match[0].lower()],
+        text.replace("ve gotta", "ve got to").replace(" name's ", " name is "),
+    )
 
 
 def capitalised(text: str) -> str:

@@ -25,7 +25,8 @@ MUSING = re.compile(
     r"(?:i|we)(?:'m|'re|'ve|'d| am| are| was| were| have| had| do| don't| didn't| haven't)?(?: not)?(?: been)? "
     r"(?:(?:think|thought|know|knew|felt|feel|hope|hoping|wanted|wanting|keep|kept|believe|find|mean|meaning|should"
     r"|could"
-    r"|can|must|need|loved|liked|enjoyed|heard|hearing|seem|noticed|remember|remembering|focusing|sticking|enjoying"
+    r"|can|must|need|loved|liked|enjoyed|used|heard|hearing|seem|noticed|remember|remembering|focusing|sticking"
+    r"|enjoying"
     r"|chasing|carrying|relying|staying|promised?|figured?|forgot|miss) "
     r"|tr(?:y|ying) (?:to|and|my) |can't (?!stand|eat|drink|have)|(?:have|had|got) to |saw how |doing my |make sure "
     r"|(?:like|love) (?:how|that|the|when) |learned (?:that|how|a lot|so) )"
@@ -64,7 +65,7 @@ def weight(remark: Remark, setting: Setting) -> float:
     brief = setting.to_assistant and len(remark.words) <= 8 and "the" not in remark.words
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
         return _standing(remark, kind)
-    points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered - crowd + _news(remark, kind)
+    points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - crowd + _news(remark, kind)
     return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH)) if points >= ENOUGH else OFF_PAGE + 0.1
 
 

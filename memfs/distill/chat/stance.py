@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from memfs.distill.chat import words as w
 
@@ -21,7 +22,7 @@ REQUEST = re.compile(
     rf"|(?:i think )?i(?:'ll| will) {ADVERB}(?:try|check|look|keep|make sure|give|consider|start|take a look|let|be"
     rf"|ask|do)\b"
 )
-ORDERED = re.compile(r"i(?: need| want|'d like| would like) (?:an?|some|the|\d+) (\w+(?: \w+)?)")
+ORDERED = re.compile(r"i(?: need| want|'d like| would like| have| use) (?:an?|some|the|this|\d+) (\w+(?: \w+)?)")
 UNREAL = re.compile(
     r"^(?:if|unless|suppose|supposing|imagine|assuming|maybe if|let's|in theory|had i|wish)\b"
     r"|\b(?:if (?:i|we) (?:were|had|could|won|ever|was)|(?:i|we) wish|would have|would've|what if|as if)\b"
@@ -73,7 +74,12 @@ def is_order(words: Sequence[str]) -> bool:
 
 def is_sentence(words: Sequence[str]) -> bool:
     """Whether words with no "I" in them have a verb."""
-    return any(map(w.is_finite, words[1:])) or not {"it's", "that's", "he's", "she's", "they're"}.isdisjoint(words)
+    plural = any(noun.endswith("s") and "VB" in w.verb_forms(verb) for noun, verb in pairwise(words[:4]))
+    return (
+        plural
+        or any(map(w.is_finite, words[1:]))
+        or not {"it's", "that's", "he's", "she's", "they're"}.isdisjoint(words)
+    )
 
 
 def with_subject(clause: str) -> str:

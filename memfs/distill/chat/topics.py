@@ -24,7 +24,7 @@ PLAN = re.compile(
     r"|(?:i|we) think (?:i|we)(?:'ll| will|'m going to)|(?:my|our) (?:\w+ ){0,2}(?:goal|plan|dream|aim)s? (?:is|are)"
 )
 IDENTITY = re.compile(
-    rf"(?:i|we)(?:{BE} (?:from|based|called|named|married|single|divorced|engaged|retired|living in"
+    rf"(?:i|we)(?:{BE} (?:from|based|called|named|(?:not )?married|single|divorced|engaged|retired|living in"
     r"|\d\d?(?:$| years? old|-year-old| and))"
     rf"|{HAVE} (?:been living|lived) in| (?:don't )?(?:live|come from|grew up|was born|speak|go by|turned \d+)\b"
     r"| (?:have |'ve )?(?:moved|relocated) (?:to|from)\b)"
@@ -39,12 +39,16 @@ EMPLOYMENT = re.compile(
 )
 CONDITION = r"allergic|intolerant|diabetic|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac|asthmatic"
 STATE = re.compile(
-    rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the (?:\w+ ){{1,3}}(?:of|at) |(?:\w+[ -])?(?:{CONDITION})"
+    rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the (?:\w+ ){{1,3}}(?:of|at) "
+    rf"|(?:\w+[ -]){{0,2}}(?:{CONDITION})"
     rf"|vegan"
-    r"|vegetarian|pescatarian|gluten-free|sober|(?:left|right)-handed|fluent|gay|trans|studying|majoring"
+    r"|vegetarian|pescatarian|(?:gluten|dairy)[ -]free|sober|(?:left|right)-handed|fluent|gay|trans|studying|majoring"
     r"|(?:afraid|scared|terrified) of (?!\w+ing))"
-    r"| (?:don't |do not |can't |cannot )?(?:own|rent|drive|study|teach|use|eat|drink|smoke|play|run|manage|volunteer"
+    r"| (?:don't |do not |can't |cannot )?(?:own|rent|drive|wake|weigh|study|teach|use|eat|drink|smoke|play|run"
+    r"|manage|volunteer"
     r"|suffer|wear|take|practi[cs]e|collect|commute|follow|code|write|lead|attend|support)\b"
+    r"| (?:can't|cannot) (?:have|tolerate|digest|hear|swim)| keep (?:kosher|halal|bees|chickens)"
+    r"| (?:don't )?have an? car\b"
     rf"|{HAVE} been (?:married|diagnosed)| was diagnosed| (?:graduated (?:from|with)|majored|got (?:married|engaged)))"
 )
 OWNS = re.compile(rf"(?:i|we)(?:{HAVE} got| have| don't have) (?!to\b|been\b)")
@@ -67,8 +71,10 @@ def plain(remark: Remark) -> str:
 def kind_of(remark: Remark) -> str:
     main = plain(remark)
     if not remark.subject:
-        owned = re.match(r"(?:\S+ ){1,4}is (?:my|our) (favou?rite)?", main) if remark.names else None
-        return "fact" if not owned or remark.leans else "preference" if owned[1] else "profile"
+        owned = re.match(r"(?:\S+ ){1,4}is (?:my|our) (favou?rite)?", main)
+        if not owned or remark.leans:
+            return "fact"
+        return "preference" if owned[1] else "profile" if remark.names else "fact"
     if PREFERENCE.match(main) or remark.main[:2] in (("i'd", "rather"), ("i'd", "prefer")):
         return "preference"
     if PLAN.match(main):
@@ -90,7 +96,9 @@ def is_lasting(remark: Remark, kind: str) -> bool:
 def is_identity(remark: Remark) -> bool:
     """A name, an age, a home, a language: "I'm Dutch", "I live in Oslo"."""
     called = remark.names and re.match(rf"I(?:['’]m| am) {re.escape(' '.join(remark.names[:2]))}(?:$|,)", remark.said)
-    named = remark.names and re.match(rf"I(?:['’]m| am) {re.escape(remark.names[0])}(?:$|,| from| and)", remark.said)
+    named = remark.names and re.match(
+        rf"I(?:['’]m| am) {re.escape(remark.names[0])}(?:$|,| from| and| so)", remark.said
+    )
     moved_on = re.search(r"\bmoved (?:to|from) (?:the|a|my|\w+ing)\b", plain(remark)) and not remark.names
     return bool(called or named or (IDENTITY.match(plain(remark)) and not moved_on))
 
@@ -113,7 +121,7 @@ def subject_heading(remark: Remark) -> str:
     main = plain(remark)
     if is_identity(remark):
         return ABOUT
-    if EMPLOYMENT.match(main):
+    if EMPLOYMENT.match(main) or re.search(r"\b(?:laid off|got fired|made redundant)\b", main):
         return WORK
     votes: Counter[str] = Counter()
     for at, word in enumerate(remark.words):
@@ -170,8 +178,15 @@ def _describes_own(remark: Remark) -> bool:
     if not any(word in ROLES or w.among(word, FAMILY) or w.among(word, PETS) for word in head):
         return False
     verb = re.search(r" (?:is|are|lives?|works?|has) (\S+)", " ".join(remark.main[:8]))
-    if not verb or "VBG" in w.verb_forms(verb[1]) or verb[1] == "been":
+    if (
+        not verb
+        or {"says", "said", "thinks", "told"} & set(remark.main)
+        or "VBG" in w.verb_forms(verb[1])
+        or verb[1] == "been"
+    ):
         return False
     telling = any(word[0].isdigit() or w.among(word, HEALTH) for word in remark.main)
     praised = any(w.among(word, "praise") for word in remark.main)
-    return not praised and (bool(remark.names) or telling or verb[1] in ("a", "an", "in", "vegan", "vegetarian"))
+    return not praised and (
+        bool(remark.names) or telling or verb[1] in ("a", "an", "in", "with", "vegan", "vegetarian")
+    )
