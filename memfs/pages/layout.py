@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from memfs.pages.likeness import Shown, key_words
 from memfs.pages.themes import phrases, theme_of
 from memfs.records import Fact, Scene, Section
+from memfs.text.times import day
 
 TOPIC_WORDS = 9_000  # of distilled facts; the others are still recalled
 PAGE_BULLETS = 50
@@ -85,7 +86,9 @@ def _chosen(facts: Sequence[Fact], required: frozenset[str]) -> list[Fact]:
 
 
 def _term(fact: Fact) -> frozenset[str]:
-    return key_words(fact.text.partition(": ")[0].partition(" (")[0])
+    """The last two words of what it defines: "Nightly staging tables" and "Staging tables" are one term."""
+    term = fact.text.partition(": ")[0].partition(" (")[0]
+    return key_words(" ".join(term.replace("-", " ").split()[-2:]))
 
 
 def _when(fact: Fact) -> tuple[str, int, str]:
@@ -135,10 +138,13 @@ def _by_section(sheet: _Sheet) -> _Cut | None:
 
 
 def _by_time(sheet: _Sheet) -> _Cut:
-    """When nothing else tells the facts apart, the older ones move to a numbered page."""
+    """When nothing else tells the facts apart, past days move out; failing that, a numbered page."""
+    past = [fact.said_at[:10] for fact in sheet.facts if "" < fact.said_at[:10] < sheet.facts[-1].said_at[:10]]
+    if len(past) >= 2 * SMALLEST_PAGE:
+        return past[-1], f"to {day(past[-1])}", lambda fact: fact.said_at[:10] <= past[-1]
     older = {fact.id for fact in sheet.facts[: PAGE_BULLETS - SMALLEST_PAGE]}
-    number = 1 + sum("\npart " in part.key[len(sheet.key) :] for _, part in sheet.parts)
-    return f"part {number}", f"part {number}", lambda fact: fact.id in older
+    name = f"part {len(sheet.parts) + 1}"
+    return name, name, lambda fact: fact.id in older
 
 
 def _scene(sheet: _Sheet) -> Scene:

@@ -53,7 +53,7 @@ def _alike(words: frozenset[str], fact: Fact, other_words: frozenset[str], other
         return False
     if fact.value and other.value and fact.value != other.value:
         return False
-    if common == len(words):
+    if words == other_words or (common == len(words) and fact.speaker == other.speaker):
         return True
     # One word can be the whole point of a short bullet: a name, a number, a "not".
     if min(len(words), len(other_words)) < 7:

@@ -12,7 +12,9 @@ from memfs.records import Fact
 MOST = 0.15  # a word in more of the facts than this is the whole topic's, not a theme's
 SPACED = re.compile(r"`[^`]*`|[^\w\s'’-]")
 # A word that follows one of these is used as a noun.
-BEFORE_NOUN = frozenset(("the", "a", "an", "each", "every", "her", "his", "their", "my", "our", "its", "of", "for"))
+BEFORE_NOUN = frozenset(
+    ("the", "a", "an", "each", "every", "her", "his", "their", "my", "our", "its", "of", "for", "on", "in")
+)
 # Nouns and adjectives that any subject has.
 GENERAL = frozenset(
     re.findall(
@@ -50,10 +52,13 @@ def theme_of(facts: Sequence[Fact], least: int, taken: set[str]) -> tuple[str, s
         if count < least or count > len(facts) * (0.6 if pair else MOST) or stem in taken:
             continue
         uses = [(*each[stem], session) for each, session in found if stem in each]
-        if sum(noun for _, noun, _ in uses) >= 2:
-            # A theme fills some conversations, where a merely common word is spread over all. A pair says more.
-            score = count * count / len({session for _, _, session in uses}) * (3 if pair else 1)
-            spelling = Counter(spelt for spelt, _, _ in uses).most_common(1)[0][0]
+        spelling = Counter(spelt for spelt, _, _ in uses).most_common(1)[0][0]
+        # A theme fills some conversations, where a merely common word is spread over all. A pair or a name says more.
+        density = count / len({session for _, _, session in uses})
+        if sum(noun for _, noun, _ in uses) >= (2 if pair else max(2, count / 4)) and (
+            pair or spelling.istitle() or density >= 2
+        ):
+            score = count * density * (3 if pair else 1)
             best = max(best or (0, "", ""), (score, stem, spelling[0].upper() + spelling[1:]))
     return best[1:] if best else None
 

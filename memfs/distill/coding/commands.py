@@ -45,8 +45,14 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
     advised = _advised(found)
     for command, calls in runs.items():
         call = min(calls, key=lambda call: len(call.command))
-        routine = bool(TASK.search(command)) and not ONE_TEST.search(command) and length(command) <= 6
-        weight = (0.22 + 0.06 * min(len(calls) - 1, 3) + 0.2 * (command in advised)) if routine else 0.1
+        routine = (
+            bool(TASK.search(command))
+            and not ONE_TEST.search(command)
+            and length(command) <= 6
+            and command.count("/") < 3
+        )
+        weight = 0.1 + routine * (0.08 + 0.12 * bool(TASK.search(command)) + 0.07 * min(len(calls) - 1, 3))
+        weight += 0.22 * (routine and command in advised)
         purpose = _purpose(call)
         text = f"{purpose}: `{command}` (run by the agent)." if purpose else f"The agent ran `{command}`."
         claim = note(text, "command", weight, AGENT, call.span_of(command), *_proof(call))

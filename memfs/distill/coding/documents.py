@@ -21,6 +21,7 @@ TRAILER = re.compile(r"[\w-]+-(?:by|id)|Generated with|Refs|Closes", re.I)
 PREFIX = re.compile(r"^[a-z]+(?:\([^()]{1,40}\))?!?: ")
 REPAIR = cue(r"^(?:fix\w*|prevent|correct|avoid|stop)|bug")
 PLAN_PREFIX = re.compile(r"^(?:implementation )?plan ?[:–—-] ", re.I)
+UPKEEP = re.compile(r"(?:fix|update|address|clean up)\b.{0,40}(?:\b(?:issues|tests?|comments|docs?)|\.md)\b", re.I)
 AIM = cue(r"goals?|summary|decision|insight")
 PURPOSE = cue(r"context|goals?|summary|overview|problem|background|motivation|why|decisions?|approach|rationale")
 
@@ -78,7 +79,11 @@ def _commit(call: Call, message: str, source: str) -> Iterator[Claim]:
 def _opening_lines(body: list[Block]) -> list[Piece]:
     """The first paragraph, which says why; failing that, the first items of a list."""
     paragraphs = [block for block in body if block.kind == "paragraph" and not block.text.endswith(":")]
-    pieces = paragraphs[0].sentences if paragraphs else [block.sentences[0] for block in body[:3] if not block.label]
+    pieces = (
+        body[0].sentences
+        if paragraphs and paragraphs[0] is body[0]
+        else [block.sentences[0] for block in body[:3] if not block.label]
+    )
     return list(takewhile(lambda piece: wording.balanced(piece.text) and not piece.text.endswith(":"), pieces))
 
 
@@ -88,12 +93,13 @@ def _plan(text: str, start: int) -> Iterator[tuple[str, float, Piece]]:
     purpose = [block for block in found if PURPOSE.search(block.heading) and block.heading != title]
     said = sorted(statements(purpose, text), key=_promise, reverse=True)
     for rank, statement in enumerate(said[:4]):
-        weight = 0.6 + substance(statement.text) - 0.08 * rank - 0.1 * wording.is_chore(title)
-        titled = f"{title}: {wording.lowered(statement.text)}" if 0 < length(title) <= 12 else statement.text
+        weight = 0.58 + substance(statement.text) - 0.15 * rank - 0.2 * bool(UPKEEP.match(title))
+        titled = f"“{title}”: {wording.lowered(statement.text)}" if 0 < length(title) <= 12 else statement.text
         yield titled, weight, Piece(statement.text, statement.start, statement.end)
 
 
 def _promise(statement: Statement) -> float:
     """A plan's goal, or the sentence that opens it, says more than its details."""
-    aim = AIM.search(f"{statement.signposts} {statement.text[:30]}")
-    return substance(statement.text) + 0.2 * bool(aim) + 0.08 * (statement.first and statement.block.kind != "item")
+    aim = AIM.search(f"{statement.signposts} {statement.block.heading}")
+    opens = statement.first and statement.block.kind != "item" and not statement.block.children
+    return substance(statement.text) + 0.3 * bool(aim) + 0.12 * opens

@@ -102,10 +102,16 @@ def exchanges(events: Sequence[Event]) -> list[Exchange]:
         elif event.kind == "message" and event.role == "assistant":
             current.replies.append(event)
             current.report = event
-        elif event.kind == "message" and event.role == "user" and not INTERRUPTION.match(event.text):
+        elif _opens_turn(event):
             current.next = Exchange(event, previous=current)
             found.append(current.next)
     return found
+
+
+def _opens_turn(event: Event) -> bool:
+    if event.kind == "summary":
+        return bool(PLAN.match(event.text))
+    return event.kind == "message" and event.role == "user" and not INTERRUPTION.match(event.text)
 
 
 def span(event: Event, start: int, end: int) -> Span:

@@ -48,8 +48,6 @@ def extract(window: Window) -> Extraction:
 def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
     for exchange in found:
         prompt = exchange.prompt
-        if prompt and PLAN.match(prompt.text):
-            yield from from_plan(prompt)
         name = (prompt and prompt.name) or window.owner or "The user"
         said = list(from_prompt(exchange, name))
         replied = list(from_replies(exchange, lead_of(exchange, name)))
@@ -63,7 +61,11 @@ def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
             yield from from_call(call)
     yield from from_commands(found, window.fresh)
     for event in window.events:
-        if event.kind == "summary" and event.id in window.fresh:
+        if event.id not in window.fresh or event.kind not in ("message", "summary"):
+            continue
+        if PLAN.match(event.text):
+            yield from from_plan(event)
+        elif event.kind == "summary":
             yield from from_summary(event)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
-from memfs.distill.coding.prompts import DECIDES, NORM, judged, quotations, quoted
+from memfs.distill.coding.prompts import DECIDES, EXPECTS, NORM, judged, quotations, quoted
 from memfs.distill.coding.prose import Block, blocks, masked
 from memfs.distill.coding.wording import content, length, opening
 from memfs.records import Event, Span
@@ -23,8 +23,13 @@ OPTION = re.compile(r"(?:option|approach) ([1-9a-e])\b[:.) –—-]{0,3}(.*)|([1
 OFFER = re.compile(
     r"(?:(?:do you )?want me to|would you like me to|should i|shall i) (?:also |now )?(.{15,200})\?$", re.I
 )
+BY_NUMBER = re.compile(r"\b(?:do|fix|address|with|for|try|implement|think) #?\d\b", re.I)
 POINTS = re.compile(r"\b(?:this|that|these|those|it|them|or|your?)\b", re.I)
-RECOMMENDED = re.compile(r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)", re.I)
+RECOMMENDED = re.compile(
+    r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)| (?-i:[A-Z]{4,}(?: [A-Z]{3,})+$|"
+    r"RECOMMENDED)",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,29 +43,37 @@ class Lead:
 
 def lead_of(exchange: Exchange, name: str) -> Lead | None:
     prompt, proposal = exchange.prompt, exchange.proposal
-    if not prompt or not exchange.edited:
+    if not prompt or not (exchange.edited or exchange.conceded):
         return None
     answer = prompt.text.strip()
-    if proposal and len(answer) <= LONGEST_ANSWER:
-        whole = span(prompt, 0, len(prompt.text))
-        if (pick := PICK.match(answer)) and (option := _option(proposal, (pick[1] or pick[2]).lower())):
-            return Lead(f"{name} chose “{option[0]}”.", (whole, option[1]), 0.1)
-        if YES.match(answer) and not HESITATES.search(answer) and length(answer) <= 5:
-            offer = _offer(proposal)
-            return Lead(f"{name} agreed to {offer[0]}.", (whole, offer[1]), 0.07) if offer else Lead("", (whole,), 0.04)
+    if not (proposal and exchange.previous and exchange.edited and len(answer) <= LONGEST_ANSWER):
+        return _request(exchange, name)
+    whole = span(prompt, 0, len(prompt.text))
+    pick = PICK.match(answer)
+    if pick and (option := _option(proposal, (pick[1] or pick[2]).lower())):
+        return Lead(f"{name} chose “{option[0]}”.", (whole, option[1]), 0.1)
+    if not pick and not (YES.match(answer) and not HESITATES.search(answer) and length(answer) <= 6):
+        return _request(exchange, name)
+    if not pick and (offer := _offer(proposal)):
+        return Lead(f"{name} agreed to {offer[0]}.", (whole, offer[1]), 0.07)
+    # A bare "yes" closes the matter that the prompt before it opened.
+    asked = None if exchange.previous.edited else _request(exchange.previous, name)
+    return Lead(asked.text, (*asked.spans, whole), max(asked.bonus, 0.04)) if asked else Lead("", (whole,), 0.04)
+
+
+def _request(exchange: Exchange, name: str) -> Lead | None:
     requests = [
         (judged(piece.text, exchange)[1], piece)
         for piece in quotations(exchange)
-        if length(piece.text) <= LONGEST_REQUEST and not wording.POINTS_OUT.search(piece.text)
-        if DECIDES.search(masked(piece.text)) or NORM.search(masked(piece.text))
+        if length(piece.text) <= LONGEST_REQUEST and len(content(piece.text)) >= 2
+        if not wording.POINTS_OUT.search(piece.text) and not BY_NUMBER.search(piece.text)
     ]
-    if not requests:
+    weight, piece = max(requests, key=lambda request: request[0], default=(0, None))
+    if not piece or not exchange.prompt or weight < 0.22:
         return None
-    weight, piece = max(requests, key=lambda request: request[0])
-    if weight < 0.3:
-        return None
-    bonus = min(0.04 + (weight - 0.4) * 0.6, 0.14) - 0.12 * wording.is_chore(piece.text)
-    return Lead(quoted(name, piece.text), (span(prompt, piece.start, piece.end),), bonus)
+    wish = any(cue.search(masked(piece.text)) for cue in (DECIDES, EXPECTS, NORM))
+    bonus = min(max(0.04 + (weight - 0.4) * 0.6, 0), 0.14 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
+    return Lead(quoted(name, piece.text), (span(exchange.prompt, piece.start, piece.end),), bonus)
 
 
 def _option(proposal: Event, picked: str) -> tuple[str, Span] | None:

@@ -30,13 +30,16 @@ ORDER = re.compile(
     re.I,
 )
 NORM = cue(
-    r"should(?:n't| not)?(?! we| i\b| have| work| be (?:fine|ok|better))|must|make sure|prefere?|(?:i|we)(?:'d|"
-    r" would)? rather|"
-    r"(?:^|[.,(] ?|and |but |please |we |they |that )(?:don't|do not) (?!know|see|think|have|recall|remember|"
-    r"understand|get|we)"
-    r"\w+|convention|no need to|should belong|belongs in|to not (?:have|be|use)|we (?:need|have) to|we (?:use|"
-    r"keep|want|call)|(?:can|could) we not"
+    r"must|(?<!and )(?<!to )(?<!n't need to )make sure|prefere?|(?:i|we)(?:'d| would)? rather|convention|"
+    r"(?<!can )(?<!could )(?<!if )(?<!should )(?<!do )we (?:use|keep|want|call)|(?:can|could) we not|"
+    r"(?:^|[.,(] ?|and |but |please |(?:^|[.,(] ?|but |and )we |they )(?:don't|do not) (?!know|see|think|have|"
+    r"recall|remember|understand|get|"
+    r"we|need|break|change anything|fix anything|do anything)\w+|to not (?:have|be|use)|should (?:not|never|"
+    r"always|only)|"
+    r"shouldn't (?!be|we|it|have)\w+|should belong|belongs in|source of truth"
 )
+# "Should" alone more often says what a feature is expected to do.
+EXPECTS = cue(r"should(?! we| i\b| have| work| be (?:fine|ok|better))|we (?:need|have) to|no need to")
 DECIDES = cue(
     r"let'?s|i(?:'d| would) (?:like|want|go)|i want|(?:can|could|should|if) we|we (?:should|could|can just)|go with|"
     r"we (?:decided|removed|switched|chose|moved|agreed)|i like|"
@@ -49,7 +52,7 @@ POSTPONES = cue(r"for now|(?:do|build|add|fix|handle|revisit) \w+(?: \w+)? later
 ERRAND = cue(
     r"(?:can|could) (?:you|we) (?:\w+ ){0,2}?(?:check|look|take a look|review|explain|tell|show me|give me|"
     r"summari[sz]e|"
-    r"run|print|list|help|see|find|try|read|validate|verify|investigate|compare|research|propose|suggest|figure|"
+    r"run|print|list|help|see|find|try|read|validate|verify|investigate|compares?|research|propose|suggest|figure|"
     r"analy[sz]e|write me|commit|push|address|think)|let me know|ultrathink|what do you think|i (?:just|got|get|ran|"
     r"tried|did|see|noticed|messed|checked|had|hope)|i'm (?:getting|seeing)|(?:is|are|still) failing|"
     r"don't (?:change|fix|do) "
@@ -57,7 +60,8 @@ ERRAND = cue(
 )
 ERRAND_FIRST = re.compile(r"^(?:can|could) you [^.?`\"]{5,80}?,? and (?=I (?:wonder|think|want|would)|we should)", re.I)
 QUESTION = opening(
-    r"what|what's|why|how|when (?:is|does|do|did)|where|which|who|is|isn't|are|aren't|does|doesn't|do (?:we|you|they)|"
+    r"or|what|what's|why|how|when (?:is|does|do|did)|where|which|who|is|isn't|are|aren't|does|doesn't|do (?:we|"
+    r"you|they)|"
     r"did|don't we|was|would|wouldn't|will|any|can it|has|have"
 )
 VAGUE = cue(
@@ -65,7 +69,7 @@ VAGUE = cue(
     r"into|on|again|then|somehow|first|instead|change|fix|approach|one|won't|context)\b|[,.?!]|$)|it|it's|its|them|"
     r"they|he|him|that's|both|(?:do|for|with|like|to|on|use|make|add|change|keep) that(?! \w+ (?:is|are|should))|"
     r"the (?:others?|same|first|second|last|rest|issue|script)|here|again|(?:do|for|with|fix|try|in|and|address|at) \d|"
-    r"^\d|^that|^like|instead(?! of)"
+    r"^\d|^that|^like|^but|instead(?! of)"
 )
 
 
@@ -77,7 +81,7 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
         clear = is_clear(piece.text)
         lasting = clear and _is_lasting(piece.text)
         # Alone, a request or a question does not say what came of it.
-        weight -= 0.08 * piece.text.endswith("?") + 0.05 * (kind == "decision" and not _settles(piece.text))
+        weight -= 0.04 * piece.text.endswith("?") + 0.12 * (kind == "decision" and not _settles(piece.text))
         weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
         if weight >= 0.2:
             claim = note(quoted(name, piece.text), kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
@@ -85,19 +89,19 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
 
 
 def _settles(text: str) -> bool:
-    return bool(re.search(r"\blet'?s\b|^no\b|\bwe (?:should|[a-z]+ed)\b|\bi(?:'d| would) (?:like|rather)", text, re.I))
+    return bool(re.search(r"\blet'?s\b|^no\b|\bwe [a-z]+ed\b(?<!need)|\bi(?:'d| would) (?:like|rather)", text, re.I))
 
 
 def quoted(name: str, words: str) -> str:
     asks = words.endswith("?") or re.match(r"(?:can|could) (?:we|you)\b", words, re.I)
-    return f"{name} {'asked' if asks else 'said'}: “{words if words.endswith(('.', '?', '!')) else words + '.'}”"
+    return f"{name} {'asked' if asks else 'said'}: “{words if words.endswith(('.', '?', '!')) else words + ('?' if asks else '.')}”"
 
 
 def quotations(exchange: Exchange) -> Iterator[Piece]:
     """Runs of the user's sentences, whole where they fit, since one sentence leans on the next."""
     for pieces in own_words(exchange):
         runs: list[list[Piece]] = []
-        for piece in pieces:
+        for piece in map(_bare, pieces):
             fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
             if fits and not _is_lasting(piece.text):
                 runs[-1].append(piece)
@@ -106,9 +110,17 @@ def quotations(exchange: Exchange) -> Iterator[Piece]:
         for run in runs:
             while run and (run[-1].text.endswith((":", " and")) or (len(run) > 1 and _only_asks(run[-1].text))):
                 run.pop()
+            while len(run) > 1 and _only_asks(run[0].text):
+                run.pop(0)
             text = FILLER.sub("", ERRAND_FIRST.sub("", FILLER.sub("", " ".join(piece.text for piece in run))))
             if 4 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text):
                 yield Piece(text, run[0].start, run[-1].end)
+
+
+def _bare(piece: Piece) -> Piece:
+    """A remark in brackets after a question is a sentence of its own."""
+    whole = piece.text.startswith("(") and piece.text.index(")") == len(piece.text) - 1 if ")" in piece.text else False
+    return replace(piece, text=piece.text[1:-1]) if whole else piece
 
 
 def is_clear(text: str) -> bool:
@@ -125,28 +137,26 @@ def judged(text: str, exchange: Exchange) -> tuple[str, float]:
     grammar = masked(text)
     acted = bool(exchange.edited)
     norm = bool(NORM.search(grammar))
+    corrects = bool(exchange.prompt and CORRECTS.search(masked(exchange.prompt.text[:300])))
     weight = (
         0.03 * bool(names(text))
         + 0.09 * bool(wording.REASON.search(grammar))
-        + 0.05 * bool(wording.CONTRAST.search(grammar))
+        + 0.04 * bool(wording.CONTRAST.search(grammar))
         + 0.012 * (min(len(content(text)), 8) - 5)
-        + 0.07 * bool(CORRECTS.search(grammar))
-        + 0.05 * exchange.conceded
-        - (0.06 if norm and acted else 0.14) * bool(ERRAND.search(grammar))
+        + 0.05 * (corrects or exchange.conceded)
+        - 0.14 * (not norm and bool(ERRAND.search(grammar)))
         - 0.25 * bool(QUESTION.match(grammar))
-        - 0.10 * ("?" in grammar and not acted)
     )
     if POSTPONES.search(grammar):
         return "open", weight + 0.44
-    if _is_lasting(text):
-        return "instruction", weight + 0.56
-    if DECIDES.search(grammar):
-        return "instruction" if norm and not names(text) else "decision", weight + 0.33 + 0.07 * acted + 0.09 * norm
+    if norm or _is_lasting(text):
+        return "instruction", weight + 0.5 + 0.05 * acted
+    weight -= 0.1 * ("?" in grammar and not acted)
     if ACCEPTS.search(grammar) and wording.REASON.search(grammar):
         return "decision", weight + 0.44
-    if norm:
-        return "instruction", weight + 0.44 + 0.07 * acted
-    return "fact", min(weight + (0.22 if "?" in grammar else 0.33), 0.48)
+    if DECIDES.search(grammar) or EXPECTS.search(grammar):
+        return "decision", weight + 0.33 + 0.08 * acted + 0.03 * bool(EXPECTS.search(grammar))
+    return "fact", min(weight + (0.3 if "?" in grammar else 0.35), 0.48)
 
 
 def _only_asks(text: str) -> bool:

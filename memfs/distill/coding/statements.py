@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import dropwhile
 
 from memfs.distill.chat.words import AUXILIARIES, is_adverb, is_finite, verb_forms, words_of
 from memfs.distill.coding import wording
-from memfs.distill.coding.prose import Block, Piece, masked
+from memfs.distill.coding.prose import Block, Piece, blocks, masked
 from memfs.distill.coding.wording import cue, length, opening
 
 LONGEST = 55  # words
@@ -26,17 +27,20 @@ FOLLOWS_ON = opening(
 )
 ANNOUNCES = cue(r"following|follows|these|two|three|four|several|some|few|like|example|flow|what|how|changes|summary")
 OPEN_ENDED = re.compile(
-    r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|because|but|so|\w+s):$"
+    r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|because|since|but|so|\w+s):$"
 )
 TAKES_OBJECT = re.compile(r"(?:\b(?:see|show|get|say|print|be|become|contain|use|output)|\b(?:will|'ll|now) \w+):$")
-RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|when|if|with|for|is|are|was|were):$")
+RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|since|when|if|with|for|is|are|was|were):$")
 MAY_STOP_EARLY = re.compile(r"\b(?:now|to|that|with|it):$")  # the first few items are true without the rest
 # Labels that say what sort of sentence follows, rather than what it is about.
 SIGNPOST = re.compile(
-    r"(?:the |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|problems?|bugs?|issues?|"
+    r"(?:the |critical |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|"
+    r"problems?|bugs?|issues?|"
     r"fix(?:e[ds])?|solution|solved|result|summary|note|insight|finding|answer|why|reason|rationale|after|now|new|"
-    r"behaviou?r|impact|change[sd]?|goal|decision|conclusion|bottom line|limitation|caveat|important|tl;dr|context|"
-    r"difference|point|discovered|identified|what (?:changed|was wrong)|status|completed|added|updated|removed)",
+    r"behaviou?r|impact|change[sd]?(?: behaviou?r)?|goal|decision|conclusion|bottom line|limitation|caveat|"
+    r"important|tl;dr|context|"
+    r"difference|point|discovered|identified|what (?:changed|was wrong)|status|completed|performance|added|"
+    r"updated|removed)",
     re.I,
 )
 
@@ -58,6 +62,11 @@ class Statement:
         if block.parent and block.parent.kind != "heading":
             return block.parent.label or block.parent.text
         return block.heading
+
+
+@lru_cache(maxsize=16)
+def statements_of(message: str) -> tuple[Statement, ...]:
+    return tuple(statements(blocks(message), message))
 
 
 def statements(found: list[Block], source: str) -> Iterator[Statement]:
@@ -90,14 +99,20 @@ def _unadorned(text: str) -> str:
 
 def _with_subject(text: str, block: Block, first: bool) -> str:
     """List items lean on their label or their parent for a subject; give it back, or give up."""
+    if not text:
+        return ""
     label = block.label if first and not SIGNPOST.fullmatch(block.label) else ""
-    if _lacks_subject(text):
+    if label and text.startswith("Now ") and _lacks_subject(text) and " " not in label:
+        return f"{label} {text[0].lower()}{text[1:]}"
+    if _lacks_subject(text) or (label.startswith("`") and "VBZ" in verb_forms(text.split()[0].lower())):
         owner = label or (_name_of(block.parent) if block.parent and first else "")
         named = re.fullmatch(r"`[^`]+`", owner)
         return f"{owner} {text[0].lower()}{text[1:]}" if named else ""
     if not wording.has_verb(text):
         return ""
-    return f"{label}: {wording.lowered(text)}" if label and not wording.FILE.fullmatch(label) else text
+    return (
+        f"{label}: {wording.lowered(text)}" if label and not wording.SOURCE_FILE.fullmatch(label.strip("`")) else text
+    )
 
 
 def _lacks_subject(text: str) -> bool:
@@ -135,10 +150,15 @@ def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
     items = items[:3] if MAY_STOP_EARLY.search(grammar) else items
     if not 1 <= len(items) <= 5 or any(item.kind != "item" or item.children or not item.text for item in items):
         return None
-    opener = lead.text[:-1] if RUNS_ON.search(grammar) else lead.text
+    opener = (
+        lead.text[:-1] if RUNS_ON.search(grammar) and not any(" – " in _entry(item) for item in items) else lead.text
+    )
     return Piece(f"{opener} {'; '.join(map(_entry, items))}", lead.start, items[-1].end)
 
 
 def _entry(item: Block) -> str:
+    """A label that is a phrase says it all; a shorter one needs its explanation."""
+    if length(item.label) >= 3:
+        return wording.lowered(item.label)
     text = wording.lowered(item.text.rstrip("."))
-    return f"{wording.lowered(item.label)} ({text})" if item.label else text
+    return f"{item.label} – {text}" if item.label else text

@@ -18,6 +18,8 @@ DECISIONS = cue(r"decisions?|constraints?|conventions?|preferences?")
 PROBLEMS = cue(r"errors?|problems?|bugs?|fixes")
 PENDING = cue(r"pending|remaining|next steps?|open")
 FIXED = re.compile(r"(?:[.;,] | [-–—] |^)(?:(?:fixed|solved|resolved) by|fix:|solution:) ", re.I)
+NAMED = re.compile(r"[\w -]{3,40} \(`")  # Staging tables (`stg_*`) hold…
+DASHED = re.compile(r"([^:]{3,60}?)(?: [-–—]|:) (.+)")
 NUMBERED = re.compile(r"^(?:P\d )?(?:bug|issue|error|problem)(?: #?\d+)? ?[:–—-] ", re.I)
 # Stumbles of the agent's own, over when the session was.
 STUMBLE = cue(
@@ -50,11 +52,13 @@ def from_summary(event: Event) -> Iterator[Claim]:
 
 def _concept(block: Block, event: Event) -> Iterator[Claim]:
     term, meaning = block.label, block.text
+    if not term and (dashed := DASHED.fullmatch(meaning)):
+        term, meaning = dashed[1], dashed[2]
     if not term:
         if length(meaning) >= 5 and wording.names(meaning) and wording.stands_alone(meaning):
-            yield note(
-                credited(meaning, SOURCE), "fact", 0.46 + substance(meaning), AGENT, span(event, block.start, block.end)
-            )
+            weight = 0.48 + substance(meaning) if wording.has_verb(meaning.partition(" for ")[0]) else 0.15
+            kind = "term" if NAMED.match(meaning) else "fact"
+            yield note(credited(meaning, SOURCE), kind, weight, AGENT, span(event, block.start, block.end))
     elif length(term) <= 5 and 4 <= length(meaning) <= 35 and wording.stands_alone(f"{term}: {meaning}"):
         text = f"{term}: {wording.lowered(meaning)}"
         # A term that the rest of the summary keeps using is part of the project's language.
@@ -94,7 +98,7 @@ def _problem(block: Block, event: Event) -> Iterator[Claim]:
     text = NUMBERED.sub("", text)
     if not (10 <= length(text) <= 65 and wording.stands_alone(text)) or any(line.text.endswith(":") for line in lines):
         return
-    weight = 0.52 + substance(text) - 0.2 * bool(STUMBLE.search(masked(text))) - 0.1 * wording.is_chore(title)
+    weight = 0.52 + substance(text) - 0.2 * bool(STUMBLE.search(masked(text))) - 0.15 * wording.is_chore(title)
     yield note(
         credited(wording.sentence(text), SOURCE), "cause", weight, AGENT, span(event, block.start, lines[-1].end)
     )

@@ -20,7 +20,8 @@ HANDS_OVER = re.compile(
     r"[^:\n.?]{0,40}:(?:\s|$)",
     re.I,
 )
-TURNS_BACK = cue(r"(?:can|could) we|let's|(?:that|this) is (?:not (?:\w+ )?(?:correct|true)|wrong)")
+OBJECTION = re.compile(r"\b(?:that|this)(?: is|'s) (?:not (?:\w+ )?(?:correct|true|right)|wrong), ", re.I)
+TURNS_BACK = cue(r"(?:can|could) we|let's")
 NOT_HANDED_OVER = cue(r"remember|note|keep in mind|rule|from now on")
 MACHINE = re.compile(
     r"^\W*(?:error|warning|fatal|traceback|FAIL|panic)\b|^[$❯⏺⎿+\[{<#/]|\S {3,}\S|\w\.\w+:\d+|[{};]$|--- ", re.I
@@ -48,7 +49,13 @@ def own_words(exchange: Exchange) -> list[list[Piece]]:
         typed = " ".join(piece.text for piece in pieces)
         if typed and block.indent < 2 and not MACHINE.search(line) and not _reads_as_a_review(typed):
             paragraphs.append(pieces)
-    return paragraphs
+    return paragraphs or _after_objection(text)
+
+
+def _after_objection(text: str) -> list[list[Piece]]:
+    """Whatever was quoted first, the words after "that is wrong," are the user's."""
+    objection = OBJECTION.search(text[:LONG_PROMPT])
+    return [block.sentences for block in blocks(text, objection.end())[:1] if block.sentences] if objection else []
 
 
 def is_about_the_user(said: Span, exchange: Exchange) -> bool:

@@ -4,8 +4,9 @@ The cues are those of English and of programming at large, never of one project 
 """
 
 import re
+from itertools import pairwise
 
-from memfs.distill.chat.words import AUXILIARIES, is_finite, listed, verb_forms, words_of
+from memfs.distill.chat.words import AUXILIARIES, DETERMINERS, is_finite, listed, verb_forms, words_of
 from memfs.distill.coding.prose import masked
 
 
@@ -19,7 +20,11 @@ def opening(alternatives: str) -> re.Pattern[str]:
 
 
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a-z]+[A-Z]\w+|--\w[\w-]+)")
-FILE = re.compile(r"`?[\w./-]+\.[a-z]{1,5}`?")
+SOURCE_FILE = re.compile(r"\w[\w./-]*\.(?!json|ya?ml|toml|env|ini|conf|lock)[a-z]{1,5}")
+# What someone who uses or runs the software meets: commands, flags, settings, files. These outlast function names.
+SURFACE = re.compile(r"^[a-z][\w-]+ [a-z-]|^--|^[.~/]|^[A-Z]+_[A-Z_]+|^[\w-]+[/@][\w<]|\.(?:json|ya?ml|toml)$")
+BRACKETS = re.compile(r" \([^()]{1,200}\)")
+NOUN_ENDS = listed("for of between via vs and or")
 WORD = re.compile(r"[a-z][a-z'’-]{2,}")
 COMMON = listed("""
     about actually add added adding after again all already also and another any anything are aren't back
@@ -44,19 +49,27 @@ REASON = cue(
 CONTRAST = cue(
     r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|switch\w+ (?:to|from)"
 )
-RULE = cue(r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all")
+RULE = cue(
+    r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all|when|before"
+)
+PRAISE = cue(
+    r"comprehensive|clearly|nicely|accurately|correctly handles|useful|robust|sufficient|is now implemented|"
+    r"is working|properly|subtle|exact pattern"
+)
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
     r"tests?|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|nolint|noqa|imports?|imported|unused|comments?|typos?|"
     r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
     r"(?= (?:markers?|during|in))|debug\w*|dead code|subtests?|type ?check\w*|todos?|documentation|documents?|"
-    r"documented|describes|(?:sub)?sections?|redundant|simplified|cleaner|readab\w+|wording"
+    r"documented|describes|(?:sub)?sections?|redundant|simplified|cleaner|readab\w+|wording|help text|notes?|"
+    r"in the docs?|duplicate calls?|parameters?"
 )
 STATUS = cue(
     r"pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|as|in|through|from|X+))|succe\w+|looks? (?:good|correct|fine|right)|"
     r"(?:is|are) (?:now )?(?:clean|complete|done|ready|correct|fine|green|fixed|in place)|ready (?:to|for)|"
-    r"try (?:running|it)|should (?:now )?work|\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|"
+    r"^try|another try|^(?:good|great|perfect|looked|launched|addressed|ran|checked|verified|confirmed|reviewed)|"
+    r"should (?:now )?work|\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|"
     r"locations|occurrences|commits?|findings)|"
     r"good (?:catch|point|question|idea|call)|as expected|no (?:\w+ )?changes? (?:is |are |were )?needed"
 )
@@ -66,7 +79,8 @@ TALK = cue(
 # Words that point at something outside the sentence.
 POINTS_BACK = opening(
     r"(?:(?:but|and|so|now|also|then|if|when|since|because|with|for|in|without|after|before|however),? )*"
-    r"(?:this|that|these|those|it|its|they|them|their|both|each one|either|neither|same|such|he|she|all (?:\d+|"
+    r"(?:this|that|these|those|it|its|they|them|their|both(?! [a-z]+s now)|each one|either|neither|same|such|he|"
+    r"she|all (?:\d+|"
     r"three|four|"
     r"of)|the (?:other|same|first|second|third|last|latter|former|rest|two|three))|otherwise|then|plus|or|which|"
     r"instead|similarly|likewise|again|yes|no,|not|just|even"
@@ -83,9 +97,11 @@ POINTS_OUT = re.compile(
 )
 # "The function now…" does not say which.
 UNNAMED = opening(
-    r"(?:now,? )?(?:the|this) (?:new |current |original |old |existing )?(?:function|method|script|check|code|message|"
+    r"(?:now,? |since \w+ is \w+, )?(?:the|this) (?:new |current |original |old |existing )?(?:function|method|"
+    r"script|check|code|message|"
     r"document|docs?|caveat|comment|section|table|diagram|lock|change|logic|file|field|output|simplification|flow|"
-    r"implementation|one|error|warning|test|helper|approach|result|key|only)s?(?! (?:in|of|for|at|that|to) | X)"
+    r"implementation|one|error|warning|test|helper|approach|result|key|only|pattern|command|PR|token|loop|"
+    r"timeline|backup|answer|issue)s?(?! (?:of|for|that|to) | (?:in |is now )?X)"
 )
 
 
@@ -112,6 +128,7 @@ def stands_alone(text: str) -> bool:
     grammar = masked(text)
     return (
         balanced(text)
+        and not re.match(r"(?:All|Both) now\b|So\b|[A-Z][a-z]+ed (?:by|in|for) ", text)
         and not grammar.endswith(("?", ":"))
         and not POINTS_BACK.match(grammar)
         and not POINTS_OUT.search(text)
@@ -122,8 +139,18 @@ def stands_alone(text: str) -> bool:
 
 
 def has_verb(text: str) -> bool:
-    words = words_of(masked(text))
-    return any(word in AUXILIARIES or word == "now" or is_finite(word) for word in words[:-1])
+    """`Rows are sorted` and `The job retries twice` have one; `Retries for failed rows` has not."""
+    words = words_of(masked(BRACKETS.sub("", text)))
+    return is_imperative(text) or any(
+        word in AUXILIARIES or word == "now" or (is_finite(word) and not (word.endswith("s") and after in NOUN_ENDS))
+        for word, after in pairwise(words)
+    )
+
+
+def is_imperative(text: str) -> bool:
+    first, second, *_ = [*words_of(masked(text[:60])), "", ""]
+    follows = second in DETERMINERS or second.endswith("ly") or second.startswith("xx")
+    return follows and first not in AUXILIARIES and "VB" in verb_forms(first)
 
 
 def is_chore(text: str) -> bool:
@@ -133,18 +160,20 @@ def is_chore(text: str) -> bool:
 def substance(text: str) -> float:
     """About -0.3 to 0.25: what a statement gains by naming things and giving reasons, and loses as routine."""
     grammar = masked(text)
-    named = [name for name in names(text) if not FILE.fullmatch(name) or name.startswith(".")]
-    plain_words = len(content(grammar.replace("X", " ")))
+    named = [name for name in names(text) if not SOURCE_FILE.fullmatch(name)]
     return (
-        0.05 * bool(named)
-        + 0.07 * bool(REASON.search(grammar))
-        + 0.05 * bool(CONTRAST.search(grammar))
-        + 0.03 * bool(RULE.search(grammar))
-        + 0.015 * (min(plain_words, 9) - 6)
+        0.03 * bool(named)
+        + 0.05 * any(SURFACE.search(name) for name in named)
+        - 0.03 * max(0, sum(name.endswith(")") for name in named) - 1)
+        + 0.06 * bool(REASON.search(grammar))
+        + 0.04 * bool(CONTRAST.search(grammar))
+        + 0.04 * bool(RULE.search(grammar))
+        + 0.018 * (min(len(content(grammar.replace("X", " "))), 9) - 6)
         - 0.15 * is_chore(text)
-        - 0.10 * bool(UNNAMED.match(grammar))
+        - 0.14 * bool(UNNAMED.match(grammar))
+        - 0.08 * bool(PRAISE.search(grammar))
         - 0.12 * bool(HEDGE.search(grammar))
-        - 0.06 * (grammar.count("→") > 1)
+        - 0.08 * (text.count("→") > 1 or text.count("(") - text.count("()") > 2 or "))" in grammar)
         - 0.004 * max(0, length(text) - 35)
     )
 
