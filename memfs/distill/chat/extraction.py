@@ -122,7 +122,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
         topic=own_topic if setting.owns_vault else setting.speaker,
         section=SECTIONS.get(kind, topics.OTHER) if setting.owns_vault else heading,
         weight=round(weight, 3),
-        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind),
+        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind) and not reading.is_crowd(remark, setting),
         uncertain=topics.is_guessed(remark),
     )
 
@@ -139,6 +139,8 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
     ):
         return claim
     if topics.PASSING.search(" ".join(remark.words)) and claim.kind != "event":
+        return claim
+    if claim.lasting and claim.topic == topics.ABOUT:
         return claim
     filed = replace(claim, topic=heading, section="About") if setting.owns_vault else replace(claim, section=heading)
     return replace(filed, weight=max(claim.weight, 0.8), lasting=True)

@@ -52,6 +52,7 @@ CHOICE = re.compile(
     r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
 )
 NESTED = re.compile(r"\b(?:why|how|what|which|that|will|might|could|about)\b")
+NO_ORDER = w.listed("saw found felt wonder wish expect thank hope love like want know worry feel")  # "I" was dropped
 LONGEST_ORDER = 300  # characters
 LONGEST_CHOICE = 12  # words
 
@@ -109,30 +110,9 @@ def _is_style(order: str) -> bool:
 
 
 def _imperative(verb: str, rest: str) -> bool:
-    following = w.words_of(rest)
-    if (
-        not following
-        or following[0] in w.AUXILIARIES | {"you", "i", "we"}
-        or verb in w.AUXILIARIES - {"do"}
-        or verb in w.FIRST
-    ):
+    if verb in w.AUXILIARIES - {"do"} or verb in NO_ORDER or "VB" not in w.verb_forms(verb):
         return False
-    return "VB" in w.verb_forms(verb) and verb not in (
-        "saw",
-        "found",
-        "felt",
-        "wonder",
-        "wish",
-        "expect",
-        "thank",
-        "hope",
-        "love",
-        "like",
-        "want",
-        "know",
-        "worry",
-        "feel",
-    )
+    return (w.AUXILIARIES | {"you", "i", "we"}).isdisjoint(w.words_of(rest)[:1])
 
 
 def _about_manner(order: str) -> bool:

@@ -10,6 +10,7 @@ from memfs.text.times import MONTHS
 
 OFF_PAGE = 0.3
 LONGEST_BULLET = 220
+RAMBLING = 15  # words, in a sentence that turns on "but"
 ENOUGH = 3  # points
 
 # What may come before the subject: a time or a stage of life, then a companion.
@@ -23,7 +24,8 @@ LEAD_IN = re.compile(
 # Moods, opinions and efforts pass; what was done, owned or liked stays.
 MUSING = re.compile(
     r"(?:i|we)(?:'m|'re|'ve|'d| am| are| was| were| have| had| do| don't| didn't| haven't)?(?: not)?(?: been)? "
-    r"(?:(?:think|thought|know|knew|felt|feel|hope|hoping|wanted|wanting|keep|kept|believe|find|mean|meaning|should"
+    r"(?:(?:think|thought|know|knew|felt|feel|hope|hoping|wanted|wanting|keep \w+ing|kept|believe|find|mean|meaning"
+    r"|should"
     r"|could"
     r"|can|must|need|loved|liked|enjoyed|used|heard|hearing|seem|noticed|remember|remembering|focusing|sticking"
     r"|enjoying"
@@ -60,13 +62,17 @@ def weight(remark: Remark, setting: Setting) -> float:
     things, topical = _things(remark)
     named = bool(remark.names)
     numbered = any(word[0].isdigit() or w.among(word, "number") for word in remark.words)
-    # Who "we" are is seldom clear between people, and hardly matters to an assistant.
-    crowd = remark.subject == "we" and not setting.to_assistant
+    crowd = is_crowd(remark, setting)
     brief = setting.to_assistant and len(remark.words) <= 8 and "the" not in remark.words
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
         return _standing(remark, kind)
     points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - crowd + _news(remark, kind)
     return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH)) if points >= ENOUGH else OFF_PAGE + 0.1
+
+
+def is_crowd(remark: Remark, setting: Setting) -> bool:
+    """Who "we" are is seldom clear between people, and hardly matters to an assistant."""
+    return remark.subject == "we" and not setting.to_assistant
 
 
 def _news(remark: Remark, kind: str) -> float:
@@ -83,6 +89,8 @@ def _news(remark: Remark, kind: str) -> float:
         - 0.75 * gushing
         - 0.5 * (kind != "event")
     )
+    # "A book that moved me" and "a friend who sails" name nothing.
+    points -= not remark.names and bool(re.search(r"\ban? (?:\w+ ){1,2}(?:that|who) ", main))
     return points - 2 * bool(IDLE.match(main)) - 1.5 * bool(EMPTY_EVENT.search(main))
 
 
@@ -98,6 +106,8 @@ def _is_clear(remark: Remark, kind: str) -> bool:
         return False
     predicate = next((word for word in main.split()[1:] if word not in w.FUNCTION), "")
     if w.among(predicate, "feeling") and kind != "profile" and not re.search(r"thinking (?:of|about) \w+ing", main):
+        return False
+    if len(words) > RAMBLING and "but" in words:
         return False
     has_verb = remark.subject in ("i", "we") or any(map(w.is_finite, words)) or "'s " in main
     return has_verb and not MUSING.match(f"{main} ")

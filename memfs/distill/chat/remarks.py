@@ -101,6 +101,7 @@ def _tidied(said: str, setting: Setting) -> str:
     """Without the emphasis of speech. "Too" and "also" stay where they say that an earlier value still holds."""
     if not w.FIRST & set(w.words_of(said)) or '"' in said or "“" in said:
         return said
+    said = re.sub(r"\bI just (?=love|like)", "I ", said)
     said = HAVE_GOT.sub("I have", EMPHASIS.sub("", said))
     adds = " now " in said or (
         setting.to_assistant and not any("VBD" in w.verb_forms(x) for x in w.words_of(said)[1:4])

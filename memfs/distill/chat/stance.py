@@ -39,12 +39,16 @@ HEDGE = re.compile(
 )
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
 OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on in at with for from")
+OBJECTS = w.DETERMINERS | w.listed("why how what me my this these")
 AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
 
 def is_request(clause: str) -> bool:
     ordered = ORDERED.match(w.fold(clause))
     wants_text = ordered and any(w.among(word, "document") or w.among(word, "product") for word in ordered[1].split())
+    conditional = re.match(r"(?:when|whenever|once|after) [^,]{1,100}, (.{1,200})", w.fold(clause))
+    if conditional and is_order(w.words_of(conditional[1])):
+        return True
     return bool(wants_text or REQUEST.match(w.fold(clause)))
 
 
@@ -69,7 +73,7 @@ def is_order(words: Sequence[str]) -> bool:
     if first in ("let's", "don't", "please"):
         return True
     has_subject = any(word in w.AUXILIARIES or "VBZ" in w.verb_forms(word) for word in words[1:3])
-    return "VB" in w.verb_forms(first) and not has_subject
+    return "VB" in w.verb_forms(first) and (not has_subject or not OBJECTS.isdisjoint(words[1:2]))
 
 
 def is_sentence(words: Sequence[str]) -> bool:
