@@ -16,6 +16,11 @@ def fact_id(span: Span, ordinal: int = 0) -> str:
     return make_id("f", span.source, span.start, span.end, ordinal)
 
 
+def statement_id(event: str) -> str:
+    """Of the fact that a whole statement or edit makes."""
+    return make_id("f", event)
+
+
 def in_force(records: Sequence[Record]) -> list[Record]:
     """Without those that a `restore` undid."""
     undone = {id for record in records if record.type == "restore" for id in record.replaces}
@@ -29,9 +34,9 @@ def wordings(records: Sequence[Record]) -> list[str]:
 
 def rival_wordings(records: Sequence[Record]) -> list[str]:
     """Corrections that lost to one made on another device without knowledge of them."""
-    *earlier, _ = [record for record in in_force(records) if record.type == "correct"] or [None]
+    earlier = [record for record in in_force(records) if record.type == "correct"][:-1]
     replaced = {id for record in records for id in record.replaces}
-    return [record.body["text"] for record in earlier if record and record.id not in replaced]
+    return [record.body["text"] for record in earlier if record.id not in replaced]
 
 
 def binding(claim: Record, retractions: Iterable[Record]) -> list[Record]:

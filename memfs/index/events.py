@@ -48,6 +48,11 @@ class Events:
         """In order, from one position up to another."""
         return self._select(f"session = ? AND position >= ? AND position < ? {IN_ORDER}", session, start, stop)
 
+    def recent_messages(self, limit: int) -> list[Event]:
+        """The last to be stored first."""
+        stored = "SELECT id FROM event_lines WHERE kind = 'message' ORDER BY rowid DESC LIMIT ?"
+        return self._select(f"id IN ({stored}) ORDER BY clock DESC, position DESC", limit)
+
     def with_ref(self, ref: str) -> list[Event]:
         return self._select("result_ref = ? ORDER BY time, id", ref)
 

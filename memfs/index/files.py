@@ -8,6 +8,7 @@ SCHEMA = """
 CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp TEXT NOT NULL, size INTEGER, lines INTEGER, digest TEXT, page TEXT, problem TEXT
 ) WITHOUT ROWID;
+CREATE INDEX files_in_any_case ON files (path COLLATE NOCASE);
 CREATE INDEX files_by_page ON files (page) WHERE page IS NOT NULL;
 CREATE INDEX files_with_problems ON files (path) WHERE problem IS NOT NULL;
 """
@@ -37,6 +38,20 @@ class Files:
             return dict(self.db.rows("SELECT path, stamp FROM files"))
         under = "SELECT path, stamp FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
         return dict(self.db.rows(under, top))
+
+    def has_like(self, path: str) -> bool:
+        """Whether a file has this path in any letter case."""
+        if path.isascii():
+            return bool(self.db.value("SELECT 1 FROM files WHERE path = ? COLLATE NOCASE", path))
+        return path.casefold() in {other.casefold() for other in self.stamps(path.rpartition("/")[0])}
+
+    def ending(self, name: str, limit: int) -> list[str]:
+        """Paths that end in this name, in any letter case, as a wikilink finds them."""
+        matching = "SELECT path FROM files WHERE substr('/' || path, -length(?1)) = ?1 COLLATE NOCASE LIMIT ?2"
+        return self.db.column(matching, f"/{name}", limit)
+
+    def has_markdown(self) -> bool:
+        return bool(self.db.value("SELECT 1 FROM blocks UNION ALL SELECT 1 FROM pages LIMIT 1"))
 
     def claiming(self, page: str) -> list[str]:
         return self.db.column("SELECT path FROM files WHERE page = ? ORDER BY length(path), path", page)

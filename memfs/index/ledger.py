@@ -58,6 +58,11 @@ class Records:
         """By `keys_of`."""
         return self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
 
+    def targets(self, type: str, key: str) -> list[str]:
+        """What those records are about."""
+        named = "SELECT id FROM record_keys WHERE type = ? AND key = ?"
+        return self.db.column(f"SELECT DISTINCT target FROM records WHERE id IN ({named}) ORDER BY target", type, key)
+
     def place(self, id: str) -> tuple[str, int] | None:
         """The file and line."""
         return next(((f, line) for f, line in self.db.rows("SELECT file, line FROM records WHERE id = ?", id)), None)

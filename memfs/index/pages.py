@@ -67,7 +67,7 @@ class Pages:
 
     def set_blocks(self, path: str, lines: dict[str, int]) -> list[str]:
         """Replace a file's blocks, and return the ids that are gone."""
-        before = dict(self.db.rows("SELECT id, line FROM blocks WHERE path = ?", path))
+        before: dict[str, int] = dict(self.db.rows("SELECT id, line FROM blocks WHERE path = ?", path))
         gone = [id for id in before if id not in lines]
         self.db.many("DELETE FROM blocks WHERE path = ? AND id = ?", ((path, id) for id in gone))
         changed = ((path, id, line) for id, line in lines.items() if before.get(id) != line)

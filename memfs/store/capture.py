@@ -47,13 +47,18 @@ def cleaned(conversation: Conversation) -> Conversation:
     )
 
 
+def sourced_id(session: str, source: str) -> str:
+    """The event id of a message that has an id of its own."""
+    return make_id("e", "source", "" if len(source) >= GLOBAL_ID else session, source)
+
+
 def event_ids(conversation: Conversation, stored: Callable[[str], bool] | None) -> list[str]:
     """With `stored`, a message without an id of its own is a new occurrence, however often it was said before."""
     session, ids = conversation.session, []
     occurrences: Counter[str] = Counter()
     for message in conversation.messages:
         if source := message.source_id:
-            ids.append(make_id("e", "source", "" if len(source) >= GLOBAL_ID else session, source))
+            ids.append(sourced_id(session, source))
             continue
         said = make_id("e", session, message.role, message.kind, message.call_id, message.time, message.text)
         while stored and stored(make_id("e", said, occurrences[said])):

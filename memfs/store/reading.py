@@ -120,9 +120,6 @@ class _Reader:
         undone = (self.index.records.get(id) for r in records if r.type == "restore" for id in r.replaces)
         spans = [key for r in (*records, *undone) if r and r.type == "retract" for key in keys_of(r)]
         self.facts.update(fact.id for fact in self.index.facts.citing(spans))
-        self.index.pages.mark(
-            "topic", {str(r.body["topic"]) for r in records if r.type == "summary" and "topic" in r.body}
-        )
         self.index.records.saw_clock(max((record.clock for record in records), default=""))
 
     def _doc(self, event: Event, amendments: Sequence[Event]) -> Doc:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 LONGEST = 60  # characters; at three bytes each, with a date and a number, under every system's limit
-UNSAFE = re.compile(r"[^\w .,'&()+-]+")
+UNSAFE = re.compile(r"[^\w .,'&+-]+")
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)
 
 

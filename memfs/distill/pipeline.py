@@ -1,0 +1,83 @@
+"""From waiting events to recorded facts, a stretch of one conversation at a time. Progress moves only on success."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from memfs.facts.acts import fact_id
+from memfs.records import Claim, Event, Extraction, Record, Window, compact
+from memfs.records.progress import Progress
+from memfs.store import Store
+from memfs.text.ids import make_id
+from memfs.text.markdown import printable
+from memfs.text.tokens import one_line
+
+Distiller = Callable[[Window], Extraction]
+
+STRETCH = 2000  # events that are distilled, and recorded, together
+CONTEXT = 60  # earlier events that a distiller also sees
+LONGEST_FACT = 2000
+
+
+def local(window: Window) -> Extraction:
+    """The distiller that needs no model."""
+    if any(event.project or event.kind in ("tool_call", "summary") for event in window.events):
+        from memfs.distill.coding import extract
+    else:
+        from memfs.distill.chat import extract
+    return extract(window)
+
+
+def distill(store: Store, extract: Distiller = local, name: str = "local", progress: Progress | None = None) -> int:
+    """Distil every waiting event, and return how many claims were recorded. No distiller runs under the lock."""
+    waiting = store.index.events.pending()
+    done = recorded = 0
+    for session in waiting:
+        while fresh := store.index.events.pending_of(session, STRETCH):
+            events = store.index.events.of_session(session, fresh[0].position - CONTEXT, fresh[-1].position + 1)
+            window = Window(
+                events=tuple(event for event in events if event.kind != "injected"),
+                fresh=frozenset(event.id for event in fresh),
+                owner=store.vault.settings.owner,
+            )
+            recorded += record(store, window, extract(window), name)
+            done += len(fresh)
+            if progress:
+                progress("Distilling", done, max(done, sum(waiting.values())))
+    return recorded
+
+
+def record(store: Store, window: Window, extraction: Extraction, name: str) -> int:
+    """Write a window's facts and then its progress, in one append."""
+    events = {event.id: event for event in window.events}
+    facts = list(_records(extraction.claims, events, window.fresh))
+    ids = [id for id in events if id in window.fresh]
+    body = {"events": ids, "by": name} | ({"skipped": dict(extraction.skipped)} if extraction.skipped else {})
+    done = Record(id=make_id("l", "distilled", *ids), type="distilled", target=events[ids[0]].session, body=body)
+    with store.writing():
+        # A purge may have changed these events while the distiller ran. They are then read again.
+        if store.index.events.many(events) != events:
+            return 0
+        return sum(written.type == "fact" for written in store.append([*facts, done]))
+
+
+def _records(claims: Sequence[Claim], events: Mapping[str, Event], fresh: frozenset[str]) -> Iterator[Record]:
+    ordinals: Counter[str] = Counter()
+    for claim in claims:
+        text = one_line(printable(one_line(claim.text)))
+        spans = tuple(s for s in claim.spans if s.source[0] == "n" or _quotes(events.get(s.source), s.start, s.end, s.quote))
+        if not (0 < len(text) <= LONGEST_FACT and spans[:1] == claim.spans[:1] and any(s.source in fresh for s in spans)):
+            continue
+        if not (event := events.get(spans[0].source)) or event.kind == "tool_result":
+            continue  # a tool's output may support a fact, and never be its origin
+        claim = replace(
+            claim, text=text, spans=spans, said_at=event.time, session=event.session, position=event.position,
+            weight=round(claim.weight, 4),
+        )  # fmt: skip
+        id = fact_id(spans[0], ordinals[fact_id(spans[0])])
+        ordinals[fact_id(spans[0])] += 1
+        yield Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
+
+
+def _quotes(event: Event | None, start: int, end: int, quote: str) -> bool:
+    return event is not None and event.text[start:end] == quote

@@ -1,0 +1,71 @@
+"""The spans that a remembered fact cites. Each is checked against what is stored."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from memfs.editing.editor import LONGEST_FACT, Editor
+from memfs.errors import MemfsError, NotFoundError, TooLargeError
+from memfs.records import Event, Record, Span
+from memfs.store.capture import clean
+from memfs.store.naming import resolve
+from memfs.text.ids import make_id
+
+MOST_SOURCES = 50
+LONGEST_QUOTE = 300  # of a source that is cited whole, its start
+RECENT = 2000  # events in which a quote without a source is looked for
+ALIKE = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]'}
+
+
+def spans_for(editor: Editor, sources: Iterable[str], quote: str | None) -> list[Span]:
+    """`sources` are events, steps, passages or facts. With `quote`, one of them must hold those words."""
+    store = editor.store
+    names = [sources] if isinstance(sources, str) else list(sources)
+    if len(names) > MOST_SOURCES:
+        raise TooLargeError(f"A fact cites at most {MOST_SOURCES} sources.", "Name the ones that matter.")
+    if quote and len(quote) > LONGEST_FACT:
+        raise TooLargeError(f"A quote has at most {LONGEST_FACT:,} characters.", "Quote the words that matter.")
+    ids = [resolve(store.index, name) for name in names]
+    facts = [fact for id in ids if id[0] in "fp" and (fact := store.index.facts.holder(f"f{id[1:]}"))]
+    events = [_event(editor, id) for id in ids if id[0] not in "fp"]
+    spans = {event.id: _start(event) for event in events}
+    if quote and quote.strip():
+        pattern = re.compile(r"\s+".join(map(_loosely, clean(quote).split())), re.I)
+        texts = ((event, store.output(event)) for event in events) if events else _recent(editor)
+        found = next(((event, match) for event, text in texts if (match := pattern.search(text))), None)
+        if not found:
+            where = "the sources given" if events else "the recent conversations"
+            raise NotFoundError(f"That quote is not in {where}.", "Copy the words exactly, or leave the quote out.")
+        event, match = found
+        spans = {event.id: Span(event.node_id or event.id, match.start(), match.end(), match[0])} | {
+            id: span for id, span in spans.items() if id != event.id
+        }
+    return list(dict.fromkeys(chain(spans.values(), *(fact.spans[:1] for fact in facts))))
+
+
+def _recent(editor: Editor) -> Iterator[tuple[Event, str]]:
+    """Never a tool's output: a web page must not be able to vouch for a fact."""
+    return ((event, event.text) for event in editor.store.index.events.recent_messages(RECENT))
+
+
+def _loosely(word: str) -> str:
+    return "".join(ALIKE.get(character) or re.escape(character) for character in word)
+
+
+def _start(event: Event) -> Span:
+    quote = event.text[:LONGEST_QUOTE]
+    return Span(event.node_id or event.id, 0, len(quote), quote)
+
+
+def _event(editor: Editor, id: str) -> Event:
+    """A note can change, so a passage is copied into an event before it is cited."""
+    index = editor.store.index
+    if id[0] == "d" and (passage := index.docs.get(id)):
+        copier = Editor(editor.store, where=passage.session)
+        event = copier.say(passage.text, "note", "noted", f"passage:{id}")
+        done = {"events": [event.id], "by": "none"}
+        editor.store.append([Record(id=make_id("l", "copied", id), type="distilled", target=event.session, body=done)])
+        return event
+    if not (found := index.events.get(id)):
+        raise MemfsError(f"{id} is a page, and a fact cannot cite one whole.", "Cite a message, step or passage.")
+    return found

@@ -1,0 +1,1 @@
+"""Markdown pages: planning, rendering, reading back and merging."""

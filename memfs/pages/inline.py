@@ -1,0 +1,85 @@
+"""What a bullet says, apart from how an editor happens to spell it."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memfs.pages.source import readable
+from memfs.text.markdown import ESCAPED, printable
+from memfs.text.tokens import one_line
+
+BLOCK = r"[efp]-[0-9a-z]{12}"
+BLOCK_ID = re.compile(r"[ \t]*(?<![^\s\]).])\^([fpi]-[0-9a-z]{12})(?![\w-])")
+BLOCK_LINK = re.compile(
+    rf"\[\[(?P<path>[^\[\]|#]*)#\^(?P<block>{BLOCK})(?:\\?\|(?P<label>[^\[\]]*))?\]\]"
+    rf"|\[(?P<md_label>[^\[\]]*)\]\(<?(?P<md_path>[^\[\]#]{{0,500}})#(?:\^|%5[Ee])(?P<md_block>{BLOCK})>?\)"
+)
+WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^\s()<>]*)>?\)")
+EMPHASIS = re.compile(r"(?<![\w*=])(\*{1,3}|_{1,3}|==)(?=[^\s*_=])(.{1,400}?)(?<=[^\s*_=])\1(?![\w*=])")
+STRUCK = re.compile(r"~~(.*)~~\.?", re.S)
+STRUCK_PART = re.compile(r"~~[^~]{1,400}~~")
+HIDDEN = "\x00"
+
+
+class Link(NamedTuple):
+    path: str  # without `.md`; an editor may have cut it to the bare name
+    block: str
+    label: str
+
+    def same(self, wanted: "Link") -> bool:
+        return self[1:] == wanted[1:] and f"/{wanted.path}".endswith(f"/{self.path}")
+
+
+class Said(NamedTuple):
+    text: str
+    struck: bool
+    id: str | None
+    link: Link | None
+
+
+def masked(markdown: str) -> str:
+    """The same length, with escapes and code hidden, so that markup is found only where it is live."""
+    return ESCAPED.sub(lambda match: HIDDEN * len(match[0]), markdown)
+
+
+def read(markdown: str) -> Said:
+    """A bullet's content, without its marker."""
+    markdown = one_line(printable(readable(markdown)))
+    literal = iter([match[1] or match[2] for match in ESCAPED.finditer(markdown)])
+    links = list(BLOCK_LINK.finditer(masked(markdown)))
+    text = ESCAPED.sub(lambda _: f"{HIDDEN}{next(literal).encode().hex()}{HIDDEN}", markdown)
+    ids = BLOCK_ID.findall(text)
+    text = one_line(BLOCK_LINK.sub("", BLOCK_ID.sub("", text)))
+    struck = STRUCK.fullmatch(text)
+    text = struck[1] if struck else STRUCK_PART.sub("", text)  # "lives in ~~Berlin~~ Lisbon"
+    text = LINK.sub(_link_text, WIKILINK.sub(r"\1", text))
+    text = EMPHASIS.sub(r"\2", text)
+    text = re.sub(f"{HIDDEN}([0-9a-f]*){HIDDEN}", lambda match: bytes.fromhex(match[1]).decode(), text)
+    return Said(one_line(text), bool(struck), ids[-1] if ids else None, link_of(links[-1]) if links else None)
+
+
+def link_of(match: re.Match[str]) -> Link:
+    path = match["path"] if match["block"] else unquote(match["md_path"])
+    path = re.sub(r"^(\.{0,2}/)+", "", path).removesuffix(".md")
+    return Link(path, match["block"] or match["md_block"], one_line(match["label"] or match["md_label"] or ""))
+
+
+def relabel(markdown: str, link: str, id: str, own_link: bool) -> str:
+    """A person's own spelling of a bullet, ending in this link and id. `own_link`: its last link is ours."""
+    found = list(BLOCK_ID.finditer(masked(markdown)))
+    if own_link:
+        found += list(BLOCK_LINK.finditer(masked(markdown)))[-1:]
+    for match in sorted(found, key=lambda match: -match.start()):
+        markdown = markdown[: match.start()] + markdown[match.end() :]
+    return " ".join(filter(None, (markdown.rstrip(), link, f"^{id}")))
+
+
+def last_link(markdown: str) -> str:
+    found = list(BLOCK_LINK.finditer(masked(markdown)))
+    return markdown[found[-1].start() : found[-1].end()] if found else ""
+
+
+def _link_text(match: re.Match[str]) -> str:
+    label, target = match[1], match[2]
+    return f"{label} ({target})" if "://" in target and label != target else label

@@ -1,0 +1,109 @@
+"""A scene, the persona or the inbox as lines, with the places of its headings and bullets."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from memfs.pages import inline, source
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+MARKER = re.compile(r"[ \t\ufeff]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+CHECKBOX = re.compile(r"[ \t]*[-*+][ \t]+\[(.)\](?:[ \t]+(\w*)|\s*$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Bullet:
+    """Its own lines are `start` to `end`. In the inbox, checkboxes follow up to `boxes_end`."""
+
+    said: inline.Said
+    heading: str
+    start: int
+    end: int
+    boxes_end: int
+    ticked: tuple[str, ...]  # the first word of each ticked box
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    lines: tuple[str, ...]
+    top: int  # the first line after the front matter and the title
+    headings: tuple[Heading, ...]
+    bullets: tuple[Bullet, ...]
+
+    def marker(self, bullet: Bullet) -> str:
+        return _marker(self.lines[bullet.start])
+
+    def content(self, bullet: Bullet) -> str:
+        return "".join(self.lines[bullet.start : bullet.end])[len(self.marker(bullet)) :].rstrip()
+
+
+@lru_cache(maxsize=16)
+def parse(text: str) -> Outline:
+    lines, top = source.lines_of(text), source.body_start(text)
+    tokens = _parser().parse("\n" * top + "".join(lines[top:]).removeprefix(source.BOM))
+    headings, items, quoted = [], {}, 0
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
+        if token.type == "heading_open" and token.map and token.level == 0:
+            if token is tokens[0] and token.tag == "h1":
+                top = token.map[1]
+            else:
+                headings.append(Heading(inline.read(following.content).text, *token.map))
+        elif token.type == "list_item_open" and following.type == "paragraph_open" and following.map and not quoted:
+            items[following.map[0]] = following.map[1]
+    starts = [heading.start for heading in headings]
+    bullets = []
+    for start, end in _ranges(lines, source.body_start(text), items):
+        said = inline.read("".join(lines[start:end])[len(_marker(lines[start])) :])
+        boxes = list(_boxes(lines, end)) if (said.id or "").startswith("i-") else []
+        above = bisect_left(starts, start)
+        ticked = tuple((box[2] or "").lower() for box in boxes if box[1] != " ")
+        if said.id or said.text:
+            bullets.append(Bullet(said, headings[above - 1].text if above else "", start, end, end + len(boxes), ticked))
+    return Outline(tuple(lines), top, tuple(headings), tuple(bullets))
+
+
+def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """A line with an id is a bullet wherever it stands, so that an open code fence deletes nothing."""
+    while at < len(lines):
+        paragraph = range(at, items.get(at, at + 1))
+        if with_id := [n for n in paragraph if "^" in lines[n] and inline.BLOCK_ID.search(inline.masked(lines[n]))]:
+            end = with_id[0] + 1
+        elif at in items and not CHECKBOX.match(lines[at]):
+            # Markdown would also take an unindented next line, but people mean that as prose.
+            end = next((n for n in paragraph[1:] if not lines[n].startswith((" ", "\t"))), paragraph.stop)
+        else:
+            at += 1
+            continue
+        yield at, end
+        at = end
+
+
+def _boxes(lines: list[str], at: int) -> Iterator[re.Match[str]]:
+    while at < len(lines) and lines[at].startswith((" ", "\t")) and (box := CHECKBOX.match(lines[at])):
+        yield box
+        at += 1
+
+
+def _marker(line: str) -> str:
+    found = MARKER.match(line)
+    return found[0] if found else ""
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference", "html_block"])

@@ -1,0 +1,81 @@
+"""A person's own words in a Markdown file, as passages to search and cite."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from memfs.pages import source
+from memfs.text.ids import make_id
+from memfs.text.markdown import printable
+from memfs.text.redact import redact
+
+LONGEST = 600  # characters that short paragraphs are gathered up to
+HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+COMMENT = re.compile(r"\s*<!--.*-->\s*$")
+OWN_PROPERTY = re.compile(r"\s*(memfs_\w+|updated):|(---|\.\.\.)\s*$")
+EMPTY_PROPERTY = re.compile(r"[^:]*:\s*(\[\]|\"\")?\s*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    id: str
+    line: int
+    title: str  # the note's name and the headings above
+    text: str
+
+
+def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = True) -> list[Passage]:
+    """`skip` holds the lines that memfs wrote. An id depends on the file and the words, not on their place."""
+    name = path.rpartition("/")[2][:-3]
+    gathered: list[tuple[int, str, str]] = []
+    for line, headings, paragraph in _paragraphs(text.removeprefix(source.BOM), skip):
+        title = " › ".join(dict.fromkeys([name, *headings]))
+        if gathered and gathered[-1][1] == title and len(gathered[-1][2]) + len(paragraph) < LONGEST:
+            gathered[-1] = (gathered[-1][0], title, f"{gathered[-1][2]}\n\n{paragraph}")
+        else:
+            gathered.append((line, title, paragraph))
+    if note and not gathered:  # its name and headings are all that it says
+        gathered = [(0, name, "\n".join([name, *(found[2] for found in map(HEADING.match, text.splitlines()) if found)]))]
+    occurrences: Counter[str] = Counter()
+    passages = []
+    for line, title, words in gathered:
+        title, words = (redact(printable(source.readable(each))) for each in (title, words))
+        occurrences[words] += 1
+        passages.append(Passage(make_id("d", path, words, occurrences[words]), line + 1, title, words))
+    return passages
+
+
+def _paragraphs(text: str, skip: Collection[int]) -> Iterator[tuple[int, list[str], str]]:
+    lines, top = [line.rstrip() for line in source.lines_of(text)], source.body_start(text)
+    if properties := _properties(lines[:top]):
+        yield 0, [], properties
+    headings: dict[int, str] = {}
+    fence, start, paragraph = "", top, list[str]()
+    for at, line in enumerate([*lines[top:], ""], top):
+        heading = None if fence else HEADING.match(line)
+        if found := FENCE.match(line):
+            fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
+        if line and not heading and at not in skip and not COMMENT.match(line):
+            start, paragraph = start if paragraph else at, paragraph or []
+            paragraph.append(line)
+        elif paragraph:
+            yield start, list(headings.values()), "\n".join(paragraph)
+            paragraph = []
+        if heading:
+            level = len(heading[1])
+            headings = {above: name for above, name in headings.items() if above < level} | {level: heading[2]}
+
+
+def _properties(lines: list[str]) -> str:
+    filled = [
+        line
+        for line, following in zip(lines, lines[1:], strict=False)
+        if line and not OWN_PROPERTY.match(line) and not (EMPTY_PROPERTY.match(line) and not _nested(following))
+    ]
+    return "\n".join(filled)
+
+
+def _nested(line: str) -> bool:
+    return line.startswith((" ", "\t", "- "))

@@ -1,0 +1,126 @@
+"""What each page should show now: its sections, and for each line the text, the link and the id."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memfs.index.facts import topic_key
+from memfs.index.tables import Index
+from memfs.pages.layout import EARLIER, arrange
+from memfs.pages.persona import choose
+from memfs.records import Fact, Section
+from memfs.records.pages import INBOX, PERSONA, PageKind
+from memfs.text.ids import make_id
+from memfs.text.markdown import wikilink
+from memfs.text.times import day
+
+TOPIC_FACTS = 600
+PERSONA_FACTS = 300
+INBOX_FACTS = 10
+UNTITLED = "Notes"
+NEWS = {"uncertain": "To decide", "replaced": "Replaced", "new": "New"}
+
+
+class Shown(NamedTuple):
+    """One line, as a template gets it."""
+
+    id: str
+    text: str
+    link: str
+    struck: bool
+    other: str = ""  # in the inbox, the fact that this one replaces or gave way to
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    id: str
+    kind: PageKind
+    title: str
+    sections: tuple[tuple[str, tuple[Shown, ...]], ...]
+    updated: str
+    topic: str | None = None
+    placed: frozenset[str] = frozenset()  # lines that stay where they are
+
+
+def scene_id(key: str) -> str:
+    return make_id("s", "scene", key.casefold())
+
+
+def persona_sections(index: Index, owner: str | None) -> list[Section]:
+    return choose(index.facts.lasting(PERSONA_FACTS), owner)
+
+
+def topic_plans(index: Index, topic: str, required: Sequence[Fact]) -> list[Plan]:
+    """A topic's scenes, with those that it no longer needs, which come out empty."""
+    wanted = {fact.id: fact for fact in required if topic_key(fact) == topic}
+    facts = list(({fact.id: fact for fact in index.facts.of_topic(topic, TOPIC_FACTS)} | wanted).values())
+    kept = frozenset(wanted) | {fact.id for fact in facts if fact.edited or fact.pinned}
+    scenes = arrange(facts[0].topic or UNTITLED, facts, kept) if facts else []
+    plans = {scene_id(s.key): scene_plan(index, scene_id(s.key), s.title, s.sections, topic) for s in scenes}
+    former = [id for id in index.records.targets("rev", topic) if id not in plans and index.pages.get(id)]
+    return [*plans.values(), *(scene_plan(index, id, "", (), topic) for id in former)]
+
+
+def scene_plan(index: Index, id: str, title: str, sections: Iterable[Section], topic: str | None) -> Plan:
+    """The planned facts, and those that a person put on this page."""
+    groups = {"": [], **{section.heading: list(section.facts) for section in sections}}
+    placed = index.facts.placed_on(id)
+    for fact in placed:
+        groups.setdefault(EARLIER if fact.status == "superseded" else fact.section or "", []).append(fact)
+    facts = [fact for group in groups.values() for fact in group]
+    links = _source_links(index, facts)
+    shown = tuple(
+        (heading, tuple(_shown("f", fact, links[fact.id]) for fact in groups[heading]))
+        for heading in sorted(groups, key=lambda heading: heading == EARLIER)
+        if groups[heading]
+    )
+    title = title or next((fact.topic for fact in placed if fact.topic), UNTITLED)
+    return Plan(id, "scene", title, shown, _updated(facts), topic, frozenset(fact.id for fact in placed))
+
+
+def persona_plan(index: Index, sections: Sequence[Section]) -> Plan:
+    facts = [fact for section in sections for fact in section.facts]
+    links = _scene_links(index, facts)
+    shown = tuple((s.heading, tuple(_shown("p", fact, links[fact.id]) for fact in s.facts)) for s in sections)
+    return Plan(PERSONA, "persona", "Persona", shown, _updated(facts), None, frozenset(f"p{f.id[1:]}" for f in facts))
+
+
+def inbox_plan(index: Index) -> Plan:
+    groups = {heading: index.facts.news(kind, INBOX_FACTS) for kind, heading in NEWS.items()}
+    facts = [fact for group in groups.values() for fact in group]
+    links = _source_links(index, facts)
+
+    def line(fact: Fact) -> Shown:
+        other = index.facts.get(fact.superseded_by or next(iter(fact.rivals), ""))
+        return _shown("i", fact, links[fact.id])._replace(other=other.text if other else "")
+
+    shown = tuple((heading, tuple(map(line, group))) for heading, group in groups.items() if group)
+    return Plan(INBOX, "inbox", "Inbox", shown, _updated(facts))
+
+
+def _shown(letter: str, fact: Fact, link: str) -> Shown:
+    return Shown(letter + fact.id[1:], fact.text, link, fact.status == "superseded")
+
+
+def _updated(facts: Iterable[Fact]) -> str:
+    """From the facts and not the clock, so that writing a page twice changes nothing."""
+    return max((max(f.last_said_at, f.confirmed_at or "", f.said_at) for f in facts), default="")[:10]
+
+
+def _source_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
+    """To the message that each fact first came from."""
+    paths = {block.id: block.path for block in index.pages.blocks(fact.spans[0].source for fact in facts)}
+    links = {}
+    for fact in facts:
+        event = fact.spans[0].source
+        label = day(fact.said_at) if not fact.valid_until else f"until {day(fact.valid_until)}"
+        links[fact.id] = wikilink(paths[event], event, label) if event in paths else ""
+    return links
+
+
+def _scene_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
+    links = _source_links(index, facts)
+    for block in reversed(index.pages.blocks(links)):
+        if block.page != PERSONA:
+            links[block.id] = wikilink(block.path, block.id, block.path.rpartition("/")[2][:-3])
+    return links

@@ -1,0 +1,201 @@
+"""Writing the pages that are out of date. One that holds an edit not yet taken in is left for after the next sync."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from memfs.errors import MemfsError
+from memfs.index.facts import topic_key
+from memfs.pages import outline, plans, source, transcript
+from memfs.pages.identity import identify
+from memfs.pages.merge import merge
+from memfs.pages.plans import Plan
+from memfs.pages.revisions import Mark, heading_key
+from memfs.pages.shelf import File, Pages
+from memfs.pages.templating import render, template_text
+from memfs.records import Event, Fact
+from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, TRANSCRIPT_EVENTS, PageKind, transcript_key
+from memfs.text.ids import fingerprint, make_id
+from memfs.text.markdown import escape
+from memfs.text.tokens import clip
+
+MID_SAVE_SECONDS = 10  # an empty page that is older was emptied on purpose
+
+
+class _UnreadError(Exception):
+    """The file is not as the index last saw it."""
+
+
+def transcript_id(key: str) -> str:
+    return make_id("t", "transcript", key)
+
+
+def transcript_key_of(pages: Pages, id: str) -> str | None:
+    events = pages.store.index.events.many(islice(pages.revisions.latest(id).entries, 10)).values()
+    return next((transcript_key(event.session, event.position) for event in events), None)
+
+
+class Publisher:
+    """One pass, under the vault's lock."""
+
+    def __init__(self, pages: Pages) -> None:
+        self.pages, self.store, self.index = pages, pages.store, pages.store.index
+        self.written: list[str] = []
+        self.unread: list[str] = []
+
+    def run(self) -> None:
+        """Transcripts, then scenes, then the persona, since each links to the one before."""
+        marks = self.index.pages
+        for key in marks.stale("transcript"):
+            self._attempt(partial(self._transcript, key), "transcript", key)
+        if not marks.stale("page") and not marks.stale("topic"):
+            return
+        sections = plans.persona_sections(self.index, self.store.vault.settings.owner)
+        required = [fact for section in sections for fact in section.facts]
+        self._scenes(required)
+        marks.mark("page", [PERSONA])  # a bullet that it links to may have moved
+        self._attempt(lambda: self._bullets(plans.persona_plan(self.index, sections)), "page", PERSONA)
+        if INBOX in marks.stale("page"):
+            self._attempt(lambda: self._bullets(plans.inbox_plan(self.index)), "page", INBOX)
+
+    def _scenes(self, required: list[Fact]) -> None:
+        marks = self.index.pages
+        shown = {block.id for block in marks.blocks(fact.id for fact in required)}
+        was_required = {f"f{block.id[1:]}" for block in marks.blocks_in(self._path(PERSONA) or "") if block.id[0] == "p"}
+        left = self.index.facts.many(was_required - {fact.id for fact in required}).values()
+        marks.mark("topic", {t for fact in (*required, *left) if fact.id not in shown and (t := topic_key(fact))})
+        for id in marks.stale("page"):
+            if id == IN_A_NOTE:
+                marks.unmark("page", id)
+            elif id[0] != "s":
+                continue
+            elif topic := self.pages.revisions.latest(id).topic:
+                marks.mark("topic", [topic])
+            else:
+                self._attempt(partial(self._bullets, plans.scene_plan(self.index, id, "", (), None)), "page", id)
+        for topic in marks.stale("topic"):
+            self._attempt(partial(self._topic, topic, required), "topic", topic)
+
+    def _topic(self, topic: str, required: list[Fact]) -> None:
+        marks, planned = self.index.pages, plans.topic_plans(self.index, topic, required)
+        waiting = set(marks.stale("page")) - {plan.id for plan in planned}
+        planned += [
+            plans.scene_plan(self.index, id, "", (), topic)
+            for id in sorted(waiting)
+            if id[0] == "s" and self.pages.revisions.latest(id).topic == topic
+        ]
+        for plan in planned:
+            if not self._attempt(partial(self._bullets, plan), "page", plan.id):
+                marks.mark("page", [plan.id])
+
+    def _attempt(self, write: Callable[[], None], kind: str, key: str) -> bool:
+        try:
+            write()
+        except _UnreadError as unread:
+            self.unread.append(unread.args[0])
+            return False
+        self.index.pages.unmark(kind, key)
+        return True
+
+    def _bullets(self, plan: Plan) -> None:
+        vault, template = self.store.vault, f"{plan.kind}.md.j2"
+        summary = fingerprint(plan.sections, sorted(plan.placed), plan.topic, template_text(vault, template))
+        exists = self._path(plan.id)
+        if (exists and self.index.pages.plan(plan.id) == summary) or not (exists or plan.sections or plan.kind != "scene"):
+            return
+        path, file = self._open(plan.id, plan.kind, plan.title)
+        fresh = render(vault, template, title=plan.title, sections=plan.sections)
+        wanted = {line.id for _, lines in plan.sections for line in lines}
+        if lacking := wanted - {bullet.said.id for bullet in outline.parse(fresh).bullets}:
+            raise MemfsError(f"The template {template} leaves out the line {min(lacking)}.", "End each in its ^id.")
+        old = file.text if file and file.data.strip() else ""
+        text, own = self._patched(plan, old, fresh) if old else (fresh, {heading for heading, _ in plan.sections})
+        if file and plan.kind == "scene" and text != old and _is_bare(text):
+            self.pages.revisions.record(plan.id, {}, plan.topic)  # so that no other device takes this for a deletion
+            self.pages.delete(file)
+            self.written.append(path)
+            return
+        parsed = outline.parse(text)
+        entries = {bullet.said.id: str(Mark.of(bullet)) for bullet in parsed.bullets if bullet.said.id in wanted}
+        entries |= {heading_key(heading.text): "" for heading in parsed.headings if heading.text in own}
+        self._save(plan.id, path, file, text, {str(id): entry for id, entry in entries.items()}, plan.topic, plan.updated)
+        self.index.pages.set_plan(plan.id, summary)
+
+    def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:
+        """The page with the plan's bullets, and the headings in it that memfs wrote."""
+        text = source.union(old) if source.has_conflict(old) else old
+        rev, current = source.prop(text, "memfs_rev"), outline.parse(text)
+        base = self.pages.revisions.get(plan.id, rev)
+        bullets = [b for b in current.bullets if plan.kind != "inbox" or (b.said.id or "")[:1] == "i"]
+        letter, ids = {"scene": "f", "persona": "p", "inbox": "i"}[plan.kind], {}
+        for line in identify(self.index, plan.id, rev, base, bullets):
+            fact = self.index.facts.holder(line.fact)
+            # A bullet of a fact that is unknown here stays: its ledger may still be on its way.
+            if fact or line.was or self.index.records.about(line.fact, "purge"):
+                ids[line.bullet.start] = letter + (fact.id if fact else line.fact)[1:]
+        known = (base or self.pages.revisions.latest(plan.id)).entries
+        own = {heading.text for heading in current.headings if heading_key(heading.text) in known}
+        patched = merge(current, outline.parse(fresh), ids, plan.placed, own)
+        return patched.text, own | patched.headings
+
+    def _transcript(self, key: str) -> None:
+        part, _, session = key.partition(":")
+        id, start = transcript_id(key), int(part) * TRANSCRIPT_EVENTS
+        events = transcript.shown(self.index.events.of_session(session, start, start + TRANSCRIPT_EVENTS))
+        if not events and not self._path(id):
+            return
+        title = (self.index.events.title(session) or _title(events) or session) + f" ({int(part) + 1})" * bool(start)
+        path, file = self._open(id, "transcript", f"{events[0].time[:10]} {title}" if events else title)
+        old = file.text if file and file.data.strip() else f"# {escape(title)}\n"
+        old = source.union(old) if source.has_conflict(old) else old
+        base = self.pages.revisions.get(id, source.prop(old, "memfs_rev"))
+        amended = {id: found[-1].text for id, found in self.index.events.amendments(e.id for e in events).items()}
+        text, entries = transcript.patch(self.store.vault, old, events, amended, base.entries if base else {})
+        if file and not events and _is_bare(text):
+            self.pages.delete(file)
+            return
+        linkable = {block.id for block in self.index.pages.blocks_in(path)}
+        self._save(id, path, file, text, entries, None, max((event.time[:10] for event in events), default=""))
+        # Bullets that were written while their message had no page can now link to it.
+        citing = self.index.facts.citing(entries.keys() - linkable)
+        self.index.pages.mark("page", {block.page for block in self.index.pages.blocks(f.id for f in citing) if block.page})
+
+    def _path(self, id: str) -> str | None:
+        return page.path if (page := self.pages.find(id)) else None
+
+    def _open(self, id: str, kind: PageKind, name: str) -> tuple[str, File | None]:
+        known = self._path(id)
+        path = known or self.pages.new_path(kind, name)
+        file, seen = self.pages.load(path), self.index.files.get(path)
+        if file and known and not file.data.strip():
+            if time.time() - self.store.vault.file(path).stat().st_mtime > MID_SAVE_SECONDS:
+                return path, file
+        elif (file.digest if file else None) == (seen.digest if seen else None) and bool(known) == bool(file):
+            return path, file
+        raise _UnreadError(path)
+
+    def _save(
+        self, id: str, path: str, file: File | None, text: str, entries: dict[str, str], topic: str | None, updated: str
+    ) -> None:
+        base = self.pages.revisions.get(id, source.prop(text, "memfs_rev"))
+        untouched = file and text == file.text and source.prop(text, "memfs_id") == id
+        if untouched and base and (base.entries, base.topic) == (entries, topic):
+            return
+        values = {"memfs_id": id, "memfs_rev": self.pages.revisions.record(id, entries, topic)}
+        if not self.pages.save(id, path, file, source.with_props(text, values | ({"updated": updated} if updated else {}))):
+            raise _UnreadError(path)
+        self.written.append(path)
+
+
+def _title(events: list[Event]) -> str:
+    first = next((event for event in events if event.kind == "message" and event.role == "user"), None)
+    return clip(first.text, 60) if first else ""
+
+
+def _is_bare(text: str) -> bool:
+    """Nothing but memfs's own properties and a title."""
+    top = source.body_start(text)
+    lines = [line for line in source.lines_of(text) if line.strip()]
+    own = ("---", "memfs_", "updated:")
+    return all(line.startswith(own) for line in lines[:top]) and [line[:2] for line in lines[top:]] in ([], ["# "])

@@ -1,0 +1,179 @@
+"""Markdown files on disk: finding a page by its id, indexing a file, and replacing one safely."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memfs.errors import StorageError, TooLargeError
+from memfs.index.files import Seen
+from memfs.pages import outline, source, transcript
+from memfs.pages.passages import passages_of
+from memfs.pages.revisions import Revisions
+from memfs.records import Doc, Page
+from memfs.records.pages import INBOX, LETTERS, PERSONA, PageKind
+from memfs.store import Store
+from memfs.text.ids import ID
+from memfs.text.markdown import unescape
+from memfs.text.redact import redact
+from memfs.vault import files, names
+from memfs.vault.scan import settled_stamp
+
+LARGEST_NOTE = 4 << 20
+LARGEST_PAGE = 64 << 20
+ATTEMPTS = 20
+KINDS = {letter: kind for kind, letter in LETTERS.items()}
+FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills"}
+FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
+STEP = re.compile(r"\bn-[0-9a-z]{6,12}\b")
+DIAGRAM = re.compile(r"^```mermaid.*?^```", re.M | re.S)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    data: bytes
+    stamp: str
+
+    @property
+    def text(self) -> str:
+        return source.decode(self.data)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.blake2b(self.data, digest_size=12).hexdigest()
+
+
+def claimed_id(text: str) -> str | None:
+    """The `memfs_id` of a page, if it is one that memfs could have written."""
+    id = source.prop(text, "memfs_id")
+    return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stck") else None
+
+
+class Pages:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.revisions = Revisions(store)
+
+    def find(self, id: str) -> Page | None:
+        return self.store.index.pages.get(id)
+
+    def text(self, id: str) -> str | None:
+        """A page as it is on disk now."""
+        page = self.find(id)
+        file = self.load(page.path) if page else None
+        return source.readable(file.text).removeprefix(source.BOM) if file else None
+
+    def update(self, id: str, kind: PageKind, name: str, change: Callable[[str], str]) -> Page:
+        """Rewrite a page, wherever a person has put it. `change` gets its text, or "" if there is none yet.
+
+        It is called again if the person saves meanwhile. `name` is used once, to choose the file's name.
+        """
+        with self.store.writing():
+            for _ in range(ATTEMPTS):
+                path = page.path if (page := self.find(id)) else self.new_path(kind, name)
+                file = self.load(path)
+                if self.save(id, path, file, change(file.text if file else "")) and (page := self.find(id)):
+                    return page
+        raise StorageError(f"{path} keeps changing.", "Try again when its editor has finished saving.")
+
+    def new_path(self, kind: PageKind, name: str) -> str:
+        """A path that nothing has, in any letter case."""
+        vault = self.store.vault
+        if kind not in FOLDERS:
+            return vault.own(kind)
+        folder = vault.own(FOLDERS[kind])
+
+        def taken(path: str) -> bool:
+            top = path.removesuffix("/SKILL.md")
+            return self.store.index.files.has_like(path) or os.path.lexists(vault.root / top)
+
+        pattern = f"{folder}/*/SKILL.md" if kind == "skill" else f"{folder}/*.md"
+        return names.unused(pattern, names.title_name(name) if kind == "scene" else names.slug(name), taken)
+
+    def load(self, path: str) -> File | None:
+        place = self.store.vault.file(path)
+        with files.explained("read", place):
+            try:
+                status = place.stat()  # before the bytes, so that a save in between is seen next time
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+        limit = LARGEST_PAGE if self.store.vault.owner_of(path) else LARGEST_NOTE
+        if status.st_size > limit:
+            raise TooLargeError(f"{path} is larger than {limit >> 20} MiB.", "Split it, or ignore it in memfs.yaml.")
+        data = files.read(place)
+        return None if data is None else File(path, data, settled_stamp(status))
+
+    def save(self, id: str, path: str, old: File | None, text: str) -> bool:
+        """Write a page unless it has changed since `old` was loaded, and index it."""
+        before = old.data if old else None
+        data = source.encode(text, before)
+        if data != before and not files.replace(self.store.vault.file(path), data, before):
+            return False
+        # No stamp: a person may have saved already, so the next scan compares the content.
+        self.index(old if old and data == before else File(path, data, ""), id)
+        return True
+
+    def delete(self, old: File) -> None:
+        place = self.store.vault.file(old.path)
+        if files.read(place) == old.data:
+            with files.explained("remove", place), suppress(FileNotFoundError):
+                place.unlink()
+            self.forget(old.path)
+
+    def index(self, file: File, id: str | None, problem: str | None = None, searched: bool = True) -> None:
+        """Take a file into the index, as the page with this id or as a note."""
+        index, text = self.store.index, file.text
+        page = Page(id, KINDS[id[0]], file.path, redact(unescape(source.title_of(text, file.path)))) if id else None
+        blocks, docs = _contents(file.path, text, page) if searched else ({}, [])
+        with index.db.transaction():
+            before = index.pages.at(file.path)
+            if before and before.id != id:
+                self.forget(file.path)
+            if page:
+                index.pages.put(page)
+            index.docs.drop(id for id in index.pages.set_blocks(file.path, blocks) if id[0] == "d")
+            index.docs.put(docs)
+            claim = id or claimed_id(text)
+            index.files.put(Seen(file.path, file.stamp, len(file.data), 0, file.digest, claim, problem))
+
+    def forget(self, path: str) -> None:
+        index = self.store.index
+        with index.db.transaction():
+            if page := index.pages.at(path):
+                index.pages.drop(page.id)
+                index.docs.drop([page.id])
+            index.docs.drop(id for id in index.pages.set_blocks(path, {}) if id[0] == "d")
+            index.files.drop(path)
+
+
+def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], list[Doc]]:
+    """The line of each id in a file, and what search should see of it."""
+    if page and page.kind == "skill":
+        status = "accepted" if source.prop(text, "memfs_status") == "accepted" else "draft"
+        words = redact(source.readable(text))
+        return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)]
+    ranges = _own_ranges(text, page)
+    blocks = {id: start + 1 for id, start, _ in reversed(ranges) if id}
+    passages = passages_of(path, text, {at for _, start, end in ranges for at in range(start, end)}, note=not page)
+    docs = [
+        Doc(id=p.id, layer="page" if page else "note", text=p.text, session=path, position=position, title=p.title)
+        for position, p in enumerate(passages)
+    ]
+    return blocks | {passage.id: passage.line for passage in passages}, docs
+
+
+def _own_ranges(text: str, page: Page | None) -> list[tuple[str | None, int, int]]:
+    """The lines that memfs wrote, with their ids. What they say is searched as events and facts already."""
+    if not page:
+        lines = source.lines_of(text) if "^" in text else []
+        return [(found[1], at, at + 1) for at, line in enumerate(lines) if (found := FACT_BLOCK.search(line[-40:]))]
+    if page.kind == "transcript":
+        return [(block.id, block.start, block.end) for block in transcript.blocks_of(text)]
+    if page.kind == "canvas":
+        diagrams = [(text.count("\n", 0, m.start()), text.count("\n", 0, m.end()) + 1) for m in DIAGRAM.finditer(text)]
+        steps = [(at, at + 1) for at, line in enumerate(source.lines_of(text)) if STEP.search(line)]
+        return [(None, start, end) for start, end in diagrams + steps]
+    return [(b.said.id, b.start, b.boxes_end) for b in outline.parse(text).bullets if b.said.id]

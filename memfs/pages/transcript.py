@@ -1,0 +1,141 @@
+"""A conversation as a page: a quote for each message, and a line for each tool call and result."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from memfs.pages import source
+from memfs.pages.revisions import hashed
+from memfs.pages.templating import render
+from memfs.records import Event
+from memfs.text.ids import fingerprint
+from memfs.text.markdown import printable, unescape
+from memfs.text.tokens import clip, counted, one_line
+from memfs.vault import Vault
+
+SHOWN = 20_000  # characters of one message
+SHOWN_OF_CALL = 160
+ENDS_IN_ID = re.compile(r"(?<!\S)\^(e-[0-9a-z]{12})\s*$")
+HEADER = re.compile(r">\s*(\*\*|__).+\1 · ")
+MORE = re.compile(r"[*_][\d,]+ more characters: `memfs trace ")
+QUOTE = re.compile(r"^ {0,3}> ?|^[-*+] ")
+LABELS = {"summary": "summary", "statement": "remembered", "note": "note", "edit": "edit"}
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    id: str
+    start: int
+    end: int
+    raw: str
+
+    @property
+    def text(self) -> str:
+        """What it says, as a person would have typed it."""
+        return _said(self.raw)
+
+    @property
+    def mark(self) -> str:
+        return hashed(one_line(self.text))
+
+
+def blocks_of(text: str) -> list[Block]:
+    lines, floor, blocks = source.lines_of(text), source.body_start(text), []
+    for at, line in enumerate(lines):
+        if "^e-" in line and at >= floor and (found := ENDS_IN_ID.search(line[-40:])):
+            start = at if line.startswith(("- ", "* ", "+ ")) else _start(lines, floor, at)
+            blocks.append(Block(found[1], start, at + 1, "".join(lines[start : at + 1])))
+            floor = at + 1
+    return blocks
+
+
+def shown(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if event.kind not in ("injected", "amendment")]
+
+
+def says(block: Block, text: str) -> bool:
+    return one_line(block.text) == one_line(printable(text[:SHOWN]))
+
+
+def patch(
+    vault: Vault, current: str, events: Sequence[Event], amended: Mapping[str, str], base: Mapping[str, str]
+) -> tuple[str, dict[str, str]]:
+    """The page with a block for each event, and its revision's entries. A deleted block returns: links lead to it."""
+    lines, newline = source.lines_of(current), source.newline_of(current)
+    blocks: dict[str, Block] = {}
+    gone = base.keys() - {event.id for event in events}
+    for block in blocks_of(current):
+        if blocks.setdefault(block.id, block) is not block or block.id in gone:
+            lines[block.start : block.end] = [""] * (block.end - block.start)
+    entries, waiting = {}, list[str]()
+    for event in events:
+        text = amended.get(event.id, event.text)
+        version, old = fingerprint(text, length=4), blocks.get(event.id)
+        if old and (base.get(event.id) == f"{old.mark}.{version}" or (event.id in amended and says(old, text))):
+            new = old
+        else:
+            raw = _render(vault, event, amended.get(event.id)).replace("\n", newline)
+            new = Block(event.id, 0, 0, raw)
+        entries[event.id] = f"{new.mark}.{version}"
+        if not old:
+            waiting.append(new.raw)
+            continue
+        lines[old.start : old.end] = [_joined([*waiting, new.raw], newline), *[""] * (old.end - old.start - 1)]
+        waiting = []
+    return _joined(["".join(lines), *waiting], newline), entries
+
+
+def _joined(parts: Sequence[str], newline: str) -> str:
+    """Lines about tools form one list; everything else stands apart."""
+    joined = list(parts[:1])
+    for part in parts[1:]:
+        last = joined[-1] if joined[-1].endswith("\n") else joined[-1] + newline
+        listed = part.startswith("- ") and last[:-1].rpartition("\n")[2].startswith("- ")
+        joined[-1:] = [last, part if listed or last.endswith(newline * 2) else newline + part]
+    return "".join(joined)
+
+
+def _start(lines: Sequence[str], floor: int, at: int) -> int:
+    header = next((n for n in range(at, floor - 1, -1) if HEADER.match(lines[n])), None)
+    if header is not None:
+        return header
+    while at > floor and (lines[at - 1].startswith(">") or (lines[at].startswith("^") and not lines[at - 1].strip())):
+        at -= 1
+    return at
+
+
+@lru_cache(maxsize=1024)
+def _said(raw: str) -> str:
+    lines = [line.rstrip() for line in source.lines_of(source.readable(raw))]
+    lines[-1] = lines[-1].rpartition("^e-")[0]
+    body = [QUOTE.sub("", line, count=1) for line in lines[bool(HEADER.match(lines[0])) :]]
+    return unescape("\n".join(line for line in body if not MORE.match(line))).strip()
+
+
+def _render(vault: Vault, event: Event, amended: str | None) -> str:
+    text, label = event.text if amended is None else amended, event.name or event.role.capitalize()
+    if event.kind == "tool_call":
+        label, text = event.tool or "Tool", clip(_main_argument(text), SHOWN_OF_CALL)
+    elif event.kind == "tool_result":
+        size = counted(event.size or len(event.text), "character")
+        label, text = f"↳ {'failed' if event.failed else 'result'}, {size}, `{event.node_id}`", one_line(amended or "")
+    elif how := event.tool or LABELS.get(event.kind):
+        label = f"{label} ({how})"
+    more = f"{len(text) - SHOWN:,}" if len(text) > SHOWN else ""
+    text = text[:SHOWN].replace("\r\n", "\n").replace("\r", "\n").strip()
+    return render(vault, "event.md.j2", event=event, label=label, text=text, more=more)
+
+
+def _main_argument(arguments: str) -> str:
+    try:
+        values = json.loads(arguments)
+    except (ValueError, RecursionError):
+        return arguments
+    for value in values.values() if isinstance(values, dict) else ():
+        if isinstance(value, list) and all(isinstance(part, str) for part in value):
+            value = " ".join(value)
+        if isinstance(value, str) and value.strip():
+            return value.encode("utf-8", "replace").decode()
+    return ""

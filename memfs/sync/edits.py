@@ -1,0 +1,166 @@
+"""What a saved page means. Each block is compared with the revision that the person was looking at."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from memfs.editing import Editor
+from memfs.editing.editor import LONGEST_FACT
+from memfs.facts import acts
+from memfs.pages import outline, source, transcript
+from memfs.pages.identity import Line, fact_of, identify
+from memfs.pages.revisions import Mark
+from memfs.pages.shelf import Pages
+from memfs.records import Fact, Page
+from memfs.records.pages import IN_A_NOTE
+
+Elsewhere = Callable[[str, str], str | None]  # a block id and a path to leave out: the page, or IN_A_NOTE
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Something that `sync` took in."""
+
+    what: str  # corrected, added, retracted, restored, moved, confirmed, dismissed, amended, indexed, removed…
+    path: str
+    id: str | None = None
+    text: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (f"{self.path}:", self.what, self.id, self.text)))
+
+
+class Reading:
+    """One save of one page."""
+
+    def __init__(self, pages: Pages, page: Page, text: str, elsewhere: Elsewhere) -> None:
+        self.index, self.page, self.elsewhere = pages.store.index, page, elsewhere
+        self.text = source.union(text) if source.has_conflict(text) else text
+        self.rev = source.prop(self.text, "memfs_rev")
+        self.base = pages.revisions.get(page.id, self.rev)
+        self.editor = Editor(pages.store, where=page.path, view=f"{page.id}@{self.rev or ''}")
+
+    def take_in(self) -> list[Change]:
+        if self.page.kind == "transcript":
+            return list(self._amendments())
+        bullets = outline.parse(self.text).bullets
+        if self.page.kind == "inbox":
+            bullets = tuple(bullet for bullet in bullets if (bullet.said.id or "")[:1] == "i")
+        lines = identify(self.index, self.page.id, self.rev, self.base, bullets)
+        changes = [change for line in lines for change in self._line(line, lines)]
+        return changes + list(self._deletions({line.fact for line in lines if line.bullet.said.text}))
+
+    def _line(self, line: Line, lines: Sequence[Line]) -> Iterator[Change]:
+        if line.event:
+            yield from self._addition(line, lines)
+            return
+        for step in (self._returned, self._reworded, self._struck, self._moved, self._ticked):
+            # Each step can change the fact, and even which fact holds this one.
+            if line.bullet.said.text and (fact := self.index.facts.holder(line.fact)) and (what := step(line, fact)):
+                yield Change(what, self.page.path, fact.id, line.bullet.said.text)
+
+    def _addition(self, line: Line, lines: Sequence[Line]) -> Iterator[Change]:
+        said, scene = line.bullet.said, self.page.kind == "scene"
+        new = not self.index.records.about(line.fact)
+        if new:
+            beside = self.index.facts.many(other.fact for other in lines).values()
+            project = min(projects) if scene and len(projects := {f.project or "" for f in beside}) == 1 else None
+            given = {"topic": self.page.title, "project": project or None} if scene else {"pinned": True}
+            self.editor.state(said.text, key=line.event, **given)
+        if scene and (fact := self.index.facts.holder(line.fact)) and not self.index.records.about(line.fact, "place"):
+            self.editor.place(fact, quietly=True, page=self.page.id, section=line.bullet.heading or None)
+        if new:
+            yield Change("added", self.page.path, line.fact, said.text)
+
+    def _returned(self, line: Line, fact: Fact) -> str | None:
+        """A stale buffer still holds a retracted bullet. Only one that was put back or worked on returns."""
+        if fact.status not in ("retracted", "archived") or line.bullet.said.struck or not self.base:
+            return None
+        removals = acts.in_force(self.index.records.about(fact.id))
+        undeleted = any(record.body.get("gone") == self.page.id for record in removals)
+        touched = not line.was or line.was[:2] != Mark.of(line.bullet)[:2]
+        if self.page.kind == "inbox" or not (undeleted or touched):
+            return None
+        return "restored" if self._first_return(fact) and self.editor.restore([fact]) else None
+
+    def _first_return(self, fact: Fact) -> bool:
+        """Whether this view has not brought the fact back before; a later `forget` must outlast a repeated save."""
+        return not any(r.body.get("view") == self.editor.view for r in self.index.records.about(fact.id, "restore"))
+
+    def _reworded(self, line: Line, fact: Fact) -> str | None:
+        text = line.bullet.said.text[:LONGEST_FACT]
+        if line.was:
+            changed = Mark.of(line.bullet).text != line.was.text
+        else:
+            members = {line.fact, fact.id, *fact.repeats}
+            changed = all(text not in acts.wordings(self.index.records.about(id)) for id in members)
+        return "corrected" if changed and self.editor.correct(fact, text) else None
+
+    def _struck(self, line: Line, fact: Fact) -> str | None:
+        struck = line.bullet.said.struck
+        if not line.was or struck == bool(line.was.struck):
+            return None
+        if struck:
+            return "retracted" if self.editor.retract([fact]) else None
+        return "confirmed" if self.editor.confirm(fact) else None
+
+    def _moved(self, line: Line, fact: Fact) -> str | None:
+        letter = (line.bullet.said.id or "f")[0]
+        if self.page.kind == "persona" and self.base and not line.was:
+            return "pinned" if self.editor.place(fact, pinned=True, off_persona=False) else None
+        moved = line.was.heading != Mark.of(line.bullet).heading if line.was else bool(self.base or not self.rev)
+        if self.page.kind != "scene" or not moved or (not self.base and source.prop(self.text, "memfs_id")):
+            return None
+        leaves = {"pinned": False, "off_persona": True} if letter == "p" else {}
+        placed = self.editor.place(fact, False, page=self.page.id, section=line.bullet.heading or None, **leaves)
+        return "moved" if placed else None
+
+    def _ticked(self, line: Line, fact: Fact) -> str | None:
+        if len(line.bullet.ticked) != 1:
+            return None
+        box = line.bullet.ticked[0]
+        if line.bullet.said.struck:  # the item asks about the change, not about the old fact
+            box = {"confirm": "dismiss", "reject": "confirm"}.get(box, "")
+        if box == "reject":
+            return "retracted" if self.editor.retract([fact]) else None
+        if box == "dismiss":
+            return "dismissed" if self.editor.dismiss(fact) else None
+        return "confirmed" if box in ("confirm", "replace") and self.editor.confirm(fact, box == "replace") else None
+
+    def _deletions(self, present: set[str]) -> Iterator[Change]:
+        holders = {fact.id for id in present if (fact := self.index.facts.holder(id))}
+        emptied = {bullet.said.id for bullet in outline.parse(self.text).bullets if not bullet.said.text}
+        for block in self.base.entries if self.base else ():
+            if block[0] == "#" or fact_of(block) in present or (f"^{block}" in self._own_ids() and block not in emptied):
+                continue
+            fact = self.index.facts.holder(fact_of(block))
+            if fact and fact.id not in holders and (what := self._deleted(block, fact)):
+                yield Change(what, self.page.path, fact.id, fact.text)
+
+    def _own_ids(self) -> str:
+        return self.text.replace("#^", "")
+
+    def _deleted(self, block: str, fact: Fact) -> str | None:
+        if self.page.kind == "inbox":
+            return "dismissed" if self.editor.dismiss(fact) else None
+        place = self.elsewhere(block, self.page.path)
+        if place == IN_A_NOTE:
+            moved = {"page": IN_A_NOTE} if block[0] == "f" else {"pinned": False, "off_persona": True}
+            return "moved" if self.editor.place(fact, False, **moved) else None
+        return "retracted" if not place and self.editor.retract([fact]) else None
+
+    def _amendments(self) -> Iterator[Change]:
+        blocks = transcript.blocks_of(self.text)
+        entries = self.base.entries if self.base else {}
+        changed = [block for block in blocks if not entries.get(block.id, "").startswith(f"{block.mark}.")]
+        events = self.index.events.many(block.id for block in changed)
+        amendments = self.index.events.amendments(events)
+        for block in changed:
+            if not (event := events.get(block.id)):
+                continue
+            texts = [each.text for each in (event, *amendments.get(event.id, ()))]
+            # Without a revision, only a message that matches none of its wordings is known to be edited.
+            if block.id not in entries and (event.kind.startswith("tool") or any(transcript.says(block, t) for t in texts)):
+                continue
+            text = block.text + texts[-1][transcript.SHOWN :]
+            if not transcript.says(block, texts[-1]) and self.editor.amend(event, text):
+                yield Change("amended", self.page.path, event.id)

@@ -1,0 +1,172 @@
+"""One round of changed and missing Markdown files, under the vault's lock."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memfs.editing import Editor
+from memfs.errors import MemfsError
+from memfs.facts import acts
+from memfs.index.files import Seen
+from memfs.pages import source
+from memfs.pages.identity import fact_of
+from memfs.pages.plans import scene_id
+from memfs.pages.publish import transcript_key_of
+from memfs.pages.shelf import KINDS, File, Pages, claimed_id
+from memfs.records import Page
+from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA
+from memfs.sync.edits import Change, Reading
+from memfs.text.markdown import unescape
+from memfs.text.tokens import counted
+
+WITH_BULLETS = ("scene", "persona", "inbox")
+OWN_ID = re.compile(r"(?<!\S)\^([fp]-[0-9a-z]{12})\b")
+
+
+class Intake:
+    """An edit reaches the ledger before its file is marked as read, so a crash in between loses nothing."""
+
+    def __init__(self, pages: Pages, gone: Sequence[str]) -> None:
+        self.pages, self.store, self.index = pages, pages.store, pages.store.index
+        self.gone = set(gone)
+        self.changes: list[Change] = []
+        self.repairs = False  # whether pages must be written, although the caller may only be reading
+        self._rebuilding = not self.index.files.has_markdown()
+        self._waiting: dict[str, tuple[File, Page]] = {}
+
+    def run(self, changed: Sequence[str]) -> None:
+        copies = [p for path in self.gone if (page := self.index.pages.at(path)) for p in self.index.files.claiming(page.id)]
+        for path in sorted({*changed, *copies} - self.gone, key=lambda path: (len(path), path)):
+            self._look(path, again=path in copies)
+        for file, page in self._waiting.values():
+            self._page(file, page)
+        for path in sorted(self.gone):
+            self._missing(path)
+
+    def _look(self, path: str, again: bool) -> None:
+        seen = self.index.files.get(path)
+        try:
+            file = self.pages.load(path)
+        except MemfsError as error:
+            self.index.files.put(replace(seen or Seen(path), stamp="", problem=error.message))
+            return
+        if not file:
+            return  # it went since the scan; the next one decides what that means
+        if seen and seen.digest == file.digest and not again:
+            self.index.files.put(replace(seen, stamp=file.stamp))
+        elif seen and self.index.pages.at(path) and not file.data.strip():
+            self.index.files.put(replace(seen, stamp=file.stamp, digest=file.digest, problem="it is empty"))
+            self._mark(self.index.pages.at(path))
+        elif page := self._identify(file):
+            self._waiting[page.id] = (file, page)
+            if page.kind not in WITH_BULLETS:  # nothing moves between these, and they can be large
+                self._page(*self._waiting.pop(page.id))
+        else:
+            self._note(file)
+
+    def _identify(self, file: File) -> Page | None:
+        path, text, before = file.path, file.text, self.index.pages.at(file.path)
+        id = claimed_id(text) or (before.id if before else self._adopted(file))
+        if not id or id in self._waiting:
+            return None
+        if (holder := self.index.pages.get(id)) and holder.path != path and self._still_holds(holder):
+            return None
+        return Page(id, KINDS[id[0]], path, unescape(source.title_of(text, path)))
+
+    def _still_holds(self, page: Page) -> bool:
+        try:
+            file = None if page.path in self.gone else self.pages.load(page.path)
+        except MemfsError:
+            return True
+        return bool(file and claimed_id(file.text) in (page.id, None))
+
+    def _adopted(self, file: File) -> str | None:
+        """What a person writes among the scenes is a scene."""
+        owner = self.store.vault.owner_of(file.path)
+        if self.store.vault.read_only or not file.data.strip() or source.prop(file.text, "memfs_id"):
+            return None
+        if owner != "scenes":
+            return {"persona": PERSONA, "inbox": INBOX}.get(owner or "")
+        named = scene_id(file.path.rpartition("/")[2][:-3])
+        holder = self.index.pages.get(named)
+        return scene_id(f"\n{file.path}") if named in self._waiting or (holder and holder.path not in self.gone) else named
+
+    def _page(self, file: File, page: Page) -> None:
+        before, edits = self.index.pages.get(page.id), []
+        if page.kind in (*WITH_BULLETS, "transcript") and not self.store.vault.read_only:
+            reading = Reading(self.pages, page, file.text, self._elsewhere)
+            edits = reading.take_in()
+            behind = reading.base and reading.base.entries != self.pages.revisions.latest(page.id).entries
+            unmarked = claimed_id(file.text) != page.id
+            self.repairs |= bool(edits or unmarked or reading.text != file.text or (behind and not self._rebuilding))
+        with self.index.db.transaction():
+            if before and before.path != page.path:
+                self.pages.forget(before.path)
+                self.gone.discard(before.path)
+                self._relink()
+                edits.append(Change("renamed", page.path, page.id, f"from {before.path}"))
+            self.pages.index(file, page.id)
+            self._mark(page)
+        self.changes += edits or [Change("indexed", page.path)]
+
+    def _note(self, file: File) -> None:
+        known = {block.id for block in self.index.pages.blocks_in(file.path)}
+        if not self._rebuilding and not self.store.vault.read_only:
+            for block in set(OWN_ID.findall(file.text)) - known:
+                self._pasted(block, file.path)
+        copy = claimed_id(file.text) and "it has the memfs_id of another page, and is read as a note"
+        conflict = source.has_conflict(file.text) and "it has git conflict markers, and is not indexed"
+        self.pages.index(file, None, conflict or copy or None, searched=not conflict)
+        self.changes.append(Change("indexed", file.path))
+
+    def _pasted(self, block: str, path: str) -> None:
+        """A bullet that was cut from a page, taken as deleted, and has now turned up in a note."""
+        fact, editor = self.index.facts.get(fact_of(block)), Editor(self.store, where=path)
+        records = acts.in_force(self.index.records.about(fact_of(block)))
+        if fact and any(record.type == "retract" and "view" in record.body for record in records):
+            editor.restore([fact])
+            editor.place(self.index.facts.holder(fact.id) or fact, page=IN_A_NOTE)
+            self.changes.append(Change("moved", path, fact.id, fact.text))
+            self.repairs = True
+
+    def _missing(self, path: str) -> None:
+        page, change = self.index.pages.at(path), Change("removed", path)
+        # A folder that is gone whole was not mounted, synced or checked out. Its pages are written again.
+        if page and page.kind in ("scene", "persona") and (self.store.vault.root / path).parent.is_dir():
+            change = self._deleted(page) or change
+        with self.index.db.transaction():
+            self.pages.forget(path)
+            self._mark(page)
+        self.changes.append(change)
+
+    def _deleted(self, page: Page) -> Change | None:
+        last = self.pages.revisions.latest(page.id)
+        shown = [block.id for block in self.index.pages.blocks_in(page.path) if block.id in last.entries]
+        holders = (self.index.facts.holder(fact_of(id)) for id in shown if not self._elsewhere(id, page.path))
+        facts = list({fact.id: fact for fact in holders if fact and fact.status != "retracted"}.values())
+        editor = Editor(self.store, where=page.path)
+        if self.store.vault.read_only or not editor.retract(facts, gone=page.id):
+            return None
+        self.repairs = True
+        undo = f"`memfs restore {page.id}` brings {'it' if len(facts) == 1 else 'them'} back"
+        return Change("deleted", page.path, None, f"with {counted(len(facts), 'fact')}, now retracted; {undo}")
+
+    def _elsewhere(self, block: str, path: str) -> str | None:
+        """Where else a bullet stands, by the files of this round and by the index for the rest."""
+        for file, page in self._waiting.values():
+            if page.path != path and f"^{block}" in file.text and block in OWN_ID.findall(file.text):
+                return page.id
+        read = {page.path for _, page in self._waiting.values()} | self.gone | {path}
+        found = [other for other in self.index.pages.blocks([block]) if other.path not in read]
+        return (found[0].page or IN_A_NOTE) if found else None
+
+    def _mark(self, page: Page | None) -> None:
+        if page and page.kind in WITH_BULLETS:
+            self.index.pages.mark("page", [page.id])
+        elif page and page.kind == "transcript" and (key := transcript_key_of(self.pages, page.id)):
+            self.index.pages.mark("transcript", [key])
+
+    def _relink(self) -> None:
+        pages = self.index.pages
+        pages.mark("page", [page.id for kind in WITH_BULLETS for page in pages.of_kind(kind)])
+        self.repairs = True

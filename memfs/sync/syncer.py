@@ -1,0 +1,115 @@
+"""Comparing the vault with its index, and acting on the difference."""
+
+import logging
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memfs.pages.publish import Publisher
+from memfs.pages.shelf import Pages
+from memfs.sync.edits import Change
+from memfs.sync.intake import Intake
+from memfs.vault.scan import Listing, is_log, scan
+
+SMALL = 500  # a vault with no more entries is scanned before every call
+SCAN_SHARE = 0.05  # of a long-lived process's time that scanning a larger one may take
+GRACE_SECONDS = 1.0  # that a page must stay absent; editors save by deleting and renaming
+ROUNDS = 5
+
+log = logging.getLogger("memfs")
+
+
+class Syncer:
+    def __init__(self, pages: Pages) -> None:
+        self.pages, self.store = pages, pages.store
+        self.listing = Listing()  # of the last whole scan
+        self._next_scan = 0.0
+
+    def catch_up(self) -> None:
+        """Before a call on a long-lived `Memory`."""
+        if self.store.reopen() or time.monotonic() >= self._next_scan:
+            self.sync()
+
+    def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
+        """Take in changes to these files and folders, or to the whole vault."""
+        tops = [""] if paths is None or self.store.reopen() else self._inside(paths)
+        changes, repairs = self._take_in(tops)
+        return changes + self._publish()[1] if repairs else changes
+
+    def publish(self) -> list[str]:
+        """Write the pages that are out of date, and return their paths."""
+        return self._publish()[0]
+
+    def _publish(self) -> tuple[list[str], list[Change]]:
+        written: list[str] = []
+        changes: list[Change] = []
+        for _ in range(ROUNDS):
+            with self.store.writing():
+                publisher = Publisher(self.pages)
+                publisher.run()
+            written += publisher.written
+            if not publisher.unread or not (taken := self._take_in([""])[0]):
+                break
+            changes += taken
+        return list(dict.fromkeys(written)), changes
+
+    def _take_in(self, tops: Sequence[str]) -> tuple[list[Change], bool]:
+        self.store.reopen()
+        changed, gone = self._compare(tops)
+        if missing := [path for path in gone if (page := self.store.index.pages.at(path)) and page.kind != "inbox"]:
+            tops = [""]  # it may have gone anywhere
+            changed, gone = self._compare(tops)
+            if not self._turned_up(missing, changed):
+                self._wait(missing)
+                changed, gone = self._compare(tops)
+        if not changed and not gone:
+            return [], False
+        vault = self.store.vault
+        with self.store.indexing():
+            # Another process may have done the work, or written a page, while this one waited for the lock.
+            changed, gone = self._compare([*changed, *gone])
+            logs = [path for path in (*changed, *gone) if is_log(vault, path)]
+            self.store.read_logs(logs)
+            intake = Intake(self.pages, [path for path in gone if not is_log(vault, path)])
+            intake.run([path for path in changed if not is_log(vault, path)])
+        for change in intake.changes:
+            if change.what == "deleted":
+                log.warning("%s", change)
+        read = [Change("removed" if path in gone else "indexed", path) for path in logs]
+        return read + intake.changes, intake.repairs and not vault.read_only
+
+    def _compare(self, tops: Sequence[str]) -> tuple[list[str], list[str]]:
+        started = time.monotonic()
+        known = {path: stamp for top in tops for path, stamp in self.store.index.files.stamps(top).items()}
+        listing = scan(self.store.vault, tops)
+        changed = [path for path, stamp in listing.stamps.items() if known.get(path) != stamp]
+        gone = [path for path in known.keys() - listing.stamps.keys() if not listing.doubts(path)]
+        if "" in tops:
+            pause = (time.monotonic() - started) / SCAN_SHARE if listing.entries > SMALL else 0
+            self.listing, self._next_scan = listing, time.monotonic() + pause
+        return changed, gone
+
+    def _turned_up(self, missing: Sequence[str], changed: Sequence[str]) -> bool:
+        """Whether no scene or persona can be gone for good, so that there is nothing to wait for."""
+        pages = (self.store.index.pages.at(path) for path in missing)
+        wanted = {page.id.encode() for page in pages if page and page.kind in ("scene", "persona")}
+        for path in changed:
+            if wanted and not is_log(self.store.vault, path):
+                with suppress(OSError), (self.store.vault.root / path).open("rb") as file:
+                    head = file.read(4096)
+                    wanted = {id for id in wanted if id not in head}
+        return not wanted
+
+    def _wait(self, missing: Sequence[str]) -> None:
+        """A folder's time tells how long ago a file left it, at the least."""
+        ages = [GRACE_SECONDS]
+        for path in missing:
+            with suppress(OSError):
+                ages.append(max(0.0, time.time() - (self.store.vault.root / path).parent.stat().st_mtime))
+        time.sleep(GRACE_SECONDS - min(ages))
+
+    def _inside(self, paths: Iterable[str | Path]) -> list[str]:
+        root = self.store.vault.root
+        inside = (place.relative_to(root) for path in paths if (place := root / path).is_relative_to(root))
+        return ["/".join(path.parts) for path in inside if ".." not in path.parts]
