@@ -38,7 +38,9 @@ PREAMBLE = re.compile(
 SEGMENT = re.compile(r"([^,:!]{1,50})[,:!]\s{1,4}")
 GIVEN = re.compile(r"(?:since|as|because|given that|given|now that) (?=(?:i|my|we)\b)", re.I)
 TRAILER = re.compile(
-    r"(?:,? (?:lol|haha|btw|by the way|though|tho|you know|for sure|thanks|please)|, (?:too|man|right))$", re.I
+    r"(?:,? (?:lol|haha|btw|by the way|though|tho|to be honest|for example|for instance|you know|for sure|thanks"
+    r"|please)|, (?:too|man|right))$",
+    re.I,
 )
 QUESTION_START = re.compile(rf"{ASKING}(?<!please)|(?:what|how|why|who|which)\b|(?:is|are|does|was|were) ", re.I)
 DEPENDENT = w.SUBORDINATORS - {"that", "which", "who"} | w.listed("even every anytime whatever no the")

@@ -14,7 +14,7 @@ DAYS = {"day": 1, "week": 7, "weekend": 7, "month": 30.44, "year": 365.25}
 NEAR_DAYS = {"yesterday": -1, "last night": -1, "the day before yesterday": -2, "tomorrow": 1}
 PERIOD = "|".join(["weekend|week|month|year|spring|summer|autumn|fall|winter", *SHORT_DAYS, *MONTHS])
 RELATIVE = re.compile(
-    rf"""(?-i:{QUOTED})|\b(?:just\ (?=last|yesterday)|earlier\ (?=today|this))?(?:
+    rf"""(?-i:{QUOTED})|\b(?:just\ (?=last|yesterday|\w+\ \w+\ ago)|earlier\ (?=today|this))?(?:
       (?P<near>the\ day\ before\ yesterday|yesterday|last\ night|tomorrow|today|tonight
         |this\ (?:morning|afternoon|evening))(?:\ (?:morning|afternoon|evening|night))?
       |(?P<which>last|this\ past|this\ coming|next|this)\ (?P<period>{PERIOD})

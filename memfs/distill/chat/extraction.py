@@ -138,7 +138,7 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
         or claim.weight < PAGE_WEIGHT
     ):
         return claim
-    if topics.PASSING.search(" ".join(remark.words)) and claim.kind != "event":
+    if re.search(rf"{topics.PASSING.pattern}|working on", " ".join(remark.words)) and claim.kind != "event":
         return claim
     if claim.lasting and claim.topic == topics.ABOUT:
         return claim

@@ -33,6 +33,11 @@ MUSING = re.compile(
     r"|tr(?:y|ying) (?:to|and|my) |can't (?!stand|eat|drink|have)|(?:have|had|got) to |saw how |doing my |make sure "
     r"|(?:like|love) (?:how|that|the|when) |learned (?:that|how|a lot|so) )"
 )
+# A moment from the middle of a story, which means little without the rest.
+EPISODE = re.compile(
+    r"(?:i|we) (?:was|were) \w+ing\b|(?:i|we) \w+ the (?:idea|chance|hang|rest|news|results?)\b(?! to)"
+    r"|(?:my|our) (?:\S+ ){1,4}(?:came|lay|sat|looked|seemed|was to) "
+)
 ASIDE = re.compile(
     r" [-–—]|[–—;?!…]|--|\w- |\.\.|\b(?:lol|haha|thanks|said|a pic\w*|a photo|after that|the same|similar|such|so far"
     r"|the next day|something|stuff|a place|as usual|is like|would be)\b",
@@ -81,6 +86,7 @@ def _news(remark: Remark, kind: str) -> float:
     timed = remark.valid_at is not None or any(w.among(word, "time") or word.title() in MONTHS for word in words)
     milestone = any(w.lemmas(word) & MILESTONE for word in main.split()[1:3]) or kind == "profile"
     gushing = sum(w.among(word, "praise") or w.among(word, "feeling") for word in words)
+    timed = timed and not re.search(r"\bfor (?:days|weeks|months|years)\b", main)
     pursuit = PURSUIT.match(main) and (remark.names or any(map(topics.subjects, main.split()[1:6])))
     points = (
         max(timed, 0.5 * ("recently" in words))
@@ -110,7 +116,7 @@ def _is_clear(remark: Remark, kind: str) -> bool:
     if len(words) > RAMBLING and "but" in words:
         return False
     has_verb = remark.subject in ("i", "we") or any(map(w.is_finite, words)) or "'s " in main
-    return has_verb and not MUSING.match(f"{main} ")
+    return has_verb and not MUSING.match(f"{main} ") and not EPISODE.match(main)
 
 
 def _points_away(remark: Remark) -> bool:
@@ -121,7 +127,7 @@ def _points_away(remark: Remark) -> bool:
         w.among(word, topics.FAMILY) or w.among(word, topics.PETS) for word in words[:first]
     ):
         return True
-    return bool((w.THIRD_PLURAL | {"there", "it's"}) & set(words)) or "us" in remark.said.split()
+    return bool((w.THIRD_PLURAL | {"there", "it", "it's", "itself"}) & set(words)) or "us" in remark.said.split()
 
 
 def _things(remark: Remark) -> tuple[int, bool]:

@@ -38,7 +38,7 @@ HEDGE = re.compile(
     r"|hopefully|considering|thinking (?:of|about))\b"
 )
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
-OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on in at with for from")
+OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on")
 OBJECTS = w.DETERMINERS | w.listed("why how what me my this these")
 AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
