@@ -27,7 +27,7 @@ FAULT = cue(
     r"stale|undefined|twice|race|ignor\w+|overwr\w+|skip\w*|because|always|old"
 )
 FIX_LABEL = re.compile(r"(?:the |summary of the )?(?:fix|solution)\b", re.I)
-FIX_OPENER = re.compile(r"^the (?:\w+ )?(?:fix|solution)(?: (?:is|was)(?: simple:| to|:) |: )", re.I)
+FIX_OPENER = re.compile(r"^the (?:\w+ )?(?:fix|solution)(?: (?:is|was)(?: simple:| to|:) |: )|^fixed (?=by )", re.I)
 RETRACTS = cue(r"i was wrong|misdiagnos\w+|my (?:earlier|previous|initial) \w+ was|(?:actual|real) (?:root )?cause")
 
 
@@ -85,6 +85,6 @@ def _cause(statement: Statement, after_a_fix: bool) -> str | None:
 def _fix(statement: Statement) -> str | None:
     if not (FIX_OPENER.match(statement.text) or FIX_LABEL.match(statement.signposts)):
         return None
-    text = FIX_OPENER.sub("", statement.text)
+    text = FIX_OPENER.sub("", statement.text).removeprefix("by ")
     plain = wording.stands_alone(text) and not wording.is_chore(text) and ": " not in masked(text)
     return text if plain and not text.lower().startswith("the fix") else None

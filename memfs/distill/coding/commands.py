@@ -45,14 +45,7 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
     advised = _advised(found)
     for command, calls in runs.items():
         call = min(calls, key=lambda call: len(call.command))
-        routine = (
-            bool(TASK.search(command))
-            and not ONE_TEST.search(command)
-            and length(command) <= 6
-            and command.count("/") < 3
-        )
-        weight = 0.1 + routine * (0.08 + 0.12 * bool(TASK.search(command)) + 0.07 * min(len(calls) - 1, 3))
-        weight += 0.22 * (routine and command in advised)
+        weight = _weight(command, len(calls), command in advised)
         purpose = _purpose(call)
         text = f"{purpose}: `{command}` (run by the agent)." if purpose else f"The agent ran `{command}`."
         claim = note(text, "command", weight, AGENT, call.span_of(command), *_proof(call))
@@ -63,6 +56,12 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
             who = "The agent said to run" if speaker == AGENT else "The user runs"
             claim = note(f"{who} `{command}`.", "command", 0.3 + 0.22 * (_program(command) in programs), speaker, cited)
             yield replace(claim, attribute="command", value=command, mode="many")
+
+
+def _weight(command: str, runs: int, advised: bool) -> float:
+    if ONE_TEST.search(command) or length(command) > 6 or command.count("/") > 2:
+        return 0.1
+    return 0.18 + 0.12 * bool(TASK.search(command)) + 0.07 * min(runs - 1, 3) + 0.22 * advised
 
 
 def _program(command: str) -> str:

@@ -93,7 +93,7 @@ def _plan(text: str, start: int) -> Iterator[tuple[str, float, Piece]]:
     purpose = [block for block in found if PURPOSE.search(block.heading) and block.heading != title]
     said = sorted(statements(purpose, text), key=_promise, reverse=True)
     for rank, statement in enumerate(said[:4]):
-        weight = 0.58 + substance(statement.text) - 0.15 * rank - 0.2 * bool(UPKEEP.match(title))
+        weight = 0.58 + substance(statement.text) - 0.2 * rank - 0.2 * bool(UPKEEP.match(title))
         titled = f"“{title}”: {wording.lowered(statement.text)}" if 0 < length(title) <= 12 else statement.text
         yield titled, weight, Piece(statement.text, statement.start, statement.end)
 
@@ -102,4 +102,4 @@ def _promise(statement: Statement) -> float:
     """A plan's goal, or the sentence that opens it, says more than its details."""
     aim = AIM.search(f"{statement.signposts} {statement.block.heading}")
     opens = statement.first and statement.block.kind != "item" and not statement.block.children
-    return substance(statement.text) + 0.3 * bool(aim) + 0.12 * opens
+    return substance(statement.text) + 0.1 * wording.is_imperative(statement.text) + 0.3 * bool(aim) + 0.12 * opens

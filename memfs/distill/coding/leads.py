@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
-from memfs.distill.coding.prompts import DECIDES, EXPECTS, NORM, judged, quotations, quoted
+from memfs.distill.coding.prompts import DECIDES, ERRAND, EXPECTS, NORM, judged, quotations, quoted
 from memfs.distill.coding.prose import Block, blocks, masked
+from memfs.distill.coding.voice import OWN_VOICE
 from memfs.distill.coding.wording import content, length, opening
 from memfs.records import Event, Span
 
@@ -23,7 +24,7 @@ OPTION = re.compile(r"(?:option|approach) ([1-9a-e])\b[:.) –—-]{0,3}(.*)|([1
 OFFER = re.compile(
     r"(?:(?:do you )?want me to|would you like me to|should i|shall i) (?:also |now )?(.{15,200})\?$", re.I
 )
-BY_NUMBER = re.compile(r"\b(?:do|fix|address|with|for|try|implement|think) #?\d\b", re.I)
+BY_NUMBER = re.compile(r"\b(?:do|fix|address|with|for|try|implement|think) #?\d\b|^\d|^\"|^like\b", re.I)
 POINTS = re.compile(r"\b(?:this|that|these|those|it|them|or|your?)\b", re.I)
 RECOMMENDED = re.compile(
     r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)| (?-i:[A-Z]{4,}(?: [A-Z]{3,})+$|"
@@ -72,6 +73,11 @@ def _request(exchange: Exchange, name: str) -> Lead | None:
     if not piece or not exchange.prompt or weight < 0.22:
         return None
     wish = any(cue.search(masked(piece.text)) for cue in (DECIDES, EXPECTS, NORM))
+    if not wish and ERRAND.search(masked(piece.text)):
+        return None
+    # Neither a wish nor in the first person, and with a capital: as likely a program's message as the user's.
+    if not wish and piece.text[0].isupper() and not OWN_VOICE.search(piece.text):
+        return None
     bonus = min(max(0.04 + (weight - 0.4) * 0.6, 0), 0.14 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
     return Lead(quoted(name, piece.text), (span(exchange.prompt, piece.start, piece.end),), bonus)
 

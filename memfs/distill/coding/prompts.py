@@ -94,7 +94,8 @@ def _settles(text: str) -> bool:
 
 def quoted(name: str, words: str) -> str:
     asks = words.endswith("?") or re.match(r"(?:can|could) (?:we|you)\b", words, re.I)
-    return f"{name} {'asked' if asks else 'said'}: “{words if words.endswith(('.', '?', '!')) else words + ('?' if asks else '.')}”"
+    stop = "" if words.endswith((".", "?", "!")) else "."
+    return f"{name} {'asked' if asks else 'said'}: “{words}”{stop}"
 
 
 def quotations(exchange: Exchange) -> Iterator[Piece]:

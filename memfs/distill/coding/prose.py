@@ -148,7 +148,7 @@ def _joined(text: str, lines: Iterator[Block]) -> Iterator[Block]:
     for line in lines:
         if last and line.kind == "paragraph" and last.kind in ("paragraph", "item"):
             adjacent = text.count("\n", last.end, line.start) == 1 and line.end - last.start < LONGEST_LINE
-            if adjacent and 45 <= width <= 100 and text[last.end - 1] not in ":?" and text[line.start] != "*":
+            if adjacent and 45 <= width <= 100 and text[last.end - 1] not in ":?`*" and text[line.start] != "*":
                 last.end, width = line.end, line.end - line.start
                 continue
         if last:

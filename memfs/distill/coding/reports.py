@@ -17,16 +17,12 @@ from memfs.records import Claim, Event
 FACTS_A_REPLY = 4
 HEADLINE = 200  # characters into a report
 LONGEST_NOTE = 70  # words
-CHANGE = cue(
-    r"now|no longer|(?:has|have) been (?:\w+ly )?(?:removed|renamed|moved|added)|^the fix \w+s|"
-    r"^(?:[\w ]{1,20}: )?(?:added|changed|moved|renamed|replaced|removed|switched|created|introduced|extracted|"
-    r"implemented|updated|made|fixed|refactored|dropped|upgraded|migrated|set|used)"
-)
+CHANGE = cue(r"now|no longer|(?:has|have) been (?:\w+ly )?[a-z]+ed|^the fix \w+s|^[\w ]{1,20}: [a-z]+ed (?:the|an?|X+)")
 BEHAVIOUR = re.compile(
-    r"\b(?:[Nn]ow|no longer)\b|^(?:Added|Created|Introduced|The fix adds)\b.{0,60}X.{0,60} (?:that|which|where|"
-    r"for|so|at) "
+    r"\b(?:[Nn]ow|no longer)\b|^[A-Z][a-z]+ed [^:]{0,60}X[^:]{0,20}: [a-z]+s "
+    r"|^(?:Added|Created|Introduced|The fix adds)\b.{0,60}X.{0,60} (?:that|which|where|for|so|at) "
 )
-DEFINES = re.compile(r"(?:The |An? )?X+ (?:[a-z]+ )?(?:only |always |never )?(?:is|[a-z]+s) ")
+DEFINES = re.compile(r"(?:The |An? )?X+(?: [a-z]+)?:? (?:only |always |never )?(?:is|[a-z]+s) ")
 LIMIT = cue(
     r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^limitations?(?! of)|not yet (?:supported|implemented|"
     r"handled)|out of scope|follow-up (?:PR|task|work)|future work|^caveats?(?=:|$)|left (?:open|for later)|"
@@ -61,7 +57,8 @@ def from_replies(exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
     points = [point for point in _points(exchange, lead) if point.statement.start not in covered]
     changes = [point for point in points if point.kind == "change"]
     if not changes and (exchange.changed_product or (lead and _confirms(points, lead))):
-        changes = [replace(point, weight=point.weight + 0.06) for point in points[:1] if point.kind == "fact"]
+        opening_points = [point for point in points[:1] if point.statement.start < 3 * HEADLINE]
+        changes = [replace(point, weight=point.weight + 0.06) for point in opening_points if point.kind == "fact"]
     notes = []
     if exchange.report and changes and not (cause and cause.has_fix):
         outcome = _outcome(exchange, exchange.report, changes, points, cause, lead)
@@ -81,7 +78,9 @@ def from_replies(exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
 
 def _confirms(points: list[_Point], lead: Lead) -> bool:
     """The user said how things are, and the agent agreed in its own words."""
-    return bool(points) and "?" not in lead.text and len(content(points[0].statement.text) & content(lead.text)) >= 3
+    if not points or "?" in lead.text or wording.HEDGE.search(lead.text):
+        return False
+    return len(content(points[0].statement.text) & content(lead.text)) >= 2
 
 
 def _report_id(exchange: Exchange) -> str | None:
@@ -116,7 +115,9 @@ def _outcome(
     ):
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):
-        opener, weight, support = lead.text, weight + lead.bonus, list(lead.spans)
+        # What the user wanted, and why, is worth keeping even if the outcome is plain.
+        weight = max(weight + lead.bonus, 0.44 + lead.bonus if weight >= 0.33 else 0)
+        opener, support = lead.text, list(lead.spans)
         kind = "decision" if lead.text and exchange.edited else kind
     told = [best.statement]
     room = LONGEST_NOTE - length(opener) - length(best.statement.text)
@@ -154,7 +155,7 @@ def _adds_to(point: _Point, best: _Point, opener: str, room: int) -> bool:
         return False
     words = content(text)
     apart = point.statement.end <= best.statement.start or best.statement.end <= point.statement.start
-    new = bool(names(text) - names(said)) or point.statement.start < HEADLINE
+    new = bool(names(text) - names(said) or wording.REASON.search(text)) or point.statement.start < HEADLINE
     return apart and new and 1 <= len(words & content(said)) <= len(words) * 0.6
 
 
@@ -169,23 +170,24 @@ def _points(exchange: Exchange, lead: Lead | None) -> list[_Point]:
         weight += 0.04 * (kind == "fact" and bool(ASKS_HOW.search(prompt[:200])))
         # Agents put the outcome first.
         if place == 0 and statement.start < HEADLINE and statement.block.kind != "item":
-            weight += 0.08 + 0.06 * (exchange.conceded and kind == "fact")
+            weight += 0.08 + 0.03 * (kind == "change") + 0.06 * (exchange.conceded and kind == "fact")
         points.append(_Point(statement, kind, weight))
     return sorted(points, key=lambda point: -point.weight)
 
 
 def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
     text, grammar, block = statement.text, masked(statement.text), statement.block
-    weight = substance(text) - 0.12 * bool(STORY.match(grammar) or wording.is_imperative(text))
+    weight = -0.06 * bool(wording.SOURCE_FILE.fullmatch(text.partition(" ")[0].strip("`:")))
+    weight += substance(text) - 0.12 * bool(STORY.match(grammar) or wording.is_imperative(text))
     if LIMIT.search(grammar) or (statement.first and LIMIT.search(statement.signposts)):
         return "open", 0.44 + weight
     weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {block.heading} {block.label}"))
     if exchange.edited:
-        weight += 0.15 * exchange.changed_product + 0.01 * min(len(exchange.edited) - 2, 4)
-        if CHANGE.search(grammar):
+        weight += 0.15 * exchange.changed_product + 0.008 * (min(len(exchange.edited), 10) - 2)
+        if CHANGE.search(grammar) or wording.tells_a_deed(text):
             return "change", weight + 0.2 + 0.06 * bool(BEHAVIOUR.search(grammar))
     # An answer often describes the state of the moment; one that opens with a name describes the thing.
-    weight += 0.06 * bool(DEFINES.match(grammar)) - 0.08 * bool(
+    weight += 0.08 * bool(DEFINES.match(grammar)) - 0.08 * bool(
         re.search(r"\b(?:was|were|had|original|current|should)\b", grammar)
     )
     return "fact", weight + (0.14 if exchange.edited else 0.24)

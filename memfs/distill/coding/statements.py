@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from memfs.distill.chat.words import AUXILIARIES, is_adverb, is_finite, verb_forms, words_of
 from memfs.distill.coding import wording
@@ -30,6 +30,9 @@ OPEN_ENDED = re.compile(
     r"\b(?:with|to|by|for|that|is|are|was|were|of|in|from|as|if|when|and|now|it|includes?|because|since|but|so|\w+s):$"
 )
 TAKES_OBJECT = re.compile(r"(?:\b(?:see|show|get|say|print|be|become|contain|use|output)|\b(?:will|'ll|now) \w+):$")
+DID = re.compile(r"(?:[A-Z][a-z]+ed|Made|New) .{0,80}[`A-Z]")
+NUMBERING = re.compile(r"^\d{1,2}[.)] ")
+SOURCE_NOTE = re.compile(r" \(`[^`]{1,120}`[^()]{0,20}\)")
 RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|since|when|if|with|for|is|are|was|were):$")
 MAY_STOP_EARLY = re.compile(r"\b(?:now|to|that|with|it):$")  # the first few items are true without the rest
 # Labels that say what sort of sentence follows, rather than what it is about.
@@ -72,6 +75,9 @@ def statements_of(message: str) -> tuple[Statement, ...]:
 def statements(found: list[Block], source: str) -> Iterator[Statement]:
     """Those that can be read alone, in order."""
     for block in found:
+        if titled := _titled(block):
+            yield titled
+            continue
         for index, piece in enumerate(block.sentences):
             whole = _completed(piece, block, source) if piece.text.endswith(":") else piece
             if not whole:
@@ -84,6 +90,27 @@ def statements(found: list[Block], source: str) -> Iterator[Statement]:
             if after and _explains(after.text) and length(text) + length(after.text) <= LONGEST:
                 text, end = f"{text} {wording.sentence(after.text)}", after.end
             yield Statement(text, block.start if index == 0 else whole.start, end, block, index == 0)
+
+
+def _titled(block: Block) -> Statement | None:
+    """A line such as "Added `retry()`", with the first of the items under it that say what it does."""
+    title = block.label if block.kind == "heading" else "" if block.label or len(block.sentences) > 1 else block.text
+    title = wording.sentence(NUMBERING.sub("", SOURCE_NOTE.sub("", title)).rstrip(":.")).rstrip(".") if title else ""
+    if not (2 <= length(title) <= 12 and DID.match(title)) and not re.fullmatch(r"`[^`]+`(?: [a-z]+)?", title):
+        return None
+    if OPEN_ENDED.search(f"{title}:".replace("s:", ":")) or wording.SOURCE_FILE.fullmatch(title.strip("`")):
+        return None
+    items = list(takewhile(lambda item: item.kind == "item" and _says_what_it_does(item), block.children[:3]))
+    while items:
+        text = f"{title}: {'; '.join(map(_entry, items))}."
+        if length(text) <= 40 and wording.stands_alone(text):
+            return Statement(text, block.start, items[-1].end, block, first=True)
+        items.pop()
+    return None
+
+
+def _says_what_it_does(item: Block) -> bool:
+    return bool(item.text) and not item.label and not item.text.endswith(":") and _lacks_subject(item.text, item)
 
 
 def _explains(text: str) -> bool:
@@ -101,10 +128,10 @@ def _with_subject(text: str, block: Block, first: bool) -> str:
     """List items lean on their label or their parent for a subject; give it back, or give up."""
     if not text:
         return ""
-    label = block.label if first and not SIGNPOST.fullmatch(block.label) else ""
-    if label and text.startswith("Now ") and _lacks_subject(text) and " " not in label:
+    label = NUMBERING.sub("", block.label) if first and not SIGNPOST.fullmatch(block.label) else ""
+    if label and text.startswith("Now ") and _verb_follows(text) and _is_a_subject(label):
         return f"{label} {text[0].lower()}{text[1:]}"
-    if _lacks_subject(text) or (label.startswith("`") and "VBZ" in verb_forms(text.split()[0].lower())):
+    if _lacks_subject(text, block) or (label.startswith("`") and "VBZ" in verb_forms(text.split()[0].lower())):
         owner = label or (_name_of(block.parent) if block.parent and first else "")
         named = re.fullmatch(r"`[^`]+`", owner)
         return f"{owner} {text[0].lower()}{text[1:]}" if named else ""
@@ -115,17 +142,27 @@ def _with_subject(text: str, block: Block, first: bool) -> str:
     )
 
 
-def _lacks_subject(text: str) -> bool:
+def _lacks_subject(text: str, block: Block) -> bool:
     """`Now skips empty rows`, but not `Hooks run twice`."""
     words = list(dropwhile(is_adverb, words_of(masked(text[:80]))))
     if len(words) < 2 or words[0] in AUXILIARIES:
         return True
     if "VBZ" not in verb_forms(words[0]):
         return False
+    if block.kind == "item" and words[1] not in AUXILIARIES and words[1] != "now":
+        return True
     verb = next(dropwhile(is_adverb, words[1:]), "")
     return not (
         verb in AUXILIARIES or words[1] == "now" or (is_finite(verb) and verb.endswith("ed") and len(words) > 6)
     )
+
+
+def _verb_follows(text: str) -> bool:
+    return bool(verb_forms(text.split()[1]) & {"VB", "VBZ"})
+
+
+def _is_a_subject(label: str) -> bool:
+    return length(label) <= 3 and not wording.tells_a_deed(label) and not label.lower().endswith("fix")
 
 
 def _name_of(block: Block) -> str:
@@ -135,7 +172,7 @@ def _name_of(block: Block) -> str:
 def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
     """A sentence that ends in a colon, with the short list or line of code that it leads to."""
     grammar = masked(lead.text)
-    if ANNOUNCES.search(" ".join(grammar.split()[-4:])):
+    if ANNOUNCES.search(" ".join(grammar.split()[-4:])) or grammar.startswith(("Example", "For example")):
         return None
     if not OPEN_ENDED.search(grammar) or (
         grammar.endswith("s:") and length(grammar) >= 10 and not RUNS_ON.search(grammar)

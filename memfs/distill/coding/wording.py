@@ -6,7 +6,16 @@ The cues are those of English and of programming at large, never of one project 
 import re
 from itertools import pairwise
 
-from memfs.distill.chat.words import AUXILIARIES, DETERMINERS, is_finite, listed, verb_forms, words_of
+from memfs.distill.chat.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION,
+    is_finite,
+    is_known,
+    listed,
+    verb_forms,
+    words_of,
+)
 from memfs.distill.coding.prose import masked
 
 
@@ -24,6 +33,9 @@ SOURCE_FILE = re.compile(r"\w[\w./-]*\.(?!json|ya?ml|toml|env|ini|conf|lock)[a-z
 # What someone who uses or runs the software meets: commands, flags, settings, files. These outlast function names.
 SURFACE = re.compile(r"^[a-z][\w-]+ [a-z-]|^--|^[.~/]|^[A-Z]+_[A-Z_]+|^[\w-]+[/@][\w<]|\.(?:json|ya?ml|toml)$")
 BRACKETS = re.compile(r" \([^()]{1,200}\)")
+ONLY_LOOKED = listed(
+    "analyzed based compared examined found given identified inspected left noticed read saw tested tried"
+)
 NOUN_ENDS = listed("for of between via vs and or")
 WORD = re.compile(r"[a-z][a-z'’-]{2,}")
 COMMON = listed("""
@@ -47,7 +59,8 @@ REASON = cue(
     r"caus(?:ed|ing|es)|on purpose|intentional\w*|deliberate\w*"
 )
 CONTRAST = cue(
-    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|switch\w+ (?:to|from)"
+    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|from \S{1,40} to \S+|"
+    r"switch\w+ (?:to|from)"
 )
 RULE = cue(
     r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all|when|before"
@@ -59,7 +72,8 @@ PRAISE = cue(
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
-    r"tests?|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|nolint|noqa|imports?|imported|unused|comments?|typos?|"
+    r"tests?|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|string literals|stubs?|nolint|noqa|imports?|"
+    r"imported|unused|comments?|typos?|"
     r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
     r"(?= (?:markers?|during|in))|debug\w*|dead code|subtests?|type ?check\w*|todos?|documentation|documents?|"
     r"documented|describes|(?:sub)?sections?|redundant|simplified|cleaner|readab\w+|wording|help text|notes?|"
@@ -147,6 +161,12 @@ def has_verb(text: str) -> bool:
     )
 
 
+def tells_a_deed(text: str) -> bool:
+    """`Raised the limit…`: how an agent lists what it did."""
+    first = text.partition(" ")[0].lower()
+    return "VBD" in verb_forms(first) and first not in AUXILIARIES and first not in ONLY_LOOKED
+
+
 def is_imperative(text: str) -> bool:
     first, second, *_ = [*words_of(masked(text[:60])), "", ""]
     follows = second in DETERMINERS or second.endswith("ly") or second.startswith("xx")
@@ -182,7 +202,7 @@ def sentence(text: str) -> str:
     """With a capital, unless it opens with a name, and a full stop."""
     text = text.strip().rstrip(":;, ")
     first = text.split(" ", 1)[0]
-    if first.isalpha() and first.islower():
+    if first.islower() and is_known(first.rstrip(",")):
         text = text[0].upper() + text[1:]
     return text if text.endswith((".", "!", "?")) else text + "."
 
@@ -191,5 +211,5 @@ def lowered(text: str) -> str:
     """For the middle of a sentence. Only verbs and common words lose their capital, since others may be names."""
     first, _, rest = text.partition(" ")
     word = first.lower()
-    ordinary = word in COMMON or word in ("a", "an", "if", "in", "on", "no") or (len(word) > 3 and verb_forms(word))
+    ordinary = word in COMMON or word in FUNCTION - {"i"} or (len(word) > 3 and verb_forms(word))
     return text[0].lower() + text[1:] if ordinary and first.istitle() and not re.match(r"[A-Z][a-z]+\b", rest) else text
