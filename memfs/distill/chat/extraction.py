@@ -98,7 +98,7 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
     claim = _filed(event, remark, setting)
     # A laugh may mark a joke, and a role-play a character's words: neither goes on a page unasked.
     if setting.playing or (setting.to_assistant and voice.laughs(event.text[remark.start : remark.end + 12])):
-        doubted = replace(claim, weight=reading.OFF_PAGE, lasting=False, uncertain=claim.lasting)
+        doubted = replace(claim, weight=reading.UNCLEAR, lasting=False, uncertain=claim.lasting)
         return doubted if claim.weight >= PAGE_WEIGHT else None
     asked = REMEMBER.search(event.text[max(0, remark.start - 40) : remark.start])
     if asked and setting.to_assistant and not remark.leans:

@@ -8,7 +8,9 @@ from memfs.distill.chat.remarks import Remark, Setting
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.times import MONTHS
 
-OFF_PAGE = 0.3
+# Weights add up over conversations. A slight fact reaches a page when it is said twice, but saying an unclear one
+# again makes it no clearer.
+SLIGHT, UNCLEAR = 0.35, 0.1
 LONGEST_BULLET = 220
 RAMBLING = 15  # words, in a sentence that turns on "but"
 ENOUGH = 3  # points
@@ -63,7 +65,7 @@ FAMILIAR = w.listed(
 def weight(remark: Remark, setting: Setting) -> float:
     kind = topics.kind_of(remark)
     if not _is_clear(remark, kind):
-        return OFF_PAGE - 0.1 * (remark.quoted or remark.leans)
+        return UNCLEAR if remark.quoted or remark.leans else UNCLEAR * 1.5
     things, topical = _things(remark)
     named = bool(remark.names)
     numbered = any(word[0].isdigit() or w.among(word, "number") for word in remark.words)
@@ -72,7 +74,7 @@ def weight(remark: Remark, setting: Setting) -> float:
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
         return _standing(remark, kind)
     points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - crowd + _news(remark, kind)
-    return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH)) if points >= ENOUGH else OFF_PAGE + 0.1
+    return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH)) if points >= ENOUGH else SLIGHT
 
 
 def is_crowd(remark: Remark, setting: Setting) -> bool:
