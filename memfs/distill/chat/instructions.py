@@ -14,7 +14,8 @@ STANDING = (
 LEADING = re.compile(rf"({STANDING}),? ", re.I)
 CONDITION = re.compile(
     r"((?:when(?:ever)?|every time|each time|any ?time|if) "
-    r"(?:I (?:ask|say|write|send|give|paste|share|mention)|(?<!if )you|\w{2,12}ing)\b[^,]{0,100}), (?:please )?",
+    r"(?:I (?:ask|say|write|send|give|paste|share|mention)|(?<!if )you"
+    r"|(?:writ|answer|explain|reply|respond|giv|suggest|recommend)ing)\b[^,]{0,100}), (?:please )?",
     re.I,
 )
 # A taste in answers, put as a feeling.
@@ -51,7 +52,7 @@ MANNER = re.compile(
 CHOICE = re.compile(
     r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
 )
-NESTED = re.compile(r"\b(?:why|how|what|which|that|will|might|could|about)\b")
+NESTED = re.compile(r"\b(?:why|how|what|which|that|so|will|might|could|about)\b")
 NO_ORDER = w.listed("saw found felt wonder wish expect thank hope love like want know worry feel")  # "I" was dropped
 LONGEST_ORDER = 300  # characters
 LONGEST_CHOICE = 12  # words

@@ -41,7 +41,8 @@ EPISODE = re.compile(
     r"|(?:my|our) (?:\S+ ){1,4}(?:came|lay|sat|looked|seemed|was to) "
 )
 ASIDE = re.compile(
-    r" [-–—]|[–—;?!…]|--|\w- |\.\.|\b(?:lol|haha|thanks|said|a pic\w*|a photo|after that|the same|similar|such|so far"
+    r"^\(| [-–—]|[–—;?!…]|--|\w- |\.\."
+    r"|\b(?:lol|haha|thanks|said|a pic\w*|a photo|after that|the same|similar|such|so far"
     r"|the next day|something|stuff|a place|as usual|is like|would be)\b",
     re.I,
 )

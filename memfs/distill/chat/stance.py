@@ -17,6 +17,7 @@ REQUEST = re.compile(
     rf"|{WANT}(?:to (?:know|ask|hear|understand|see|learn more|explore|confirm|make sure)|you\b)"
     rf"|{WANT}(?:some |a little |a few |more )?(?:help|advice|ideas|tips|suggestions|recommendations)"
     rf"|{WANT}(?:the|that|this|these|those|your) (?:\w+ )?(?:idea|sound|suggestion|tip|option|version|one)"
+    rf"|i(?:'d)? {ADVERB}(?:like|love|prefer|want) (?:option|approach|version|number|idea) "
     rf"|i {ADVERB}(?:wonder|see\b|agree|appreciate|understand|meant?\b|had no idea|apologi"
     r"|have (?:a|another|one more) (?:\w+ )?question|(?:didn't|don't) (?:know|realize|understand))"
     rf"|(?:i think )?i(?:'ll| will) {ADVERB}(?:try|check|look|keep|make sure|give|consider|start|take a look|let|be"
