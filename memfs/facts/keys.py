@@ -27,6 +27,8 @@ SAME_ATTRIBUTE = {
     "email address": "email", "e mail": "email", "home address": "address", "text editor": "editor",
     "code editor": "editor", "ide": "editor", "os": "operating system", "db": "database", "boss": "manager",
     "supervisor": "manager", "timezone": "time zone", "wife": "spouse", "husband": "spouse", "vehicle": "car",
+    "girlfriend": "partner", "boyfriend": "partner", "laptop": "computer", "surname": "last name", "weigh": "weight",
+    "work shift": "shift", "number": "phone number", "favorite editor": "editor", "preferred editor": "editor",
 }  # fmt: skip
 
 
@@ -75,7 +77,9 @@ def parse_key(subject: str, attribute: str) -> Key:
     owner = " ".join(words(subject.removeprefix("user's "))) or subject
     if plain == "value":
         owner, plain = "user", owner
-    return Key(owner, SAME_ATTRIBUTE.get(plain, plain), " ".join(words(scope)))
+    # "The budget for the trip" is "the trip budget".
+    unordered = " ".join(sorted(word for word in SAME_ATTRIBUTE.get(plain, plain).split() if word not in ("of", "for")))
+    return Key(owner, unordered or plain, " ".join(words(scope)))
 
 
 def key_of(claim: Claim) -> Key | None:

@@ -14,8 +14,8 @@ CHANGE = re.compile(
 )
 # "Switched from Vim" and "sold the Honda" name no attribute, so they end that value under any other.
 VAGUE = frozenset({"use", "has"})
-# Giving a thing up does not end these.
-OUTLASTING = frozenset({"like", "allergy", "birthplace", "origin", "know", "want"})
+# These end only under their own attribute: to stop using Figma is not to stop liking it, or working there.
+OUTLASTING = frozenset({"like", "allergy", "birthplace", "origin", "know", "speak", "home", "employer", "spouse"})
 # Words in which two statements of one key and value may differ and still say the same.
 FILLER = frozenset(
     words(
@@ -75,7 +75,7 @@ def _same_occasion(old: Fact, new: Fact) -> bool:
 
 
 def _ends(old: Fact, new: Fact, before: Key, after: Key) -> bool:
-    if old.mode == "end" or (after.scope and before.scope != after.scope and (before.scope or new.mode == "end")):
+    if old.mode == "end" or (after.scope and before.scope != after.scope and (before.scope or not new.previous)):
         return False
     if new.mode == "end" and not new.value:
         return before.attribute == after.attribute
@@ -85,8 +85,10 @@ def _ends(old: Fact, new: Fact, before: Key, after: Key) -> bool:
     if before.attribute == after.attribute:
         # "No longer drinks coffee" ends "drinks black coffee", but not the other way round.
         return over <= held or (held <= over and new.mode != "end")
-    vague = after.attribute in VAGUE or before.attribute in VAGUE
-    return vague and over <= held and old.kind != "event" and not {before.attribute, after.attribute} & OUTLASTING
+    attributes = {before.attribute, after.attribute}
+    # "Instead of Dr Lund" names the old value outright, under whichever attribute it was filed.
+    named = bool(attributes & VAGUE) or (bool(new.previous) and over == held)
+    return named and over <= held and not attributes & OUTLASTING
 
 
 def _on_one_key(old: Fact, new: Fact, key: Key) -> Verdict:

@@ -48,6 +48,7 @@ def slotted(claim: Claim) -> Claim:
         mode=slots.mode if claim.mode == "one" else claim.mode,
         previous=claim.previous or slots.previous,
         compound=reading.compound,
+        valid_at=claim.valid_at or _dated(claim.text, reading),
     )
 
 
@@ -59,8 +60,7 @@ def describe(text: str, owner: str | None = None, **given: Any) -> Claim:
     kind, lasting, topic, section = filing(text, reading, speaker)
     claim = Claim(text=text, spans=(), kind=kind, lasting=lasting, topic=topic, section=section, weight=STATED_WEIGHT)
     claim = replace(claim, **known)
-    read_claim = slotted(replace(claim, speaker=speaker))
-    return replace(read_claim, speaker=claim.speaker, valid_at=claim.valid_at or _dated(text, reading))
+    return replace(slotted(replace(claim, speaker=speaker)), speaker=claim.speaker)
 
 
 def _name(speaker: str | None) -> str:
@@ -81,7 +81,7 @@ def _under_given_key(claim: Claim, reading: Reading, attribute: str) -> Claim:
 
 
 def _dated(text: str, reading: Reading) -> str | None:
-    """ "Moved to Rome in 2015" is about the past, and must not displace a later home."""
+    """A move in 2015 must not displace a later home, whenever it is mentioned."""
     clause, slots = reading.clause, reading.slots
     match = PAST_DATE.search(text) if clause and slots and clause.tense == "past" else None
     if not match or not slots or match[3] in (slots.value or ""):

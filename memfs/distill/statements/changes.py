@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause, predicate
 from memfs.distill.statements.copula import PROPERTIES, copular
-from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words, among, form_of, head, kind_of
+from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words, among, form_of, head, is_name
 from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
-from memfs.distill.statements.things import chosen, tool_kind
+from memfs.distill.statements.states import state
+from memfs.distill.statements.tools import chosen, tool_kind
 from memfs.facts.places import is_place
 
 Reader = Callable[[Clause], Slots | None]
@@ -17,7 +18,7 @@ SETS = among(
     "extend shorten rename reset bring delay double relocate"
 )
 TRADES = among("replace swap trade")
-NOT_THINGS = PRONOUNS | {"back"}
+MOVES = among("move relocate push reschedule shift postpone")
 
 
 def restated(clause: Clause, read: Reader) -> Slots | None:
@@ -27,8 +28,8 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
     if clause.negated:
         return None
     if clause.verb in ("become", "go", "turn") and clause.tense == "past" and clause.rest[:1] != ("to",):
-        state = replace(clause, verb="be", tense="present", rest=undated(clause.rest)).but(changed=True, passing=False)
-        if (found := copular(state)) and (found.mode == "one" or clause.verb == "become"):
+        now = replace(clause, verb="be", tense="present", rest=undated(clause.rest)).but(changed=True, passing=False)
+        if (found := copular(now)) and (found.mode == "one" or clause.verb == "become"):
             return found
     done = clause.tense != "present" or bool(clause.passive) or clause.verb in ("switch", "migrate")
     if not done:
@@ -72,33 +73,30 @@ def _without_when(rest: Words) -> Words:
 
 
 def _changed(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    thing, target, origin = after(parts, ""), after(parts, "to"), after(parts, "from")
-    thing = tuple(word for word in thing if word not in ("back", "up", "down", "forward", "over"))
-    if not target or (thing and thing[0] in NOT_THINGS) or target[0] in PRONOUNS - {"one"}:
+    thing = tuple(word for word in after(parts, "") if word not in ("back", "up", "down", "forward", "over"))
+    target = after(parts, "to")
+    if not target or (thing and thing[0] in PRONOUNS) or target[0] in PRONOUNS - {"one"}:
         return None
-    if clause.verb == "rename" and len(thing) == 1:
-        return Slots(clause.subject, "uses", value(target), "many", value(thing))
+    if clause.verb in ("go", "come") and "back" not in clause.rest and (clause.personal or not measure(target)):
+        return None
+    if len(thing) == 1 and (named := _of_name(clause, thing[0], target)):
+        return named
     if thing and clause.personal and (thing[0] in POSSESSIVES - {"my"} or (len(thing) == 1 and thing[0].islower())):
         thing = _owned(clause, bare(thing))
-    if clause.verb in ("go", "come") and not (measure(target) and not clause.personal) and "back" not in clause.rest:
-        return None
-    if thing or not clause.personal or measure(target):
-        later = [
-            word
-            for part in parts[[part.words for part in parts].index(target) + 1 :]
-            if measure(part.words)
-            for word in (part.preposition, *part.words)
-        ]
-        found = _became(replace(clause, subject=thing or clause.subject), target, later)
-    elif (
-        is_place(" ".join(target))
-        or clause.verb in SETS
-        or (clause.verb in ("move", "go", "come") and not _is_tool(target))
-    ):
-        return None
+    if thing or not clause.personal:
+        found = _became(replace(clause, subject=thing or clause.subject), target, parts)
     else:
         found = _took_up(clause, target, parts)
-    return found and replace(found, previous=value(origin) or found.previous)
+    return found and replace(found, previous=value(after(parts, "from")) or found.previous)
+
+
+def _of_name(clause: Clause, name: str, target: Words) -> Slots | None:
+    """Renamed master to trunk, bumped Node to 22."""
+    if clause.verb == "rename":
+        return Slots(clause.subject, "uses", value(target), "many", name)
+    if is_name(name) and clause.verb in ("bump", "upgrade", "downgrade", "update") and len(target) == 1:
+        return chosen(clause, (name, *target), []) if measure(target) else None
+    return None
 
 
 def _owned(clause: Clause, thing: Words) -> tuple[str, ...]:
@@ -106,28 +104,38 @@ def _owned(clause: Clause, thing: Words) -> tuple[str, ...]:
 
 
 def _is_tool(words: Words) -> bool:
-    return bool(name_at(words) or len(words) == 1) and bool(tool_kind(words))
+    return len(bare(words)) <= 3 and bool(tool_kind(words)) and not is_place(" ".join(words))
 
 
 def _took_up(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
-    kind = kind_of(target)
-    if head(target) in ("team", "department") or (kind and kind.name in ("diet", "eating plan", "religion")):
-        return copular(replace(clause, rest=("on", *target) if not kind else tuple(target)))
+    if is_place(" ".join(target)) or clause.verb in SETS:
+        return None
+    if found := state(replace(clause, rest=("on", *target))):
+        return found
+    if clause.verb in ("move", "go", "come", "change") and not _is_tool(target):
+        return None
     return chosen(clause, target, parts, sure=True)
 
 
-def _became(clause: Clause, target: Words, later: Words) -> Slots | None:
-    if clause.subject == ("I",):
-        return None
-    if clause.verb == "rename" and head(clause.subject) not in PROPERTIES:
-        return Slots(clause.subject, "name", value(target), "one")
-    described = head(clause.subject) in PROPERTIES | ROLES
-    if _is_tool(target) and not described and not is_place(" ".join(target)):
-        return chosen(clause, target, [], sure=True)
-    moved = clause.verb in ("move", "relocate", "push", "reschedule", "shift", "postpone")
-    if moved and not described and measure(target) in (None, "amount"):
-        return copular(replace(clause, rest=("at", *target, *later)))
-    return copular(replace(clause, rest=(*target, *later)))
+def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
+    """The subject is the thing that changed."""
+    noun = head(clause.subject)
+    if noun in ("job", "company", "employer") and (name := name_at(target)):
+        return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
+    if noun not in PROPERTIES | ROLES:
+        if clause.verb == "rename":
+            return Slots(clause.subject, "name", value(target), "one")
+        if (_is_tool(target) and not measure(target)) or (
+            clause.verb in ("migrate", "port", "switch") and name_at(target)
+        ):
+            return chosen(clause, target, [], sure=True)
+    later = parts[[part.words for part in parts].index(tuple(target)) + 1 :]
+    rest = (
+        *target,
+        *(word for part in later if part.preposition != "from" for word in (part.preposition, *part.words)),
+    )
+    placed = clause.verb in MOVES and noun not in PROPERTIES | ROLES and measure(target) in (None, "amount")
+    return copular(replace(clause, rest=("at", *rest) if placed else rest))
 
 
 def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
@@ -140,12 +148,14 @@ def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
         clause, old = replace(clause, subject=("I",)), clause.subject
     if not old or not new:
         return None
+    if head(old) in PROPERTIES | ROLES and not name_at(old):
+        return copular(replace(clause, subject=_owned(clause, bare(old)), rest=new))
     found = chosen(clause, new, [part for part in parts if part.words not in (old, new)], sure=True)
     return found and replace(found, previous=value(name_at(old) or old))
 
 
 def _renewed(clause: Clause) -> Slots | None:
-    """ "Has a new manager, Tom" and "got a new number: 555 0100"."""
+    """Has a new manager, Tom; got a new number: 555 0100."""
     rest = undated(clause.rest)
     if clause.verb not in ("have", "get", "buy", "find", "set", "hit", "reach") or rest[:2] != ("a", "new"):
         return None

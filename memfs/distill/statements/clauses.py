@@ -15,6 +15,7 @@ from memfs.distill.statements.lexicon import (
     RELATIVES,
     ROLES,
     SEVERAL,
+    UNCHANGING,
     Words,
     among,
     form_of,
@@ -25,7 +26,8 @@ from memfs.distill.statements.tokens import WHEN, Cues
 
 Tense = Literal["present", "past", "order"]
 JOINS = among(", ; and but so")
-REASONS = among("because although though while whereas which who when")
+REASONS = among("because although though while whereas which who")
+SUBORDINATORS = among("when whenever once then even what how why where whether")
 NEGATIONS = among("not never")
 # Common enough as verbs to start a clause with no subject of its own.
 EVERYDAY = among(
@@ -103,13 +105,15 @@ def _clause(words: Words, cues: Cues, before: Clause | None) -> Clause | None:
         start = words.index("I")
         clause = _clause(words[start:], cues, before)
         return clause and replace(clause, rest=clause.rest + _setting(words[:start]))
+    if words[0] in SUBORDINATORS or (words[0] in PREPOSITIONS and len(words) > 1 and words[0] != "to"):
+        return None
     if _lacks_subject(words):
         ordered = form_of(words[0]) == "base" or words[0] in NEGATIONS
         clause = predicate(before.subject if before else ("I",), words, cues)
         is_order = ordered and (not before or before.tense == "order") and words[0] != "have"
         return replace(clause, tense="order") if clause and is_order else clause
     at = _main_verb(words)
-    if not at:
+    if not at or (at > 1 and "I" in words[: at - 1]):
         return None
     subject = tuple(words[:at])
     if before and subject in (("it",), ("he",), ("she",), ("they",)):
@@ -187,8 +191,10 @@ def predicate(subject: tuple[str, ...], words: Words, cues: Cues) -> Clause | No
     (verb, form), rest = found, tuple(words[at + 1 :])
     if rest[:1] == ("not",) or (verb == "have" and rest[:1] == ("no",)):
         negated, rest = True, rest[1:]
-    passive = form == "past" and bool(helpers) and (helpers[-1] in BE or helpers[-1] == "got")
-    past = bool({"was", "were", "did", "had", "got"} & set(helpers)) or (form == "past" and not helpers)
+    passive = (form == "past" or verb in UNCHANGING) and bool(helpers) and (helpers[-1] in BE or helpers[-1] == "got")
+    past = bool({"was", "were", "did", "had", "got"} & set(helpers)) or (
+        not helpers and (form == "past" or verb in UNCHANGING)
+    )
     if helpers[:1] in (["has"], ["have"]):
         # "Has lived here for years" still holds; "has been to Rome" is over.
         lasting = form == "gerund" or words[at] == "got" or bool({"since", "for"} & set(rest))
@@ -204,7 +210,7 @@ def _helps(words: Words, at: int) -> bool:
     following = next((other for other in words[at + 1 :] if other not in NEGATIONS), "")
     form = form_of(following)
     if word in BE or word == "got":
-        return form in ("past", "gerund") or following in ("set", "run", "put")
+        return form in ("past", "gerund") or following in UNCHANGING | {"run"}
     if word in ("do", "does", "did"):
         return form == "base" or following in ("quit", "found")
-    return word in ("has", "have", "had") and (form == "past" or following in ("become", "set"))
+    return word in ("has", "have", "had") and (form == "past" or following in UNCHANGING | {"become"})

@@ -37,7 +37,8 @@ from memfs.distill.statements.phrases import (
     undated,
     value,
 )
-from memfs.records.facts import Mode
+from memfs.distill.statements.states import state
+from memfs.facts.places import is_place
 
 # These point at whatever was being talked about, so two sentences rarely mean the same one.
 SHELLS = among(
@@ -49,31 +50,35 @@ SINGLING = among("favorite favourite preferred main primary default usual go-to 
 PROPERTIES = among(
     "name nickname surname address email number job title role position occupation major diet status car phone laptop "
     "editor shell browser database language framework branch theme color colour model provider host region team city "
-    "hometown pronoun zone timezone plan format level mode password username handle style capital religion currency"
+    "hometown gym school "
+    "pronoun zone timezone plan format level mode password username handle style capital religion currency"
 )
-PERSONAL_KINDS = among("diet religion") | {"eating plan", "relationship status", "school year", "time zone", "hours"}
 PLACEHOLDERS = {"home": "home", "house": "home", "apartment": "home", "flat": "home", "job": "employer"}
 
 
 def copular(clause: Clause) -> Slots | None:
-    rest = clause.rest
-    if not rest or rest[0] in ("to", "that", "how", "what", "when", "why", "like") or rest[0] in PRONOUNS:
+    subject, rest = clause.subject, clause.rest
+    if not rest or clause.tense == "past":
         return None
-    if clause.tense == "past":
+    if rest[:2] in (("down", "to"), ("up", "to")) and measure(rest[2:]):
+        return copular(replace(clause, rest=rest[2:]).but(changed=True))
+    if rest[0] == "to" and head(subject) in ("goal", "target", "aim") and subject[0] == "my":
+        return slots(replace(clause, subject=("I",)), spelt(bare(subject)), rest[1:], "many")
+    if rest[0] in PRONOUNS | {"to", "how", "when", "why", "like"}:
         return None
-    if _is_description(rest) and is_name(clause.subject[0]) and not _is_description(clause.subject):
+    if subject in (("home",), ("my", "home")) and is_place(spelt(name_at(rest))):
+        return slots(replace(clause, subject=("I",)), "home", name_at(rest), "one")
+    if _is_description(rest) and is_name(subject[0]) and not _is_description(subject):
         return _inverted(clause)
-    if clause.personal and (found := _about_person(clause)):
+    if clause.personal and (found := state(clause)):
         return found
     if rest[0] == "due" and (measure(rest[1:]) or measure(rest[2:])):
         return slots(clause, "day", _schedule(rest[1:]), "one")
-    if rest[0] in PREPOSITIONS:
-        return _placed(clause)
-    return _described(clause) or _related(clause)
+    return _placed(clause) if rest[0] in PREPOSITIONS else _described(clause) or _related(clause)
 
 
 def owner_and_attribute(words: Words) -> tuple[tuple[str, ...], str]:
-    """ "Ana's manager" and "the capital of Malta" have an owner. "The callback timeout" is a thing with a value."""
+    """A description may have an owner, as "Ana's manager" has. "The callback timeout" is a thing with a value."""
     words = tuple(word for word in words if word not in FRESH)
     if "'s" in words[1:-1] and (words[0] != "the" or not PREPOSITIONS & set(words[: words.index("'s")])):
         at = len(words) - 1 - words[-2::-1].index("'s") - 1
@@ -101,12 +106,12 @@ def _is_description(words: Words) -> bool:
 
 
 def _inverted(clause: Clause) -> Slots | None:
-    """ "Tom is my manager" has one value, but "Tom is my friend" leaves room for others."""
+    """There is one value in "Tom is my manager", but "Tom is my friend" leaves room for others."""
     role = undated(clause.rest)
     role = role[: role.index(",")] if "," in role else role
     noun = _noun(role)
-    single = noun in ROLES or bool(SINGLING & set(role)) or (role[0] == "the" and "of" in role)
-    if not role or noun in SHELLS or not (single or noun in KIN | SEVERAL | PROPERTIES):
+    single = noun in ROLES or bool(SINGLING & set(role)) or (role[:1] == ("the",) and "of" in role)
+    if not role or noun in SHELLS or noun in SINGLING or not (single or noun in KIN | SEVERAL | PROPERTIES):
         return None
     owner, attribute = owner_and_attribute(role)
     sure = single and noun not in SEVERAL
@@ -114,44 +119,8 @@ def _inverted(clause: Clause) -> Slots | None:
     return Slots(owner, attribute, value(clause.subject), mode)
 
 
-def _about_person(clause: Clause) -> Slots | None:
-    parts = phrases(undated(clause.rest))
-    if not parts:
-        return None
-    preposition, first = parts[0]
-    kind = kind_of(first)
-    if not preposition and measure(first) == "amount" and (len(first) == 1 or first[-1] == "old"):
-        return slots(clause, "age", first[:1], "one")
-    if first == ("allergic",):
-        return slots(clause, "allergy", after(parts, "to"), "many", "many")
-    if preposition == "from":
-        return slots(clause, "origin", name_at(first), "unsure")
-    if preposition in ("on", "in") and head(first) in ("team", "department", "grade", "plan"):
-        return slots(clause, head(first), first, "unsure")
-    if preposition in ("at", "with") and clause.cues.changed and names_a("company", first):
-        return slots(clause, "employer", first, "one")
-    if kind and kind.name in PERSONAL_KINDS and len(bare(first)) <= 2 and not names_a("job", first[-1:]):
-        return slots(clause, kind.name, [word for word in first if kind_of([word])] or first, "one")
-    if not preposition and (first[0] in ARTICLES or clause.cues.changed) and names_a("job", _role(first)[-1:]):
-        return job(clause, first, name_at(after(parts, "at", "with", "for")), "unsure")
-    if first in (("unemployed",), ("retired",), ("self-employed",), ("freelance",)):
-        return slots(clause, "employer", first, "one")
-    return None
-
-
-def _role(words: Words) -> Words:
-    return words[: words.index("of")] if "of" in words else words
-
-
-def job(clause: Clause, title: Words, employer: Words, plain: Mode) -> Slots | None:
-    """A sentence has one key. Where it names both, the employer is the likelier to be asked about and to change."""
-    if employer and head(title) == "student":
-        return slots(clause, "school", employer, plain)
-    return slots(clause, "employer", employer, plain) if employer else slots(clause, "job", title, plain)
-
-
 def _placed(clause: Clause) -> Slots | None:
-    """ "The standup is at 9:30", "The keys are in the drawer"."""
+    """When or where a thing is."""
     parts = phrases(clause.rest)
     if not parts or clause.personal or _noun(clause.subject) in SHELLS:
         return None
@@ -167,54 +136,62 @@ def _placed(clause: Clause) -> Slots | None:
         return slots(replace(clause, subject=("I",)), PLACEHOLDERS[head(clause.subject)], name_at(first), "one")
     if (kind := kind_of(first)) and any(map(is_name, first)):
         return slots(clause, kind.name, first, "unsure")
-    if preposition in ("in", "at", "on", "under") and (len(first) > 1 or is_name(first[0])):
-        return slots(clause, "location", first, "one" if name_at(first) or measure(first[1:]) else "unsure")
+    if preposition in ("in", "at", "on", "under") and (len(first) > 1 or _is_exact(first)):
+        return slots(clause, "location", first, "one" if _is_exact(first) else "unsure")
     return None
 
 
+def _is_exact(words: Words) -> bool:
+    """A name, a number or an address."""
+    return is_name(words[-1]) or not words[-1].replace("-", "").isalpha()
+
+
 def _schedule(rest: Words) -> list[str]:
-    """ "On Monday at 9" is one value."""
+    """A day and a time make one value."""
     return [word for phrase in phrases(rest) if measure(phrase.words) for word in phrase.words]
 
 
 def _described(clause: Clause) -> Slots | None:
     subject, rest, noun = clause.subject, clause.rest, _noun(clause.subject)
-    parts = phrases(rest)
     measured = measure(rest)
-    singled = bool(SINGLING & set(subject))
-    if not parts or (noun in SHELLS - {"time"} and not (singled and measured)) or subject[0] in ("a", "an"):
+    if subject == ("I",) or (noun in SHELLS - {"time"} and not (measured and SINGLING & set(subject))):
         return None
-    first = parts[0].words
+    first = after(phrases(rest), "")
     if measured in ("time", "day", "frequency"):
         return slots(clause, measured, _schedule(rest), "one")
-    if measured and first[-1] in ("old", "tall", "long", "wide", "high"):
+    if measured and head(first) in ("old", "tall", "long", "wide", "high"):
         return slots(clause, "age" if first[-1] == "old" else first[-1], first, "one")
-    if not _is_description(subject) and not (measured or (noun in PROPERTIES | ROLES and len(subject) <= 3)):
+    if not first or not (_is_description(subject) or measured or (noun in PROPERTIES | ROLES and len(subject) <= 3)):
         return None
     owner, attribute = owner_and_attribute(subject)
-    named = name_at(rest) if rest[0] not in ("a", "an") or noun in PROPERTIES | ROLES else ()
-    named = (
-        () if len(named) == 1 and _is_nationality(named[0]) and noun in KIN | ROLES | SEVERAL else named
-    )  # "My wife is Spanish"
-    relational = attribute != "value" and owner != ("I",) and subject[0] == "the"
-    if not (measured or named or singled or _fills(first, noun, relational)):
-        kind = kind_of(first) if len(first) <= 2 else None
-        return slots(clause, kind.name, first, "unsure") if kind and kind.name == "color" else None
-    several = noun in SEVERAL | KIN - ROLES and not measured and (not singled or noun == "friend")
-    plural = subject[-1].islower() and head(subject) != subject[-1] and noun == head(subject) and not measured
-    mode = mode_of(
-        replace(clause, subject=owner), "unsure" if several or plural else "one", "unsure" if several else "one"
-    )
-    whole = (
-        rest
-        if named and is_name(rest[-1]) and "not" not in rest and not set(rest) & {"for", "on", "at", "instead-of"}
-        else first
-    )
-    limit = (
-        "" if whole == rest else scope([part for part in phrases(undated(rest)) if part.preposition != "per"], first)
-    )
-    held = value(undated(whole) or whole)
-    return Slots(owner, attribute, held, mode, value(after(parts, "instead-of")), limit) if held else None
+    named = _names_it(rest, noun)
+    relational = attribute != "value" and subject[0] == "the"
+    if measured or named or SINGLING & set(subject) or _fills(first, noun, relational):
+        return _valued(replace(clause, subject=owner), attribute, subject, named)
+    return slots(clause, "color", first, "unsure") if len(first) <= 2 and names_a("color", first) else None
+
+
+def _valued(clause: Clause, attribute: str, description: Words, named: bool) -> Slots | None:
+    rest, noun = clause.rest, _noun(description)
+    # A name may hold commas and prepositions: "Bank of the West, Inc.".
+    to_the_end = named and is_name(rest[-1]) and not {"not", "for", "on", "at", "instead-of", ";"} & set(rest)
+    parts = phrases(undated(rest) or rest)
+    held = rest if to_the_end else after(parts, "")
+    limit = "" if to_the_end else scope([part for part in parts if part.preposition != "per"])
+    if measure(rest):
+        return slots(clause, attribute, held, "one", limit=limit)
+    if noun in SEVERAL | KIN - ROLES and (noun == "friend" or not SINGLING & set(description)):
+        return slots(clause, attribute, held, "unsure", "unsure", limit)
+    plural = noun == head(description) != description[-1].lower() and noun != "pronoun"
+    return slots(clause, attribute, held, "unsure" if plural else "one", limit=limit)
+
+
+def _names_it(rest: Words, noun: str) -> bool:
+    """Whether a name says which one it is. "My wife is Spanish" and "my dog is a Labrador" do not."""
+    name = name_at(rest)
+    if rest[0] in ("a", "an") and noun not in PROPERTIES:
+        return False
+    return bool(name) and not (len(name) == 1 and _is_nationality(name[0]) and noun in KIN | ROLES | SEVERAL)
 
 
 def _is_nationality(word: str) -> bool:
@@ -237,11 +214,11 @@ def _fills(words: Words, noun: str, relational: bool) -> bool:
 
 
 def _related(clause: Clause) -> Slots | None:
-    """ "Is a citizen of Chile", "is afraid of dogs", "is a smoker": there may be more, but each can end."""
+    """Is a citizen of Chile, is afraid of dogs: there may be more, but each can end."""
     rest = undated(clause.rest)
     at = next((at for at, word in enumerate(rest) if word in PREPOSITIONS), 0)
     if not at:
-        return slots(clause, "is", rest, "many", "many") if len(rest) <= 3 else None
+        return slots(clause, "is", rest, "many", "many") if len(rest) <= 3 and clause.personal else None
     attribute, target = spelt([*bare(rest[:at]), rest[at]]), rest[at + 1 :]
     if at > 3 or not target or target[0] in PRONOUNS:
         return None

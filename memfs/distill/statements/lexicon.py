@@ -13,6 +13,7 @@ from memfs.facts.keys import folded, singular
 Form = Literal["base", "third", "past", "gerund"]
 Words = Sequence[str]
 LONGEST_NAME = 3
+ENDINGS = {"DB": "mongodb", "SQL": "mysql", "MQ": "rabbitmq"}  # such a name is of the same kind as this one
 
 
 def among(words: str) -> frozenset[str]:
@@ -33,6 +34,7 @@ PRONOUNS = among(
 BE = among("am is are was were be been being")
 AUXILIARIES = BE | among("has have had do does did")
 MODALS = among("will would can cannot could may might shall should must")
+UNCHANGING = among("set reset put cut hit split")  # the same in the past, which is the likelier reading
 RELATIVES = among("that which who whom where when whose")
 # One may have several, so "my friend" does not pick out the same one each time.
 SEVERAL = among(
@@ -67,7 +69,7 @@ def _dictionary() -> tuple[dict[str, tuple[str, Form]], dict[str, frozenset[str]
     for line in gzip.decompress(table.read_bytes()).decode().splitlines():
         lemma, word_class, *inflected = line.split(",")
         classes[word_class].add(lemma)
-        if word_class == "verb":
+        if word_class == "verb" and "-" not in lemma:
             for form, spellings in zip(forms, inflected, strict=False):
                 for word in spellings.split("/"):
                     if word and word != lemma:
@@ -75,12 +77,16 @@ def _dictionary() -> tuple[dict[str, tuple[str, Form]], dict[str, frozenset[str]
     verbs = {lemma: (lemma, "base") for lemma in classes["verb"]} | verbs
     verbs |= dict.fromkeys(("am", "is", "are"), ("be", "third")) | dict.fromkeys(("was", "were"), ("be", "past"))
     verbs |= {"been": ("be", "past"), "being": ("be", "gerund"), "be": ("be", "base"), "quit": ("quit", "past")}
+    verbs["rent"] = ("rent", "base")  # and not the past of "rend"
     return verbs, {name: frozenset(members) for name, members in classes.items()}
 
 
 def verb(word: str) -> tuple[str, Form] | None:
     """The verb that a lower-case word could be a form of."""
-    return _dictionary()[0].get(word)
+    verbs = _dictionary()[0]
+    if word not in verbs and word.startswith("re") and len(word) > 5 and (plain := verbs.get(word[2:])):
+        return f"re{plain[0]}", plain[1]
+    return verbs.get(word)
 
 
 def form_of(word: str) -> Form | None:
@@ -125,7 +131,7 @@ def kind_of(words: Words) -> Kind | None:
             known = _kinds().get(folded(written)) or _kinds().get(folded(written).removesuffix("s"))
             if known and not (known[0][0].isupper() and written.islower() and is_ordinary(written)):
                 return known[1]
-    return None
+    return next((_kinds()[like][1] for word in bare for end, like in ENDINGS.items() if word.endswith(end)), None)
 
 
 def names_a(kind: str, words: Words) -> bool:

@@ -1,47 +1,71 @@
 """Verbs for where people live and work, and whom with. Many wordings lead to one attribute."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.copula import job
-from memfs.distill.statements.lexicon import Words, among, head, kind_of, names_a
-from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, scope, slots, value
+from memfs.distill.statements.lexicon import ARTICLES, Words, among, head, kind_of, names_a
+from memfs.distill.statements.phrases import (
+    Frame,
+    Phrase,
+    Slots,
+    after,
+    bare,
+    measure,
+    name_at,
+    scope,
+    slots,
+    value,
+    whole_name,
+)
+from memfs.distill.statements.states import UNITS, job
 from memfs.facts.places import is_place
 
-Frame = Callable[[Clause, list[Phrase]], Slots | None]
 STREETS = among("street st st. road rd avenue ave lane drive boulevard way square")
+INDOORS = among("room floor building desk suite office seat sales marketing finance engineering product support")
 SCHOOLS = among("university college school institute academy mit")
-FIRMS = among("inc inc. ltd ltd. llc gmbh corp corp. corporation company labs technologies systems bank hospital")
-UNITS = among("team department division squad")
+CLUBS = among("club gym fitness society choir band church league association union team fc library scouts party")
 JOBS = among("job role position post gig offer")
-TRAVEL = among("walk cycle bike drive commute ride take run get")
+SIDELINES = among("part-time volunteer side weekend summer freelance")
 
 
 def _has(words: Words, nouns: frozenset[str]) -> bool:
     return any(word.lower() in nouns for word in words)
 
 
+def _on_some_days(parts: list[Phrase]) -> str:
+    """What holds only at weekends, or only when it rains, does not compete with what holds in general."""
+    return scope(
+        [
+            part
+            for part in parts
+            if part.preposition in ("during", "when")
+            or measure(part.words) == "day"
+            or head(part.words) in ("evening", "night", "summer", "winter")
+        ]
+    )
+
+
 def _home(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    targets = [part.words for part in parts if part.preposition in ("in", "to", "into", "at", "on", "near", "")]
-    names = [name for words in targets if (name := name_at(words))]
-    streets = [words for words in targets if head(words) in STREETS]
-    town = next((name for name in names if head(name) not in STREETS), ())
-    limit = scope([part for part in parts if part.preposition == "during" or measure(part.words) == "day"])
-    if town:
-        return slots(clause, "home", town, "one", limit=limit)
+    targets = [part for part in parts if part.preposition in ("in", "to", "into", "at", "on", "near", "")]
+    named = [(part.preposition, name) for part in targets if (name := name_at(part.words))]
+    streets = [part.words for part in targets if head(part.words) in STREETS]
+    for preposition, name in named:
+        if head(name) not in STREETS and not _has(name[:1], INDOORS) and not measure(name):
+            vague = preposition in ("near", "at", "on") and not is_place(" ".join(name))
+            return slots(
+                clause, "home", name, "unsure" if vague else "one", "unsure" if vague else "one", _on_some_days(parts)
+            )
     if streets:
         return slots(clause, "address", streets[0], "one")
-    return slots(clause, "dwelling", targets[0], "unsure") if targets and names_a("dwelling", targets[0][-1:]) else None
+    dwelling = targets[0].words if targets else ()
+    return slots(clause, "dwelling", dwelling, "unsure") if names_a("dwelling", dwelling[-1:]) else None
 
 
 def live(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.tense == "past" and clause.verb != "settle":
         return None
-    if found := _home(clause, parts):
-        return found
     company = after(parts, "with") or (("alone",) if "alone" in clause.rest else ())
-    return slots(clause, "lives with", company, "many", "unsure")
+    return _home(clause, parts) or slots(clause, "lives with", company, "many", "unsure")
 
 
 def occupy(clause: Clause, parts: list[Phrase]) -> Slots | None:
@@ -50,36 +74,33 @@ def occupy(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if not town or not (names_a("dwelling", thing[-1:]) or head(thing) in ("place", "home", "room")):
         return None
     renting = clause.verb in ("rent", "share")
-    if renting and clause.tense == "past":
+    if (renting and clause.tense == "past") or _has(thing, among("holiday vacation summer second rental investment")):
         return None
-    return slots(clause, "home", town, "unsure", "one" if renting else "unsure")
+    return slots(clause, "home", town, "one" if clause.cues.moving else "unsure", "one" if renting else "unsure")
 
 
 def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    target, origin = after(parts, "to", "into"), name_at(after(parts, "from"))
-    if clause.tense != "past" or clause.negated or (after(parts, "") and "house" not in after(parts, "")):
+    target, origin, moved = after(parts, "to", "into"), name_at(after(parts, "from")), after(parts, "")
+    if clause.tense != "past" or clause.negated or (moved and not _has(moved, among("house here back there"))):
         return None
     clause = clause.but(changed=True)
     if head(target) in UNITS:
         return slots(clause, "team", target, "one")
     if origin and not target:
-        # "Moved here from Rome" does not say where here is.
         return Slots(clause.subject, "home", value(origin), "end")
     name = " ".join(name_at(target))
-    if not is_place(name) and kind_of(name_at(target)):
+    if (name and not is_place(name) and kind_of(name_at(target))) or not (found := _home(clause, parts)):
         return None
-    found = _home(clause, parts)
-    # "We moved to Larch" may be about a tool, and "moved to Sales" about a desk.
-    unclear = name and not is_place(name) and (clause.cues.plural or name.lower() in ("sales", "marketing", "finance"))
-    return found and replace(found, previous=value(origin), mode="unsure" if unclear else found.mode)
+    # "We moved to Larch" may be about a tool.
+    unclear = name and not is_place(name) and clause.cues.plural and clause.verb == "move"
+    return replace(found, previous=value(origin), mode="unsure" if unclear else found.mode)
 
 
 def work(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.tense != "present":
         return None
-    employer, title = after(parts, "at", "for", "by"), after(parts, "as")
-    limit = scope([part for part in parts if measure(part.words) == "day" or head(part.words) in ("evening", "night")])
-    if "part-time" in clause.rest and employer:
+    employer, title, limit = after(parts, "at", "for", "by"), after(parts, "as"), _on_some_days(parts)
+    if _has(clause.rest, SIDELINES) and (employer or title):
         clause = clause.but(added=True)
     if name := name_at(employer):
         return slots(clause, "employer", name, "one", limit=limit)
@@ -88,52 +109,59 @@ def work(clause: Clause, parts: list[Phrase]) -> Slots | None:
     place = after(parts, "from", "in", "at") or after(parts, "")
     if _has(place, among("home office remotely remote hybrid")) and not name_at(place):
         return slots(clause, "work arrangement", place, "unsure", limit=limit)
-    if employer[:1] in (("a",), ("an",), ("the",)):
+    if employer and employer[0] in ARTICLES and not after(parts, "on"):
         return slots(clause, "employer", employer, "unsure", limit=limit)
     if head(team := after(parts, "on", "in")) in UNITS:
         return slots(clause, "team", team, "unsure")
-    if (within := after(parts, "in")) and within[0] != "the" and not kind_of(within):
+    if (within := after(parts, "in")) and not kind_of(within):
         return slots(clause, "work location" if name_at(within) else "field", within, "unsure")
     return None
 
 
 def join(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    """One joins clubs as well as firms, so something else must show that it is a job."""
+    """A bare name that one joins is taken for a firm, unless it sounds like a club or a school."""
     thing, title = after(parts, ""), after(parts, "as")
     if clause.tense != "past" or clause.negated or "over" in clause.rest:
         return None
-    hired = clause.verb == "hire" and bool(clause.passive)
-    is_job = head(thing) in JOBS or hired or names_a("job", title[-1:])
+    is_job = head(thing) in JOBS or (clause.verb == "hire" and bool(clause.passive)) or names_a("job", title[-1:])
     if clause.verb == "join" and head(thing) in UNITS:
         return slots(clause, "team", thing, "unsure")
     if not (is_job or clause.verb == "join" or (clause.verb == "start" and not thing)):
         return None
-    name = name_at(thing if clause.verb == "join" else after(parts, "at", "with", "by", "from"))
-    if _has(name, SCHOOLS) and not is_job:
-        return slots(clause, "school", name, "unsure")
-    if "part-time" in thing or _has((*thing, *title), among("volunteer side weekend summer freelance")):
-        clause = clause.but(added=True)
     if head(thing) == "offer" and clause.verb not in ("accept", "take"):
         return None
-    if is_job or (name and (clause.verb == "start" or names_a("company", name) or _has(name, FIRMS))):
-        return job(clause, title, name, "one")
-    return (
-        slots(clause, "employer", name, "unsure", "unsure") if name == bare(thing) and thing[:1] != ("the",) else None
-    )
+    if _has((*thing, *title), SIDELINES):
+        clause = clause.but(added=True)
+    if is_job:
+        return job(
+            clause, title, name_at(thing if clause.verb == "join" else after(parts, "at", "with", "by", "from")), "one"
+        )
+    name = whole_name(thing or after(parts, "at"))
+    if _has(name, SCHOOLS):
+        return slots(clause, "school", name, "unsure")
+    kind = kind_of(name)
+    if (
+        thing[:1] == ("the",)
+        or after(parts, "for", "on", "at" if thing else "")
+        or _has(name, CLUBS)
+        or (kind and kind.name in ("pastime", "messenger", "video service"))
+    ):
+        return None
+    return slots(clause, "employer", name, "one")
 
 
 def leave(clause: Clause, parts: list[Phrase]) -> Slots | None:
     thing = after(parts, "")
     if clause.tense != "past" or clause.negated or (clause.verb in ("fire", "lay") and not clause.passive):
         return None
-    name = name_at(after(parts, "at", "from", "by")) if not thing or head(thing) in JOBS else name_at(thing)
-    if clause.verb == "lose" and head(thing) != "job":
+    if (clause.verb == "lose" and head(thing) != "job") or measure(after(parts, "at", "around")):
         return None
-    if is_place(" ".join(name)):
+    name = name_at(after(parts, "at", "from", "by")) if not thing or head(thing) in JOBS else whole_name(thing)
+    if is_place(" ".join(name)) or names_a("pastime", name):
         return None
     if name and (successor := name_at(after(parts, "for"))) and not is_place(" ".join(successor)):
         return Slots(clause.subject, "employer", value(successor), "one", value(name))
-    if name or head(thing) == "job" or (not parts and clause.verb in ("retire", "resign", "lay", "fire")):
+    if name or bare(thing) == ("job",) or (not parts and clause.verb in ("retire", "resign", "lay", "fire")):
         return Slots(clause.subject, "employer", value(name), "end")
     return None
 
@@ -164,7 +192,8 @@ def marry(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.verb in ("break", "split"):
         return Slots(clause.subject, "partner", value(partner), "end") if partner and "up" in clause.rest else None
     if partner and clause.verb == "marry":
-        return slots(clause, "spouse", partner, "one")
+        whole = clause.rest[1:] if clause.rest[0] == "to" and len(parts) == 1 else partner
+        return slots(clause, "spouse", whole, "one")
     if partner and clause.verb == "divorce":
         return Slots(clause.subject, "spouse", value(partner), "end")
     state = {"marry": "married", "divorce": "divorced", "engage": "engaged", "separate": "separated"}[clause.verb]
@@ -183,30 +212,28 @@ def commute(clause: Clause, parts: list[Phrase]) -> Slots | None:
     means = after(parts, "by") or after(parts, "") or (clause.verb,)
     if after(parts, "") and not names_a("transport", means):
         return None
-    days = scope([part for part in parts if measure(part.words) == "day" or part.preposition == "in"])
-    return slots(clause, "commute", means, "unsure", limit=days)
+    return slots(clause, "commute", means, "unsure", limit=_on_some_days(parts))
 
 
-def _frames() -> dict[str, list[Frame]]:
-    verbs: dict[Frame, str] = {
-        commute: " ".join(TRAVEL),
-        live: "live reside base settle",
-        move: "move relocate emigrate immigrate",
-        occupy: "rent share buy own",
-        work: "work employ",
-        join: "join start begin get take accept land hire have find",
-        leave: "leave quit resign retire lose fire lay",
-        promote: "promote",
-        report: "report",
-        study: "study attend major transfer go enroll enrol",
-        marry: "marry divorce engage separate date break split",
-        age: "turn",
-    }
-    frames: dict[str, list[Frame]] = {}
-    for frame, names in verbs.items():
-        for name in names.split():
-            frames.setdefault(name, []).append(frame)
-    return frames
+def die(clause: Clause, parts: list[Phrase]) -> Slots | None:
+    """A pet that has died is no longer had."""
+    if clause.subject[0] != "my" or clause.tense != "past" or (clause.verb == "pass" and "away" not in clause.rest):
+        return None
+    return Slots(("I",), "has", value(clause.subject), "end") if len(clause.subject) > 2 else None
 
 
-FRAMES = _frames()
+FRAMES: dict[Frame, str] = {
+    commute: "walk cycle bike drive commute ride take run get",
+    live: "live reside base settle",
+    move: "move relocate emigrate immigrate",
+    occupy: "rent share buy own",
+    work: "work employ",
+    join: "join start begin get take accept land hire have find",
+    leave: "leave quit resign retire lose fire lay",
+    promote: "promote",
+    report: "report",
+    study: "study attend major transfer go enroll enrol",
+    marry: "marry divorce engage separate date break split",
+    age: "turn",
+    die: "die pass",
+}

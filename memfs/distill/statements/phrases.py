@@ -1,6 +1,7 @@
 """The phrases after a verb, and the slots that are made of them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ MEASURES = {
 PARTICLES = among("up out back off down away over")
 INSIDE_NAMES = among("of the and de del van von der da la upon for & 's")
 FRESH = among("new current latest")
-DURATION = re.compile(r"(?:\S+ ){0,3}(?:year|month|week|decade|while|age|time)s?$")
+DURATION = re.compile(r"\b(?:for|after) (?:\S+ ){0,4}?(?:year|month|week|decade|while|age)s?\b(?: and \w+ \w+s\b)?")
 LONGEST_VALUE = 14
 
 
@@ -53,6 +54,10 @@ class Phrase(NamedTuple):
     words: tuple[str, ...]
 
 
+# Reads a clause with one of its verbs, given the phrases after the verb.
+Frame = Callable[[Clause, list[Phrase]], Slots | None]
+
+
 def phrases(rest: Words) -> list[Phrase]:
     """Split at prepositions, and stop at a comma unless a list goes on. "Of" belongs to the noun before it."""
     found = [Phrase("", ())]
@@ -62,7 +67,7 @@ def phrases(rest: Words) -> list[Phrase]:
                 return [*found, Phrase("instead-of", tuple(rest[at + 2 :]))]
             if word == ";" or "and" not in rest[at:]:
                 break
-        if word in PREPOSITIONS and (word != "of" or not found[-1].words):
+        if word in PREPOSITIONS | {"when"} and (word != "of" or not found[-1].words):
             found.append(Phrase(word, ()))
         else:
             found[-1] = Phrase(found[-1].preposition, (*found[-1].words, word))
@@ -71,8 +76,17 @@ def phrases(rest: Words) -> list[Phrase]:
 
 def undated(rest: Words) -> tuple[str, ...]:
     """Without the words that say when it happened."""
+    return _without(WHEN, timeless(rest))
+
+
+def timeless(rest: Words) -> tuple[str, ...]:
+    """Without the words that say for how long."""
+    return _without(DURATION, rest)
+
+
+def _without(pattern: re.Pattern[str], rest: Words) -> tuple[str, ...]:
     line = " ".join(word.replace(" ", "\0") for word in rest)
-    return tuple(word.replace("\0", " ") for word in WHEN.sub("", line).split())
+    return tuple(word.replace("\0", " ") for word in pattern.sub("", line).split(" ") if word)
 
 
 def after(parts: list[Phrase], *prepositions: str) -> tuple[str, ...]:
@@ -106,6 +120,11 @@ def name_at(words: Words) -> tuple[str, ...]:
     return words[:end]
 
 
+def whole_name(words: Words) -> tuple[str, ...]:
+    """The words, if they are a name and no more: "Acme", but not "an Acme fan club"."""
+    return name if (name := name_at(words)) == bare(words) else ()
+
+
 def measure(words: Words) -> str | None:
     """Whether the words give a time, a day, a frequency or an amount."""
     text = " ".join(words)
@@ -119,7 +138,6 @@ def scope(parts: list[Phrase], *used: Words) -> str:
         for phrase in parts
         if phrase.preposition not in ("", "instead-of", "from", "since", "than", "over", "as")
         and phrase.words not in used
-        and not (phrase.preposition == "for" and DURATION.match(" ".join(phrase.words)))
         and phrase.words[0] not in ("everything", "all")
     )
     return " ".join(spelt(bare(phrase.words)) for phrase in limits)

@@ -4,16 +4,18 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from memfs.distill.statements import life, things
+from memfs.distill.statements import belongings, life, manners, tools
 from memfs.distill.statements.changes import restated
 from memfs.distill.statements.clauses import Clause, clauses
 from memfs.distill.statements.copula import copular
-from memfs.distill.statements.lexicon import KIN, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
-from memfs.distill.statements.phrases import Slots, bare, phrases, spelt, undated
+from memfs.distill.statements.lexicon import DETERMINERS, KIN, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
+from memfs.distill.statements.phrases import Frame, Phrase, Slots, bare, phrases, spelt, undated
 from memfs.distill.statements.relations import related
 from memfs.distill.statements.tokens import DOUBTED, cues_of, tokens
 
 LONGEST = 400  # characters; a longer text is not one statement
+# Another sentence that begins so need not be about the same thing.
+UNCLEAR_SUBJECTS = PRONOUNS | DETERMINERS - {"the", "my"}
 STRENGTH = {"one": 0, "unsure": 1, "end": 2, "many": 3}
 
 
@@ -53,26 +55,24 @@ def _checked(clause: Clause) -> Slots | None:
     slots = _slots(clause)
     if not slots or not slots.subject or not slots.attribute or (slots.mode != "end" and not slots.value):
         return None
-    if slots.subject[0] in PRONOUNS and (
-        len(slots.subject) == 1 or slots.subject[0] in ("this", "that", "these", "those")
-    ):
-        return None
-    return None if slots.subject[0] in ("a", "an", "your", "his", "her", "their", "some") else slots
+    return None if slots.subject[0] in UNCLEAR_SUBJECTS else slots
 
 
 def _slots(clause: Clause) -> Slots | None:
     if clause.cues.bygone or (clause.cues.passing and (clause.tense != "past" or "for" in clause.rest)):
         return None
     parts = phrases(undated(clause.rest))
-    for frame in life.FRAMES.get(clause.verb, ()) if clause.personal else ():
-        if found := frame(clause, parts):
-            return found
-    if found := restated(clause, _slots):
-        return found
-    for frame, verbs in things.VERBS:
-        if clause.verb in verbs.split() and (found := frame(clause, parts)):
-            return found
-    return copular(clause) if clause.verb == "be" else related(clause)
+    return (
+        (_framed(clause, parts, life.FRAMES) if clause.personal else None)
+        or restated(clause, _slots)
+        or _framed(clause, parts, manners.FRAMES | tools.FRAMES | belongings.FRAMES)
+        or (copular(clause) if clause.verb == "be" else related(clause))
+    )
+
+
+def _framed(clause: Clause, parts: list[Phrase], frames: dict[Frame, str]) -> Slots | None:
+    fitting = (frame for frame, verbs in frames.items() if clause.verb in verbs.split())
+    return next(filter(None, (frame(clause, parts) for frame in fitting)), None)
 
 
 def subject_name(words: Words, speaker: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from memfs.distill.statements.lexicon import MODALS, among, form_of, is_name, is_ordinary
+from memfs.distill.statements.lexicon import MODALS, UNCHANGING, among, form_of, is_name, is_ordinary
 from memfs.text.times import MONTHS
 
 MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + ")"
@@ -14,7 +14,7 @@ DATE = rf"(?:(?:\d\d? )?{MONTH} )?(?:19|20)\d\d"
 WHEN = re.compile(
     rf"(?:\b(?:(?:the|an?|a few|a couple of|\w+) {PERIOD}s? (?:before|of) {DATE}|(?:back )?(?:on|in|around|since|as of)"
     rf" (?:{DATE}|{MONTH}|{WEEKDAY})|(?:since |earlier |as of )?(?:(?:last|this) {PERIOD}|yesterday|today)|"
-    rf"(?:a few|a couple of|\w+) (?:{PERIOD}s?|while) ago|over the {PERIOD})\b)(?=$|,| [a-zI])",
+    rf"(?:a few|a couple of|\w+) (?:{PERIOD}s?|while) ago|over the {PERIOD})\b)(?=$|,| [a-zI,;])",
     re.I,
 )
 CHANGED = re.compile(
@@ -30,6 +30,9 @@ PASSING = re.compile(
     r"for (?:the|a|a few|a couple of|\d+|two|three|six) (?:next \w+ )?(?:day|week|weekend|month|summer|winter|"
     r"semester|holiday|while|time being)s?|on (?:holiday|vacation))\b"
 )
+PLURAL = re.compile(r"\bwe\b|\band others\b")
+MOVING = re.compile(r"\b(?:moved?|relocat\w+|settled|unpack\w+)\b")
+WORKING = re.compile(r"\b(?:jobs?|careers?|employers?|compan(?:y|ies)|role|full-time|professional\w*|for a living)\b")
 BYGONE = re.compile(r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first)\b")
 DOUBTED = re.compile(
     r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
@@ -62,6 +65,21 @@ TITLE = re.compile(
     r"(?: (?:(?:of|the|a|to|in|on|for|and|as|with) ){0,2}[A-Z\d][^\s,]*){0,9}"
     r"(?<!\bI)(?= (?:is|was) [a-z]+(?:ed|en) )"
 )
+# Set phrases, and the plain words that they mean.
+IDIOMS = (
+    (r"\b[Nn]o longer\b", "not"),
+    (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
+    (r"\bin favou?r of\b", "for"),
+    (r"\bmade the move\b", "moved"),
+    (r"\bmade the (?:switch|jump)\b", "switched"),
+    (r"\bwould (?:prefer|rather have)\b", "prefer"),
+    (r"\bcan not (?:stand|bear)\b", "hate"),
+    (r"\b(?:am|is|are) (?:\w+ly )?into\b|\b(?:am|is|are) a (?:big |huge )?fan of\b", "like"),
+    (r"\bI (?:wants?|would like|prefers?) to be (?:called|addressed as)\b", "I am called"),
+    (r"^(?:(\w+) and I|I and (\w+)) (broke|split) up", r"I \3 up with \1\2"),
+    (r"^.{0,30}\b(?:was|is|had|started) (?:my|their) first (?:day|week) (?=at|with)", "I started a job "),
+    (r"^Home for (?:me|us|I) is\b", "my home is"),
+)
 REQUEST = re.compile(
     r"\b(?:I (?:wants?|would like|needs?|asked|told|prefers?) (?:you|the (?:assistant|agent))( not| never)? to|"
     r"[Yy]ou (?:should|must|can)( not| never)?)\b"
@@ -75,11 +93,13 @@ class Cues:
     passing: bool = False  # "this week", "for now"
     bygone: bool = False  # "as a child"
     plural: bool = False  # said as "we"
+    moving: bool = False  # it speaks of moving house
+    working: bool = False  # it speaks of a job
 
 
 def cues_of(text: str) -> Cues:
     low = text.lower()
-    found = (CHANGED, ADDED, PASSING, BYGONE, re.compile(r"\bwe\b|\band others\b"))
+    found = (CHANGED, ADDED, PASSING, BYGONE, PLURAL, MOVING, WORKING)
     return Cues(*(bool(pattern.search(low)) for pattern in found))
 
 
@@ -90,10 +110,9 @@ def tokens(text: str, speaker: str) -> list[str]:
     plain = ASIDE.sub("", text.replace("’", "'")).replace("—", " ; ").replace(" – ", " ; ").replace(" - ", " ; ")
     plain = CONTRACTION.sub(lambda match: CONTRACTIONS[match[0].lower()], IT_IS.sub(r"\1 is", plain))
     plain = _first_person(EMPTY.sub("", plain), speaker)
+    for idiom, meaning in IDIOMS:
+        plain = re.sub(idiom, meaning, plain)
     plain = REQUEST.sub(lambda match: "do not" if match[1] or match[2] else "do", plain)
-    plain = re.sub(
-        r"\b[Nn]o longer\b", "not", re.sub(r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of", plain)
-    )
     found = [part for token in TOKEN.findall(plain.rstrip(" .!")) for part in _parts(token)]
     for at, word in enumerate(found):
         if (at == 0 or found[at - 1] == ";") and _opens(word, found[at + 1 : at + 3]):
@@ -107,7 +126,11 @@ def _first_person(text: str, speaker: str) -> str:
         if match["owns"]:
             return "my"
         # "The user table" and "Ana Silva" are not the speaker.
-        subject = not after or after in ADVERBS | MODALS | {"and", "no", "never"} or form_of(after) in ("third", "past")
+        subject = (
+            not after
+            or after in ADVERBS | MODALS | UNCHANGING | {"and", "no", "never"}
+            or form_of(after) in ("third", "past")
+        )
         return "I" if subject or match["others"] else match[0]
 
     name = "" if speaker == "user" else f"|{re.escape(speaker)}"
@@ -138,6 +161,8 @@ def _opens(word: str, following: list[str]) -> bool:
     if low in ADVERBS or low in OPENERS:
         return True
     after = following[0] if following else ";"
+    if after in ("are", "were") and low.endswith("s"):
+        return is_ordinary(low)
     names = is_name(after) or after == "'s" or after in ADVERBS or form_of(after) in ("third", "past")
     titled = after == "of" and bool(following[1:]) and is_name(following[1])
     return is_ordinary(low) and not names and not titled

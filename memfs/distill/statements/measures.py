@@ -1,0 +1,67 @@
+"""Statements whose value is a number, a time or a day. The rest of the sentence is the attribute."""
+
+from memfs.distill.statements.clauses import Clause
+from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Words, among, is_name
+from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, scope, slots, spelt, timeless
+from memfs.facts.keys import singular
+
+# The verb says what is measured, whatever the unit.
+DIMENSIONS = among("weigh cost earn make pay charge last expire time take")
+# These take one number or time. Other verbs can take several: one may swim on Mondays and on Fridays.
+SINGLE = DIMENSIONS | among(
+    "measure start begin end finish open close wake get default hold seat contain employ allow require limit cap set "
+    "wear sleep renew leave depart arrive retain keep retry"
+)
+PLANNED = among("schedule set hold plan book slate expect")
+UNITS = among("second minute hour day week month year night mg g kg lb pound ml mcg iu euro dollar percent")
+EACH = among("a an per each every daily weekly monthly")
+LONGEST = 9  # words after the verb; in a longer clause a number is seldom the point
+
+
+def measured(clause: Clause) -> Slots | None:
+    """Wakes up at 6, pays $900 in rent, listens on port 8080."""
+    rest = timeless(clause.rest)
+    if len(rest) > LONGEST or (RELATIVES | PRONOUNS - {"one"}) & set(rest):
+        return None
+    parts = [part for part in phrases(rest) if part.preposition not in ("since", "instead-of")]
+    found = ((part, at) for part in parts if (at := _measure_at(part)) is not None)
+    # In "20 mg every day" the amount is the value.
+    part, at = min(found, key=lambda place: place[0].preposition == "every", default=(None, 0))
+    if not part:
+        return None
+    label, amount = bare(part.words)[:at], bare(part.words)[at:]
+    what = _dimension(part.preposition, amount)
+    if clause.passive and clause.verb in PLANNED:
+        return slots(clause, "value" if what == "amount" else what, amount, "one")
+    if label in (("port",), ("version",)):
+        return slots(clause, label[0], amount, "one", limit=scope(parts, part.words))
+    others = [word for other in parts if other is not part for word in bare(other.words) if singular(word) not in UNITS]
+    return _of_verb(clause, what, amount, [*label, *others])
+
+
+def _of_verb(clause: Clause, what: str, amount: Words, about: list[str]) -> Slots | None:
+    counted = [word for word in amount[1:] if word.isalpha() and word not in EACH | {"of"}] if what == "amount" else []
+    about = [word for word in counted if singular(word) not in UNITS] + about
+    if clause.verb in ("take", "pay") and what == "amount" and about and clause.personal:
+        attribute = spelt(about)  # as "my rent is $900" has it
+    elif clause.verb in ("earn", "make") and what == "amount" and not about and clause.personal:
+        attribute = "salary"
+    else:
+        unit = [] if clause.verb in SINGLE or about else counted
+        attribute = spelt([clause.verb, *about, *unit, *([] if what == "amount" else [what])])
+    single = (clause.verb in SINGLE and what != "day") or clause.tense == "order" or what == "frequency"
+    return slots(clause, attribute, amount, "one" if single else "unsure")
+
+
+def _measure_at(part: Phrase) -> int | None:
+    words = bare(part.words)
+    if part.preposition == "from" or words[0] == "one":
+        return None
+    return next((at for at in range(len(words)) if measure(words[at:]) and not (at and is_name(words[at - 1]))), None)
+
+
+def _dimension(preposition: str, amount: Words) -> str:
+    what = measure(amount) or "amount"
+    if what == "amount" and (preposition == "every" or amount[0] in ("once", "twice") or "times" in amount):
+        return "frequency"
+    return "time" if what == "amount" and preposition == "at" and len(amount) == 1 else what
