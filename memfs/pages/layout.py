@@ -14,10 +14,11 @@ from memfs.records import Fact, Scene, Section
 from memfs.text.times import day
 
 TOPIC_WORDS = 9_000  # of distilled facts; the others are still recalled
-PAGE_BULLETS = 50
+PAGE_BULLETS = 60
 SMALLEST_PAGE = 7
 THEME_POOL = 120  # fewer facts than this show only a project's commonest words, not its themes
 EARLIER_BULLETS = 30
+LOOK_AGAIN = 20  # facts after a search for a theme has found none
 
 EARLIER = "Earlier"
 UNFILED = "Now"
@@ -101,9 +102,8 @@ def _fill(first: _Sheet, facts: Sequence[Fact], room: int, ways: Sequence[_Way])
         while part := next((part for takes, part in sheet.parts if takes(fact)), None):
             sheet = part
         sheet.facts.append(fact)
-        # Where no way of splitting applies yet, look again after a few more facts.
         over = len(sheet.facts) - room - 1
-        if over >= 0 and over % SMALLEST_PAGE == 0 and (cut := next(filter(None, (way(sheet) for way in ways)), None)):
+        if over >= 0 and over % LOOK_AGAIN == 0 and (cut := next(filter(None, (way(sheet) for way in ways)), None)):
             _split(sheet, *cut)
 
 

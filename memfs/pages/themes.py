@@ -1,15 +1,15 @@
 """What a group of facts is about, in their own words: the title of a page that splits off."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 
 from memfs.pages.likeness import CREDIT, FILLER, REMEMBERED
 from memfs.records import Fact
 
 MOST = 0.15  # a word in more of the facts than this is the whole topic's, not a theme's
+MOST_FOR_A_PAIR = 0.6
 SPACED = re.compile(r"`[^`]*`|[^\w\s'’-]")
 # A word that follows one of these is used as a noun.
 BEFORE_NOUN = frozenset(
@@ -36,7 +36,8 @@ def phrases(text: str) -> dict[str, tuple[str, bool]]:
         low = word.lower()
         stem = "" if low in FILLER or len(low) < 3 or not low.replace("-", "").isalpha() else _singular(low)
         if stem and stem not in GENERAL:
-            found[stem] = (word, before in BEFORE_NOUN or (word[0].isupper() and before not in ("", ".")))
+            name = word[0].isupper() and before not in ("", ".")
+            found[stem] = (word, name or before in BEFORE_NOUN or stem.endswith(("tion", "ment")))
             if stem_before and stem_before not in GENERAL:
                 found[f"{stem_before} {stem}"] = (f"{spelt_before} {word}", earlier in BEFORE_NOUN)
         earlier, before, stem_before, spelt_before = before, low, stem, word
@@ -45,22 +46,30 @@ def phrases(text: str) -> dict[str, tuple[str, bool]]:
 
 def theme_of(facts: Sequence[Fact], least: int, taken: set[str]) -> tuple[str, str] | None:
     """The stem and title of the phrase that best marks out at least `least` of the facts."""
-    found = [(phrases(fact.text), fact.session) for fact in facts]
-    best: tuple[float, str, str] | None = None
-    for stem, count in Counter(chain.from_iterable(each for each, _ in found)).items():
-        pair = " " in stem
-        if count < least or count > len(facts) * (0.6 if pair else MOST) or stem in taken:
-            continue
-        uses = [(*each[stem], session) for each, session in found if stem in each]
-        spelling = Counter(spelt for spelt, _, _ in uses).most_common(1)[0][0]
-        # A theme fills some conversations, where a merely common word is spread over all. A pair or a name says more.
-        density = count / len({session for _, _, session in uses})
-        if sum(noun for _, noun, _ in uses) >= (2 if pair else max(2, count / 4)) and (
-            pair or spelling.istitle() or density >= 2
-        ):
-            score = count * density * (3 if pair else 1)
-            best = max(best or (0, "", ""), (score, stem, spelling[0].upper() + spelling[1:]))
-    return best[1:] if best else None
+    holders: defaultdict[str, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        for stem in phrases(fact.text):
+            holders[stem].append(fact)
+    themes = [
+        theme
+        for stem, held in holders.items()
+        if least <= len(held) <= len(facts) * (MOST_FOR_A_PAIR if " " in stem else MOST) and stem not in taken
+        if (theme := _rated(stem, held))
+    ]
+    return max(themes)[1:] if themes else None
+
+
+def _rated(stem: str, facts: list[Fact]) -> tuple[float, str, str] | None:
+    uses = [phrases(fact.text)[stem] for fact in facts]
+    pair = " " in stem
+    if sum(noun for _, noun in uses) < (2 if pair else max(2, len(facts) / 4)):
+        return None
+    spelling = Counter(spelt for spelt, _ in uses).most_common(1)[0][0]
+    # A theme fills some conversations, where a merely common word is spread over all. A pair or a name says more.
+    density = len(facts) / len({fact.session for fact in facts})
+    if not (pair or spelling.istitle() or density >= 1.8):
+        return None
+    return len(facts) * density * (3 if pair else 1), stem, spelling[0].upper() + spelling[1:]
 
 
 def _singular(word: str) -> str:

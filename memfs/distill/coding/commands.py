@@ -30,6 +30,7 @@ TASK = cue(
     r"run|tests?|build|lint|fmt|format|check|typecheck|vet|clippy|deploy|migrate|generate|install|dev|serve|start|"
     r"make|just|rake|tox|nox|pytest|rspec|gradlew|mvn|verify|compile|bench|release|up"
 )
+ONE_OFF = re.compile(r"(?<![a-z])(?:debug|repro\w*|scratch|tmp|temp)(?![a-z])| -o ")
 OCCASION = re.compile(
     r" (?:to (?:verify|check|see|confirm|ensure|make sure|find)|again|after|before|one more|once)\b.*"
 )
@@ -59,9 +60,11 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
 
 
 def _weight(command: str, runs: int, advised: bool) -> float:
-    if ONE_TEST.search(command) or length(command) > 6 or command.count("/") > 2:
+    if ONE_TEST.search(command) or length(command) > 6 or ONE_OFF.search(command) or command.count("/") > 2:
         return 0.1
-    return 0.18 + 0.12 * bool(TASK.search(command)) + 0.07 * min(runs - 1, 3) + 0.22 * advised
+    # Run again and again in one conversation, a script is as likely a throwaway; a task is the project's.
+    task = bool(TASK.search(" ".join(word for word in command.split()[:3] if "/" not in word[2:])))
+    return 0.15 + task * (0.15 + 0.07 * min(runs - 1, 3)) + 0.22 * advised
 
 
 def _program(command: str) -> str:
