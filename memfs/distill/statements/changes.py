@@ -38,8 +38,8 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
     changed = replace(clause, tense="present", passive="").but(changed=True, passing=False)
     if clause.verb in TRADES or clause.rest[:2] == ("over", "as") or clause.rest[:2] == ("over", "from"):
         return _traded(changed, parts, bool(clause.passive))
-    if clause.verb == "rewrite":
-        parts = [Phrase("to", part.words) if part.preposition == "in" else part for part in parts]
+    if toward := {"rewrite": "in", "reschedule": "for", "postpone": "until", "delay": "until"}.get(clause.verb):
+        parts = [Phrase("to", part.words) if part.preposition == toward else part for part in parts]
     elif clause.verb not in SWAPS | SETS:
         return _renewed(clause)
     return _changed(changed, parts)
@@ -157,7 +157,10 @@ def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
 def _renewed(clause: Clause) -> Slots | None:
     """Has a new manager, Tom; got a new number: 555 0100."""
     rest = undated(clause.rest)
-    if clause.verb not in ("have", "get", "buy", "find", "set", "hit", "reach") or rest[:2] != ("a", "new"):
+    if clause.verb not in ("have", "get", "buy", "find", "set", "hit", "reach", "see", "hire") or rest[:2] != (
+        "a",
+        "new",
+    ):
         return None
     at = next((at for at, word in enumerate(rest) if word in (",", ";", "named", "called")), 0)
     if not at or not (head(rest[:at]) in PROPERTIES | ROLES or measure(rest[at + 1 :])):

@@ -129,6 +129,8 @@ def _lacks_subject(words: Words) -> bool:
         return bool(found) or form_of(words[1]) in ("base", "third")
     if found[1] == "gerund" or words[1] in AUXILIARIES | {"of", "'s"} or BE & set(words[1:5]):
         return False
+    if found[1] == "past" and found[0] in ("ditch", "drop", "cancel", "replace", "upgrade", "migrate", "rename"):
+        return True
     return found[0] in EVERYDAY or (found[1] != "third" and words[1] in DETERMINERS)
 
 
@@ -184,6 +186,8 @@ def predicate(subject: tuple[str, ...], words: Words, cues: Cues) -> Clause | No
             helpers.append(words[at])
         at += 1
     found = lexicon.verb(words[at]) if at < len(words) else None
+    if at + 2 < len(words) and words[at] == "can" and subject == ("I",) and words[at + 2][0].isdigit():
+        return predicate(subject, words[at + 1 :], cues)  # "can lift 70 kg" holds until it changes
     if at < len(words) and words[at] in MODALS:
         return Clause(subject, words[at], tuple(words[at + 1 :]), cues)
     if not found or (found[1] == "gerund" and not helpers):
@@ -197,7 +201,8 @@ def predicate(subject: tuple[str, ...], words: Words, cues: Cues) -> Clause | No
     )
     if helpers[:1] in (["has"], ["have"]):
         # "Has lived here for years" still holds; "has been to Rome" is over.
-        lasting = form == "gerund" or words[at] == "got" or bool({"since", "for"} & set(rest))
+        stative = form == "gerund" or words[at] == "got" or (verb == "be" and not is_person(subject))
+        lasting = stative or bool({"since", "for"} & set(rest))
         past, cues = not lasting, replace(cues, passing=False)
         verb = "have" if words[at] == "got" else verb
     if form == "gerund" and verb in ("move", "go", "join", "leave", "start", "become", "get"):

@@ -17,6 +17,7 @@ from memfs.distill.statements.lexicon import (
     form_of,
     head,
     is_a,
+    is_exact,
     is_name,
     is_ordinary,
     kind_of,
@@ -88,6 +89,9 @@ def owner_and_attribute(words: Words) -> tuple[tuple[str, ...], str]:
     links = [at for at, word in enumerate(words) if at > 1 and word in PREPOSITIONS | RELATIVES]
     names = [at for at, word in enumerate(words) if links and at > links[0] and (is_name(word) or word[0].isdigit())]
     if names:
+        # With one preposition the owner runs to the end: "the price of the Pro plan".
+        if not any(at > links[0] and not names[0] < at < names[-1] for at in links) and words[links[0]] == "of":
+            return words[links[0] + 1 :], spelt(bare(words[: links[0]]))
         left = [word for word in (*words[: names[0]], *words[names[-1] + 1 :]) if word not in ARTICLES]
         return words[names[0] : names[-1] + 1], spelt(left[:-1] if left[-1] in PREPOSITIONS else left)
     if links and words[links[0]] in ("of", "for") and words[links[0] + 1 :]:
@@ -136,14 +140,9 @@ def _placed(clause: Clause) -> Slots | None:
         return slots(replace(clause, subject=("I",)), PLACEHOLDERS[head(clause.subject)], name_at(first), "one")
     if (kind := kind_of(first)) and any(map(is_name, first)):
         return slots(clause, kind.name, first, "unsure")
-    if preposition in ("in", "at", "on", "under") and (len(first) > 1 or _is_exact(first)):
-        return slots(clause, "location", first, "one" if _is_exact(first) else "unsure")
+    if preposition in ("in", "at", "on", "under") and (len(first) > 1 or is_exact(first[-1])):
+        return slots(clause, "location", first, "one" if is_exact(first[-1]) else "unsure")
     return None
-
-
-def _is_exact(words: Words) -> bool:
-    """A name, a number or an address."""
-    return is_name(words[-1]) or not words[-1].replace("-", "").isalpha()
 
 
 def _schedule(rest: Words) -> list[str]:

@@ -106,6 +106,11 @@ def is_name(word: str) -> bool:
     return word != "I" and (word != word.lower() or word[0] in '`"“')
 
 
+def is_exact(word: str) -> bool:
+    """A name, a number or an identifier."""
+    return is_name(word) or not word.replace("-", "").replace("'", "").isalpha()
+
+
 def head(words: Words) -> str:
     """The noun that a simple phrase is about, in the singular."""
     return singular(folded(words[-1])) if words else ""

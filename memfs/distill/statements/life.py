@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import ARTICLES, Words, among, head, kind_of, names_a
+from memfs.distill.statements.lexicon import ARTICLES, Words, among, head, is_ordinary, kind_of, names_a
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -91,8 +91,9 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     name = " ".join(name_at(target))
     if (name and not is_place(name) and kind_of(name_at(target))) or not (found := _home(clause, parts)):
         return None
-    # "We moved to Larch" may be about a tool.
-    unclear = name and not is_place(name) and clause.cues.plural and clause.verb == "move"
+    # "We moved to Larch" and "we moved to NuBuild" may be about tools.
+    branded = bool(name) and (is_ordinary(name.lower()) or not name.istitle() or bool(after(parts, "for")))
+    unclear = branded and not is_place(name) and clause.cues.plural and clause.verb == "move"
     return replace(found, previous=value(origin), mode="unsure" if unclear else found.mode)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import MODALS, PREPOSITIONS, PRONOUNS, among, is_name, kind_of
+from memfs.distill.statements.lexicon import MODALS, PREPOSITIONS, PRONOUNS, among, is_exact, is_name, kind_of
 from memfs.distill.statements.measures import measured
 from memfs.distill.statements.phrases import (
     Phrase,
@@ -18,6 +18,7 @@ from memfs.distill.statements.phrases import (
     undated,
     whole_name,
 )
+from memfs.distill.statements.tools import work_with
 from memfs.records.facts import Mode
 
 ONCE = among(
@@ -48,7 +49,7 @@ def related(clause: Clause) -> Slots | None:
     if found := measured(clause):
         return found
     if parts:
-        return _in_charge(clause, parts) or _habit(clause, parts)
+        return _in_charge(clause, parts) or work_with(clause, parts) or _habit(clause, parts)
     return (
         Slots(clause.subject, clause.verb, None, "end")
         if clause.negated
@@ -112,6 +113,18 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
         # "Teaches at Hill School", "buys bread from Mara's".
         attribute = spelt([clause.verb, *(bare(first) if len(parts) > 1 else ()), last.preposition])
         return slots(clause, attribute, last.words, "many", limit=scope(parts[1:-1]))
+    if clause.verb in ("run", "sit", "live") and preposition in ("in", "at") and not clause.personal:
+        return slots(clause, "location", first, "unsure")
+    if (
+        not preposition
+        and len(parts) > 1
+        and last.preposition in ("as", "in", "with", "to")
+        and all(map(is_exact, last.words))
+    ):
+        # "Writes dates as YYYY-MM-DD": how a thing is done.
+        attribute = spelt([clause.verb, *bare(first), last.preposition])
+        manner = not clause.personal or clause.tense == "order" or clause.cues.plural or last.preposition == "as"
+        return slots(clause, attribute, last.words, "many", "one" if manner else "unsure", scope(parts[1:-1]))
     verb, kind = f"{clause.passive or clause.verb} {preposition}".strip(), kind_of(first[-2:])
     if kind and kind.exclusive and kind.name not in ("color", "length"):
         return slots(clause, f"{verb} {kind.name}", first, "many", limit=scope(parts[1:]))

@@ -63,6 +63,8 @@ def _where(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return slots(clause, "origin", name, "unsure")
     if preposition in ("on", "in") and head(first) in UNITS | {"grade", "plan"}:
         return slots(clause, head(first), first, "unsure")
+    if preposition == "in" and bare(first)[1:2] in (("year",), ("semester",)):
+        return slots(clause, "school year", bare(first)[:2], "one")
     if not clause.cues.changed or not name or after(parts, "for", "on", "with" if preposition != "with" else ""):
         return None
     # "I am in Rome now" may be about an afternoon, unless the sentence speaks of moving.

@@ -26,14 +26,16 @@ ADDED = re.compile(
     r"a second|alongside|besides|one of)\b"
 )
 PASSING = re.compile(
-    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|today|tonight|tomorrow|until|"
+    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|today|tonight|tomorrow|(?<!postponed )(?<!delayed )until|"
     r"for (?:the|a|a few|a couple of|\d+|two|three|six) (?:next \w+ )?(?:day|week|weekend|month|summer|winter|"
     r"semester|holiday|while|time being)s?|on (?:holiday|vacation))\b"
 )
 PLURAL = re.compile(r"\bwe\b|\band others\b")
 MOVING = re.compile(r"\b(?:moved?|relocat\w+|settled|unpack\w+)\b")
 WORKING = re.compile(r"\b(?:jobs?|careers?|employers?|compan(?:y|ies)|role|full-time|professional\w*|for a living)\b")
-BYGONE = re.compile(r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first)\b")
+BYGONE = re.compile(
+    r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first|first (?:job|car|home|flat|apartment|phone))\b"
+)
 DOUBTED = re.compile(
     r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
     rf"in (?:my|their|a) dream|kidding|next {PERIOD}(?<!day))\b",
@@ -69,6 +71,8 @@ TITLE = re.compile(
 IDIOMS = (
     (r"\b[Nn]o longer\b", "not"),
     (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
+    (r"\bbased out of\b", "based in"),
+    (r"\ball (?:of )?(?=(?:my|their|the) )", ""),
     (r"\bin favou?r of\b", "for"),
     (r"\bmade the move\b", "moved"),
     (r"\bmade the (?:switch|jump)\b", "switched"),
@@ -77,6 +81,12 @@ IDIOMS = (
     (r"\b(?:am|is|are) (?:\w+ly )?into\b|\b(?:am|is|are) a (?:big |huge )?fan of\b", "like"),
     (r"\bI (?:wants?|would like|prefers?) to be (?:called|addressed as)\b", "I am called"),
     (r"^(?:(\w+) and I|I and (\w+)) (broke|split) up", r"I \3 up with \1\2"),
+    (r"^(?:[A-Z]\w+ and I|I and [A-Z]\w+)\b", "I"),
+    (r"^.*\b(?:reach(?:ed)?|contact(?:ed)?|e?mail)(?: me| them| I)? at (?=[^\s@]+@)", "my email is "),
+    (
+        r"^.*\b(?:reach(?:ed)?|contact(?:ed)?|call|text)(?: me| them| I)? (?:at|on) (?=\+?\d[\d -]{6})",
+        "my phone number is ",
+    ),
     (r"^.{0,30}\b(?:was|is|had|started) (?:my|their) first (?:day|week) (?=at|with)", "I started a job "),
     (r"^Home for (?:me|us|I) is\b", "my home is"),
 )

@@ -3,8 +3,20 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import PRONOUNS, Kind, Words, among, head, is_name, kind_of
-from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, name_at, scope, slots, spelt, value
+from memfs.distill.statements.lexicon import MODALS, PRONOUNS, Kind, Words, among, head, is_name, kind_of
+from memfs.distill.statements.phrases import (
+    Frame,
+    Phrase,
+    Slots,
+    after,
+    bare,
+    name_at,
+    scope,
+    slots,
+    spelt,
+    value,
+    whole_name,
+)
 from memfs.facts.keys import words as key_words
 from memfs.records.facts import Mode
 
@@ -16,7 +28,7 @@ POSSESSIONS = frozenset({"car", "phone", "computer", "camera"})
 GENERAL_PURPOSES = among(
     "coding programming editing development writing code everything indentation indent note browsing main primary "
     "daily driver music testing test managing management dependency package here this project repo repository "
-    "codebase app application service hosting deployment account plan subscription ticket issue"
+    "formatting linting codebase app application service hosting deployment account plan subscription ticket issue"
 )
 REPLIES = among("answer reply response explanation")
 
@@ -82,6 +94,14 @@ def run_on(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return None
     purposes = [part if part.preposition else Phrase("for", part.words) for part in parts if part is not means]
     return chosen(clause, means.words, purposes, sure=clause.verb in ("host", "license", "bank"))
+
+
+def work_with(clause: Clause, parts: list[Phrase]) -> Slots | None:
+    """Takes notes in Obsidian, formats code with Prettier: any verb, if a known tool is the means."""
+    means = parts[-1] if parts and clause.tense != "past" and clause.verb not in MODALS else None
+    kind = tool_kind(means.words) if means and means.preposition in ("in", "with", "on", "via") else None
+    named = means and whole_name(means.words)
+    return run_on(clause, parts) if named and kind and kind.exclusive and kind.name not in POSSESSIONS else None
 
 
 def _is_means(part: Phrase) -> bool:
