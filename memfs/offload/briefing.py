@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from memfs.offload.digest import inert
 from memfs.offload.mermaid import Finding, sketch
-from memfs.offload.messages import Item
 from memfs.offload.names import names_in, within
 from memfs.offload.steps import Step
+from memfs.records import Event
 from memfs.text.ids import short
 from memfs.text.tokens import clip
 
@@ -16,9 +16,9 @@ ROOM = 4200  # characters, apart from the status and the findings
 NOTES_ROOM = 6000
 PHASES = 4
 RECENT = 4
-USED, SAID, SEEN = 4.0, 2.0, 0.5  # what a name counts in a call, in the agent's prose, and in a result
-MEMORY = 10  # messages after which it counts about a third of that
-LOOK_BACK = 600  # messages
+WORTH = {"tool_call": 4.0, "message": 2.0, "tool_result": 0.5}  # what a name counts, by where it stood
+MEMORY = 15  # events after which it counts about a third of that
+LOOK_BACK = 600  # events
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +41,13 @@ def briefing(steps: Sequence[Step], notes: Notes, names: Sequence[str] = (), roo
     return "<memfs-canvas>\n" + inert("\n".join([opening, *rows, *told])) + "\n</memfs-canvas>"
 
 
-def likely_names(folded: Sequence[Item], in_view: str) -> list[str]:
+def likely_names(folded: Sequence[tuple[Event, str]], in_view: str) -> list[str]:
     """The names that are leaving the view, the likeliest to be needed first: those used often, and lately."""
     scores: dict[str, float] = defaultdict(float)
-    for age, item in enumerate(reversed(folded[-LOOK_BACK:])):
-        weight = (1 + age / MEMORY) ** -1.5
-        sources = [
-            (SAID, item.text),
-            *((USED, c.arguments) for c in item.calls),
-            *((SEEN, r.text) for r in item.results),
-        ]
-        for worth, text in sources:
-            for name, count in names_in(text).items():
-                scores[name] += weight * worth * min(count, 4) ** 0.5
+    for age, (event, text) in enumerate(reversed(folded)):
+        weight = WORTH.get(event.kind, 0) * (1 + age / MEMORY) ** -1.5
+        for name, count in names_in(text).items():
+            scores[name] += weight * min(count, 4) ** 0.5
     visible = names_in(in_view)
     return sorted((name for name in scores if name not in visible), key=lambda name: -scores[name] / (len(name) + 1))
 

@@ -44,7 +44,9 @@ def notes_on(page: str) -> Notes:
     return Notes(goal, status, tuple(finding for finding in findings if finding.text))
 
 
-def redrawn(page: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Callable[[Step], str]) -> str:
+def redrawn(
+    page: str, title: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Callable[[Step], str]
+) -> str:
     def edit(lines: list[str]) -> None:
         numbers = {step.node_id: step.number for step in steps}
         for index in range(_count(lines, "memfs_notes"), len(notes)):
@@ -57,7 +59,7 @@ def redrawn(page: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], 
         sections.set_field(lines, "memfs_steps", len(steps))
         sections.set_field(lines, "memfs_notes", len(notes))
         written = notes_on("\n".join(lines))
-        source = graph(written.goal, written.status, steps, written.findings).source
+        source = graph(written.goal or title, written.status, steps, written.findings).source
         sections.redraw(lines, "graph", ["```mermaid", *source.split("\n"), "```"])
         sections.redraw(lines, "phases", _phase_lines(steps))
 

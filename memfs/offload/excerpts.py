@@ -22,10 +22,12 @@ def line_range(spelt: str) -> range:
 
 
 def select(lines: Iterable[str], wanted: str | None = None, grep: str | None = None) -> Iterator[Line]:
-    """Numbered lines. `grep` is plain text in any letter case, and `a|b` finds either."""
+    """Numbered lines, from lines with their ends. `grep` is plain text in any case, and `a|b` finds either."""
     span = line_range(wanted or "1-")
     words = [word for word in (grep or "").lower().split("|") if word] or [(grep or "").lower()]
-    for number, line in enumerate(lines, 1):
+    number, ended = 0, True
+    for line in lines:
+        number, ended = number + ended, line.endswith("\n")  # a very long line comes in pieces
         if number >= span.stop:
             return
         if number in span and (hits := [at for word in words if (at := line.lower().find(word)) >= 0]):

@@ -177,7 +177,8 @@ def _json(text: str) -> Reading | None:
     failures = [line for line, (path, leaf) in shown.items() if _reports_failure(path, leaf)]
     # One example of each field, the outer ones first and links last.
     examples = {shape(path): line for line, (path, _) in reversed(shown.items())}
-    fields = sorted([*examples.values()][::-1], key=lambda line: ("://" in line[1], shown[line][0].count(".")))
+    first = reversed(examples.values())
+    fields = sorted(first, key=lambda line: ("://" in line[1], shown[line][0].count(".")))
     parts = [Part("Failures", failures, 0.35, 6), Part("End", [*shown][-4:], 0.1), Part("Fields", fields, 0.55)]
     summary = counted(len(value), "item" if isinstance(value, list) else "key")
     return Reading("JSON", [*parts, Part("Start", [*shown][:200], 0.1, 10)], summary)

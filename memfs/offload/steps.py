@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memfs.offload.actions import Activity, action
+from memfs.offload.digest import digested
 from memfs.offload.kinds import TALLY
 from memfs.offload.skim import clean, is_trouble
 from memfs.records import Event
@@ -54,15 +55,18 @@ class StepReader:
         self.steps: list[Step] = []
         self.goal = ""
         self.reply = ""  # the agent's last words, while no step has followed them
-        self._calls: dict[str | None, Event] = {}
+        self.calls: dict[str | None, Event] = {}  # the latest with each call id
+        self.results: dict[str, Event] = {}  # by node_id
+        self._places: dict[str, int] = {}
         self._request = self._learned = ""
 
     def read(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.kind == "tool_call":
-                self._calls[event.call_id] = event
-            elif event.kind == "tool_result" and event.node_id:
-                self.steps.append(self._step(event))
+                self.calls[event.call_id] = event
+            elif event.kind == "tool_result" and event.node_id and not digested(event.text):
+                self.results[event.node_id], self._places[event.node_id] = event, len(self.steps)
+                self.steps.append(self._step(event, event.call_id))
                 self._request = self._learned = self.reply = ""
             elif event.kind == "message" and event.role == "user":
                 self._request = clip(prose(event.text), 200) or self._request
@@ -72,15 +76,22 @@ class StepReader:
                 self._learned = explanation(event.text) or self._learned
                 self.reply = clip(prose(event.text), 300)
 
-    def _step(self, result: Event) -> Step:
-        call = self._calls.pop(result.call_id, None)
+    def link(self, node_id: str, call_id: str) -> None:
+        """A step that was offloaded by itself has turned up in the history, as the answer to this call."""
+        place = self._places.get(node_id)
+        if place is not None and (old := self.steps[place]).tool_call_id != call_id:
+            new = self._step(self.results[node_id], call_id)
+            self.steps[place] = replace(new, number=old.number, request=old.request, learned=old.learned)
+
+    def _step(self, result: Event, call_id: str | None) -> Step:
+        call = self.calls.get(result.call_id) or self.calls.get(call_id)
         tool = result.tool or (call and call.tool) or "tool"
         done = action(tool, call.text if call else "")
         failed, outcome = _outcome(result, done.activity)
         return Step(
             node_id=result.node_id or "",
             result_ref=result.result_ref or "",
-            tool_call_id=result.call_id,
+            tool_call_id=call_id,
             number=len(self.steps) + 1,
             tool=tool,
             summary=done.summary,
@@ -121,7 +132,8 @@ def _outcome(result: Event, activity: Activity) -> tuple[bool, str]:
     failed = result.failed or bool(code and int(code[1]))
     if activity == "look":  # a search exits with 1 when it finds nothing, and what a file says is no failure
         trouble = next((line for line in lines[:3] if is_trouble(line)), "") if failed else ""
-        return bool(trouble or result.failed), trouble or (lines[0] if result.failed and lines else "")
+        cause = trouble or (lines[0] if result.failed and lines and not code else "")
+        return bool(cause), cause
     tally = "; ".join([line.strip("= ") for line in lines[-12:] if TALLY.search(line[:300])][-2:])
     raised = next((line for line in reversed(lines) if EXCEPTION.match(line)), "")
     crashed = bool(raised) and not tally and raised in lines[-2:]

@@ -1,0 +1,147 @@
+"""`skills/<name>/SKILL.md`: drafting, listing and accepting. A page that anyone has touched is never drafted again."""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal
+
+from memfs.errors import MemfsError, NotFoundError
+from memfs.offload import sections
+from memfs.offload.canvas import code
+from memfs.offload.drawing import Drawing
+from memfs.offload.journal import Journal
+from memfs.offload.steps import Step
+from memfs.pages.shelf import Pages
+from memfs.pages.templating import render
+from memfs.records import Page
+from memfs.skills.procedure import procedure
+from memfs.store import Store
+from memfs.store.capture import session_name
+from memfs.text.ids import fingerprint, make_id
+from memfs.text.markdown import escape, printable, wikilink
+from memfs.text.tokens import clip
+from memfs.vault.names import slug, unused
+
+LONGEST_NAME = 50  # the format allows 64, and a number may follow
+NOT_TEXT = re.compile(r"[\d-]+|0[xbo]\w+|\d+e-?\d+|y|n|yes|no|on|off|true|false|null")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skill:
+    id: str
+    name: str
+    status: Literal["draft", "accepted"]
+    description: str
+    path: str
+    text: str  # the whole page
+
+
+def skills(pages: Pages) -> list[Skill]:
+    return [_skill(page, pages.text(page.id) or "") for page in pages.store.index.pages.of_kind("skill")]
+
+
+def find(pages: Pages, name: str) -> Skill:
+    """By its name, the start of its id, or the task that it came from."""
+    known = skills(pages)
+    found = [skill for skill in known if name == skill.name] or [s for s in known if s.id == make_id("k", name)]
+    found = found or [skill for skill in known if len(name) > 2 and skill.id.startswith(name)]
+    if len(found) != 1:
+        raise NotFoundError(f"No skill is named {name[:80]!r}.", "`memfs skills` lists them.")
+    return found[0]
+
+
+def accept(pages: Pages, name: str) -> Skill:
+    def accepted(page: str) -> str:
+        if not page:
+            raise NotFoundError(f"{skill.path} is missing or empty.", "Restore it, or draft the skill again.")
+        return sections.on_lines(page, lambda lines: sections.set_field(lines, "memfs_status", "accepted"))
+
+    with pages.store.writing():
+        skill = find(pages, name)
+        pages.update(skill.id, "skill", skill.name, accepted)
+        return find(pages, skill.id)
+
+
+def draft(pages: Pages, task: str) -> Skill:
+    store = pages.store
+    with store.writing():
+        drawing = Drawing(Journal(store, session_name(task)), pages)
+        if not drawing.journal.read().steps:
+            raise MemfsError(f"The task {task!r} has no steps to learn from.", "`memfs canvas` lists the tasks.")
+        drawing.draw()
+        id = make_id("k", drawing.journal.session)
+        known = store.index.pages.get(id)
+        name = _folder(known) if known else _new_name(store, drawing.title)
+        fresh = _sealed(_drafted(drawing, id, name))
+        pages.update(id, "skill", name, lambda page: page if page and _sealed(page) != page else fresh)
+        return find(pages, id)
+
+
+def _sealed(page: str) -> str:
+    """With a hash of the rest of it. If sealing changes a page, someone has edited or accepted it."""
+
+    def seal(lines: list[str]) -> None:
+        sections.set_field(lines, "memfs_seal", "none")
+        sections.set_field(lines, "memfs_seal", "s" + fingerprint(*lines, length=8))
+
+    return sections.on_lines(page, seal)
+
+
+def _drafted(drawing: Drawing, id: str, name: str) -> str:
+    steps, notes, page = drawing.journal.read().steps, drawing.notes(), drawing.path or ""
+    learned = procedure(steps)
+    goal = notes.goal or drawing.title
+
+    def cite(node_id: str | None) -> str:
+        return f" ({wikilink(page, node_id, node_id)})" if node_id else ""
+
+    def told(step: Step, outcome: bool = True) -> str:
+        ending = f" → {escape(step.outcome or 'failed')}" if outcome and (step.outcome or step.failed) else ""
+        return f"{code(step.summary)}{ending}{cite(step.node_id)}"
+
+    findings = [escape(finding.text) + cite(finding.node_id) for finding in notes.findings]
+    stated = [f"The agent said: {escape(step.learned)}{cite(step.node_id)}" for step in steps if step.learned]
+    description = f"Use for a task like: {clip(goal, 400)} Gives the steps that worked and the dead ends."
+    return render(
+        drawing.store.vault, "skill.md.j2", id=id, skill=name, title=escape(drawing.title), goal=escape(goal),
+        description=json.dumps(re.sub("[<>\ufffe\uffff]", "", printable(description)), ensure_ascii=False),
+        canvas=wikilink(page, label="the task's canvas"), findings=findings or stated[-1:],
+        worked=[f"{verb}: {told(step, step.failed)}" for verb, step in learned.worked], left_out=learned.left_out,
+        dead_ends=list(map(told, learned.dead_ends)), checks=list(map(told, learned.checks)), doubt=learned.doubt,
+    )  # fmt: skip
+
+
+def _new_name(store: Store, title: str) -> str:
+    """The format wants a-z, digits and single hyphens, and the same name for the folder."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    name = slug(plain, "").strip("_")[:LONGEST_NAME].strip("-") or f"task-{fingerprint(title, length=6)}"
+    folder = store.vault.file(store.vault.own("skills"))
+    taken = {entry.name.lower() for entry in folder.iterdir()} if folder.is_dir() else set()
+    # Windows reserves some names, and YAML reads others as numbers, dates or truth values.
+    usable = slug(name) == name and not NOT_TEXT.fullmatch(name)
+    return unused("*", name if usable else f"task-{name}", taken.__contains__)
+
+
+def _folder(page: Page) -> str:
+    return PurePosixPath(page.path).parent.name
+
+
+def _skill(page: Page, text: str) -> Skill:
+    import yaml
+
+    lines = text.split("\n")
+    try:  # every value as the text that was written
+        front = yaml.load(text[:20_000][3:].partition("\n---")[0], yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        front = None
+    description = front.get("description") if isinstance(front, dict) else sections.field(lines, "description")
+    return Skill(
+        id=page.id,
+        name=_folder(page),
+        status="accepted" if sections.field(lines, "memfs_status") == "accepted" else "draft",
+        description=description if isinstance(description, str) else "",
+        path=page.path,
+        text=text,
+    )
