@@ -27,8 +27,8 @@ SAME_ATTRIBUTE = {
     "email address": "email", "e mail": "email", "home address": "address", "text editor": "editor",
     "code editor": "editor", "ide": "editor", "os": "operating system", "db": "database", "boss": "manager",
     "supervisor": "manager", "timezone": "time zone", "wife": "spouse", "husband": "spouse", "vehicle": "car",
-    "girlfriend": "partner", "boyfriend": "partner", "laptop": "computer", "surname": "last name", "weigh": "weight", "cost": "price",
-
+    "girlfriend": "partner", "boyfriend": "partner", "laptop": "computer", "surname": "last name",
+    "weigh": "weight", "cost": "price",
     "work shift": "shift", "number": "phone number", "favorite editor": "editor", "preferred editor": "editor",
 }  # fmt: skip
 

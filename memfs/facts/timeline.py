@@ -11,8 +11,9 @@ from memfs.records import Fact
 from memfs.records.facts import Status
 from memfs.text.ids import fingerprint
 
-VALUE_WORDS = 8  # of a longer value, only the first words can be ended by name
+VALUE_WORDS = 16  # of a longer value, only the first words can be ended by name
 MOST_RIVALS = 5
+MOST_COMPARED = 50  # a value that replaces nothing is compared with only so many of the latest
 
 
 def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
@@ -26,7 +27,9 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
         whole, value = ("key", key.subject, key.attribute), ("value", *key, *value_of(fact))
         offers += [whole, value]
         offers += [("word", key.subject, word) for word in value_of(fact)[:VALUE_WORDS] if fact.value]
-        seeks += [value, *(("word", key.subject, word) for word in ended_by(fact))]
+        # An ending must match in every word, so it need only seek the one that is likeliest to be rare.
+        ended = sorted(ended_by(fact), key=lambda word: (-len(word), word))[: None if fact.previous else 1]
+        seeks += [value, *(("word", key.subject, word) for word in ended)]
         if fact.mode in ("one", "unsure") or (fact.mode == "end" and not fact.value):
             seeks.append(whole)
     offered, sought = (frozenset(fingerprint(fact.project, *parts) for parts in side) for side in (offers, seeks))
@@ -84,21 +87,26 @@ def _is_plan(fact: Fact) -> bool:
 
 def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
     intervals: list[_Interval] = []
-    offering: defaultdict[str, set[_Interval]] = defaultdict(set)
-    seeking: defaultdict[str, set[_Interval]] = defaultdict(set)
+    offering: defaultdict[str, list[_Interval]] = defaultdict(list)
+    ending: defaultdict[str, list[_Interval]] = defaultdict(list)  # a later fact may resume what these ended
     for fact in facts:
         offers, seeks = links(fact)
-        near: set[_Interval] = set()
-        for table, tokens in ((offering, seeks), (seeking, offers)):
-            for token in tokens:
-                table[token] = {interval for interval in table[token] if not interval.successor}
-                near |= table[token]
+        recent = -MOST_COMPARED if fact.mode == "unsure" else 0
+        near = {interval for token in seeks for interval in _held(offering[token])[recent:]}
+        near.update(interval for token in offers for interval in _held(ending[token]))
         own = _place(fact, sorted(near, key=lambda interval: interval.rank), len(intervals))
         if len(own.members) == 1:
             intervals.append(own)
-        for table, tokens in ((offering, offers), (seeking, seeks)):
+        for table, tokens in ((offering, offers), (ending, seeks if fact.mode == "end" else ())):
             for token in tokens:
-                table[token].add(own)
+                if len(own.members) == 1 or own not in table[token]:
+                    table[token].append(own)
+    return intervals
+
+
+def _held(intervals: list[_Interval]) -> list[_Interval]:
+    """Drops closed intervals in place, so that a long timeline is not read again for each change."""
+    intervals[:] = [interval for interval in intervals if not interval.successor]
     return intervals
 
 
@@ -107,28 +115,31 @@ def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
     verdicts = [(interval, judge(interval.members[0], fact)) for interval in held]
     own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
     own.members.append(fact)
-    own.confirmed_at = max(own.confirmed_at, fact.confirmed_at or "")
+    own.confirmed_at = max(own.confirmed_at, _vouched_at(fact))
     # With two jobs on record, naming one of them again says nothing about the other.
     restated = len(own.members) > 1 and not announces_change(fact)
     for other, verdict in verdicts:
         if verdict not in (Verdict.REPLACES, Verdict.RIVALS) or (restated and other.members[0].mode == "many"):
             continue
+        overruled = any(member.id in fact.overrules for member in other.members)
         if other.confirmed_at > max(fact.said_at, own.confirmed_at):
             _prefer(other, own)
-        elif verdict is Verdict.RIVALS or _is_plan(fact):
+        elif (verdict is Verdict.RIVALS or _is_plan(fact)) and not overruled:
             _prefer(own, other)
         else:
-            other.successor, other.ended_at = own, max(fact.valid_at or fact.said_at, _last_held(other))
+            other.successor, other.ended_at = own, max(fact.valid_at or fact.said_at, _moment(other.members[-1]))
     return own
+
+
+def _vouched_at(fact: Fact) -> str:
+    """When a person last said that it holds. To state a fact about the past is not to say that."""
+    stated = fact.origin == "person" and fact.confirmed_at == fact.known_from
+    return "" if stated else fact.confirmed_at or ""
 
 
 def _prefer(winner: _Interval, loser: _Interval) -> None:
     loser.rivals = [rival for rival in loser.rivals if rival is not winner]
     winner.rivals = [loser, *(rival for rival in winner.rivals if rival is not loser)][:MOST_RIVALS]
-
-
-def _last_held(interval: _Interval) -> str:
-    return _moment(interval.members[-1])
 
 
 def _known_until(interval: _Interval) -> str | None:

@@ -32,8 +32,10 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
         if (found := copular(now)) and (found.mode == "one" or clause.verb == "become"):
             return found
     done = clause.tense != "present" or bool(clause.passive) or clause.verb in ("switch", "migrate")
-    if not done:
-        return _renewed(clause)
+    return _renewed(clause) or (_done(clause) if done else None)
+
+
+def _done(clause: Clause) -> Slots | None:
     parts = phrases(_without_when(clause.rest))
     changed = replace(clause, tense="present", passive="").but(changed=True, passing=False)
     if clause.verb in TRADES or clause.rest[:2] == ("over", "as") or clause.rest[:2] == ("over", "from"):
@@ -41,7 +43,7 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
     if toward := {"rewrite": "in", "reschedule": "for", "postpone": "until", "delay": "until"}.get(clause.verb):
         parts = [Phrase("to", part.words) if part.preposition == toward else part for part in parts]
     elif clause.verb not in SWAPS | SETS:
-        return _renewed(clause)
+        return None
     return _changed(changed, parts)
 
 

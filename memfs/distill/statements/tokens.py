@@ -26,7 +26,8 @@ ADDED = re.compile(
     r"a second|alongside|besides|one of)\b"
 )
 PASSING = re.compile(
-    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|today|tonight|tomorrow|(?<!postponed )(?<!delayed )until|"
+    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|today|tonight|tomorrow|"
+    r"(?<!postponed )(?<!delayed )until|"
     r"for (?:the|a|a few|a couple of|\d+|two|three|six) (?:next \w+ )?(?:day|week|weekend|month|summer|winter|"
     r"semester|holiday|while|time being)s?|on (?:holiday|vacation))\b"
 )
@@ -34,7 +35,8 @@ PLURAL = re.compile(r"\bwe\b|\band others\b")
 MOVING = re.compile(r"\b(?:moved?|relocat\w+|settled|unpack\w+)\b")
 WORKING = re.compile(r"\b(?:jobs?|careers?|employers?|compan(?:y|ies)|role|full-time|professional\w*|for a living)\b")
 BYGONE = re.compile(
-    r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first|first (?:job|car|home|flat|apartment|phone))\b"
+    r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first|"
+    r"first (?:job|car|home|flat|apartment|phone))\b"
 )
 DOUBTED = re.compile(
     r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
