@@ -121,7 +121,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def _typed(data: Mapping[str, Any], name: str, kind: type, path: Path) -> Any:
     value = data.get(name) or kind()
     if not isinstance(value, kind):
-        wanted = {dict: "a mapping", list: "a list", str: "text"}[kind]
+        wanted = {"dict": "a mapping", "list": "a list", "str": "text"}[kind.__name__]
         raise MemfsError(f"{path}: `{name}` must be {wanted}.", "Mend that line.")
     return value
 

@@ -3,11 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from memfs.text.markdown import printable
+
+if TYPE_CHECKING:
+    from memfs import Memory
 
 app = typer.Typer(
     help="Memory for AI agents, kept in files that people can read.",
@@ -22,6 +25,13 @@ VaultOption = Annotated[
     typer.Option("--vault", metavar="DIR", help="The vault. Default: MEMFS_VAULT, the nearest one above, or ~/memfs."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def open_memory(vault: Path | None) -> "Memory":
+    from memfs import Memory
+    from memfs.config import find_vault
+
+    return Memory(find_vault(vault))
 
 
 def say(text: str = "") -> None:

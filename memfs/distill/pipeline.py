@@ -65,8 +65,12 @@ def _records(claims: Sequence[Claim], events: Mapping[str, Event], fresh: frozen
     ordinals: Counter[str] = Counter()
     for claim in claims:
         text = one_line(printable(one_line(claim.text)))
-        spans = tuple(s for s in claim.spans if s.source[0] == "n" or _quotes(events.get(s.source), s.start, s.end, s.quote))
-        if not (0 < len(text) <= LONGEST_FACT and spans[:1] == claim.spans[:1] and any(s.source in fresh for s in spans)):
+        spans = tuple(
+            s for s in claim.spans if s.source[0] == "n" or _quotes(events.get(s.source), s.start, s.end, s.quote)
+        )
+        if not (
+            0 < len(text) <= LONGEST_FACT and spans[:1] == claim.spans[:1] and any(s.source in fresh for s in spans)
+        ):
             continue
         if not (event := events.get(spans[0].source)) or event.kind == "tool_result":
             continue  # a tool's output may support a fact, and never be its origin

@@ -80,7 +80,9 @@ class Editor:
         def retraction(id: str) -> Record:
             span = unsettled[id].spans[0]
             together = {"with": groups[id]} if len(groups[id]) > 1 else {}
-            return Record(type="retract", target=id, body={"spans": [[span.source, span.start, span.end]]} | together | why)
+            return Record(
+                type="retract", target=id, body={"spans": [[span.source, span.start, span.end]]} | together | why
+            )
 
         return self._act("retracted", facts, retraction)
 
@@ -137,7 +139,12 @@ class Editor:
         return self.store.add(Conversation(session=f"memfs-{now[:7]}", messages=(message,), title=title))[0]
 
     def _act(
-        self, how: str, facts: Sequence[Fact], record: Callable[[str], Record], said: str | None = None, turn: object = 0
+        self,
+        how: str,
+        facts: Sequence[Fact],
+        record: Callable[[str], Record],
+        said: str | None = None,
+        turn: object = 0,
     ) -> bool:
         # Each repeat gets the record too, so that it does not part from the fact and come back as another.
         return self._write(how, facts, [record(id) for fact in facts for id in _members(fact)], said, turn)

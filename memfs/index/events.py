@@ -53,6 +53,15 @@ class Events:
         stored = "SELECT id FROM event_lines WHERE kind = 'message' ORDER BY rowid DESC LIMIT ?"
         return self._select(f"id IN ({stored}) ORDER BY clock DESC, position DESC", limit)
 
+    def call_of(self, result: Event) -> Event | None:
+        before = "session = ? AND position < ? AND position > ? AND kind = 'tool_call' AND call_id = ?"
+        values = (result.session, result.position, result.position - 1000, result.call_id)
+        return next(iter(self._select(f"{before} ORDER BY position DESC LIMIT 1", *values)), None)
+
+    def stored_refs(self) -> list[str]:
+        """The outputs that have a file."""
+        return self.db.column("SELECT DISTINCT result_ref FROM events WHERE size AND result_ref IS NOT NULL ORDER BY 1")
+
     def with_ref(self, ref: str) -> list[Event]:
         return self._select("result_ref = ? ORDER BY time, id", ref)
 

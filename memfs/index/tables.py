@@ -10,6 +10,13 @@ from memfs.index.database import Database
 GENERATION = 1
 SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
+CONTENTS = {
+    "events": "SELECT * FROM events",
+    "records": "SELECT * FROM records",
+    "facts": "SELECT * FROM facts",
+    "pages": "SELECT b.*, p.id, p.title FROM blocks b FULL JOIN pages p USING (path)",
+    "searchable texts": f"SELECT {docs.COLUMNS} FROM docs",
+}
 
 
 class Index:
@@ -32,6 +39,14 @@ class Index:
 
     def is_sound(self) -> bool:
         return bool(self.db.value("PRAGMA quick_check(1)") == "ok")
+
+    def digests(self) -> dict[str, int]:
+        """A checksum of each part. Two indexes of the same files have the same."""
+        with self.db.transaction(write=False):
+            return {
+                part: sum(zlib.crc32(repr(row).encode()) for row in self.db.connection.execute(query))
+                for part, query in CONTENTS.items()
+            }
 
     def close(self) -> None:
         self.db.close()

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memfs.pages import inline, source
@@ -54,7 +55,7 @@ def parse(text: str) -> Outline:
     lines, top = source.lines_of(text), source.body_start(text)
     tokens = _parser().parse("\n" * top + "".join(lines[top:]).removeprefix(source.BOM))
     headings, items, quoted = [], {}, 0
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
         if token.type == "heading_open" and token.map and token.level == 0:
             if token is tokens[0] and token.tag == "h1":
@@ -71,7 +72,9 @@ def parse(text: str) -> Outline:
         above = bisect_left(starts, start)
         ticked = tuple((box[2] or "").lower() for box in boxes if box[1] != " ")
         if said.id or said.text:
-            bullets.append(Bullet(said, headings[above - 1].text if above else "", start, end, end + len(boxes), ticked))
+            bullets.append(
+                Bullet(said, headings[above - 1].text if above else "", start, end, end + len(boxes), ticked)
+            )
     return Outline(tuple(lines), top, tuple(headings), tuple(bullets))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from memfs.pages import source
 from memfs.text.ids import make_id
@@ -37,7 +38,9 @@ def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = T
         else:
             gathered.append((line, title, paragraph))
     if note and not gathered:  # its name and headings are all that it says
-        gathered = [(0, name, "\n".join([name, *(found[2] for found in map(HEADING.match, text.splitlines()) if found)]))]
+        gathered = [
+            (0, name, "\n".join([name, *(found[2] for found in map(HEADING.match, text.splitlines()) if found)]))
+        ]
     occurrences: Counter[str] = Counter()
     passages = []
     for line, title, words in gathered:
@@ -71,7 +74,7 @@ def _paragraphs(text: str, skip: Collection[int]) -> Iterator[tuple[int, list[st
 def _properties(lines: list[str]) -> str:
     filled = [
         line
-        for line, following in zip(lines, lines[1:], strict=False)
+        for line, following in pairwise(lines)
         if line and not OWN_PROPERTY.match(line) and not (EMPTY_PROPERTY.match(line) and not _nested(following))
     ]
     return "\n".join(filled)

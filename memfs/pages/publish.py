@@ -62,7 +62,9 @@ class Publisher:
     def _scenes(self, required: list[Fact]) -> None:
         marks = self.index.pages
         shown = {block.id for block in marks.blocks(fact.id for fact in required)}
-        was_required = {f"f{block.id[1:]}" for block in marks.blocks_in(self._path(PERSONA) or "") if block.id[0] == "p"}
+        was_required = {
+            f"f{block.id[1:]}" for block in marks.blocks_in(self._path(PERSONA) or "") if block.id[0] == "p"
+        }
         left = self.index.facts.many(was_required - {fact.id for fact in required}).values()
         marks.mark("topic", {t for fact in (*required, *left) if fact.id not in shown and (t := topic_key(fact))})
         for id in marks.stale("page"):
@@ -102,7 +104,9 @@ class Publisher:
         vault, template = self.store.vault, f"{plan.kind}.md.j2"
         summary = fingerprint(plan.sections, sorted(plan.placed), plan.topic, template_text(vault, template))
         exists = self._path(plan.id)
-        if (exists and self.index.pages.plan(plan.id) == summary) or not (exists or plan.sections or plan.kind != "scene"):
+        if (exists and self.index.pages.plan(plan.id) == summary) or not (
+            exists or plan.sections or plan.kind != "scene"
+        ):
             return
         path, file = self._open(plan.id, plan.kind, plan.title)
         fresh = render(vault, template, title=plan.title, sections=plan.sections)
@@ -119,7 +123,9 @@ class Publisher:
         parsed = outline.parse(text)
         entries = {bullet.said.id: str(Mark.of(bullet)) for bullet in parsed.bullets if bullet.said.id in wanted}
         entries |= {heading_key(heading.text): "" for heading in parsed.headings if heading.text in own}
-        self._save(plan.id, path, file, text, {str(id): entry for id, entry in entries.items()}, plan.topic, plan.updated)
+        self._save(
+            plan.id, path, file, text, {str(id): entry for id, entry in entries.items()}, plan.topic, plan.updated
+        )
         self.index.pages.set_plan(plan.id, summary)
 
     def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:
@@ -159,7 +165,9 @@ class Publisher:
         self._save(id, path, file, text, entries, None, max((event.time[:10] for event in events), default=""))
         # Bullets that were written while their message had no page can now link to it.
         citing = self.index.facts.citing(entries.keys() - linkable)
-        self.index.pages.mark("page", {block.page for block in self.index.pages.blocks(f.id for f in citing) if block.page})
+        self.index.pages.mark(
+            "page", {block.page for block in self.index.pages.blocks(f.id for f in citing) if block.page}
+        )
 
     def _path(self, id: str) -> str | None:
         return page.path if (page := self.pages.find(id)) else None
@@ -183,7 +191,9 @@ class Publisher:
         if untouched and base and (base.entries, base.topic) == (entries, topic):
             return
         values = {"memfs_id": id, "memfs_rev": self.pages.revisions.record(id, entries, topic)}
-        if not self.pages.save(id, path, file, source.with_props(text, values | ({"updated": updated} if updated else {}))):
+        if not self.pages.save(
+            id, path, file, source.with_props(text, values | ({"updated": updated} if updated else {}))
+        ):
             raise _UnreadError(path)
         self.written.append(path)
 

@@ -94,7 +94,9 @@ class Revisions:
         if whole:
             body = {"rev": name, "set": dict(entries)} | ({"topic": topic} if topic else {})
         else:
-            changed = {id: entries.get(id) for id in {**last.entries, **entries} if entries.get(id) != last.entries.get(id)}
+            changed = {
+                id: entries.get(id) for id in {**last.entries, **entries} if entries.get(id) != last.entries.get(id)
+            }
             body = {"rev": name, "parent": last.name, "set": changed}
         self._store.append([Record(id=_id(page, name), type="rev", target=page, body=body)])
         self._recent[page] = Revision(name, dict(entries), topic, 1 if whole else last.depth + 1)

@@ -61,7 +61,7 @@ class Claim:
     def from_json(cls, data: Mapping[str, Any], **more: Any) -> Self:
         """Read what `compact` wrote. Fields that a later release added are left out."""
         known = defaults(cls)
-        values = {name: tuple(v) if isinstance(v, list) else v for name, v in data.items() if name in known}
+        values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k in known}
         values["spans"] = tuple(Span(s["source"], s["start"], s["end"], s["quote"]) for s in data["spans"])
         return cls(**values | more)
 

@@ -27,7 +27,11 @@ def compact(record: Any) -> dict[str, Any]:
     return {name: as_json(value) for name, value, default in values if value != default}
 
 
-@cache
 def defaults(kind: type) -> dict[str, Any]:
     """Each field of a record type with its default, or `MISSING`."""
+    return _defaults(kind)
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
     return {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(kind)}

@@ -123,6 +123,10 @@ class Store:
             self.index.close()
             self._create()
 
+    def recover(self) -> None:
+        log.warning("The index was damaged, and is being rebuilt from the files.")
+        self.reset()
+
     def close(self) -> None:
         self.index.close()
         self.vault.close()
@@ -131,7 +135,10 @@ class Store:
         # A writer that was killed may have left lines that the index lacks.
         read_logs(self.vault, self.index, [path])
         files.append(self.vault.file(path), lines)
-        read_logs(self.vault, self.index, [path], appended=True)
+        try:
+            read_logs(self.vault, self.index, [path], appended=True)
+        except DAMAGE:
+            self.recover()  # here, since trying the whole call again would store its lines twice
 
     def _tick(self, last: str) -> str:
         return tick(last, self.now(), self.vault.device)

@@ -1,6 +1,6 @@
 """Taking in what changed on disk, and bringing the pages up to date afterwards."""
 
-from memfs.sync.edits import Change
+from memfs.records.changes import Change
 from memfs.sync.syncer import Syncer
 
 __all__ = ["Change", "Syncer"]

@@ -1,7 +1,6 @@
 """What a saved page means. Each block is compared with the revision that the person was looking at."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from memfs.editing import Editor
 from memfs.editing.editor import LONGEST_FACT
@@ -11,22 +10,10 @@ from memfs.pages.identity import Line, fact_of, identify
 from memfs.pages.revisions import Mark
 from memfs.pages.shelf import Pages
 from memfs.records import Fact, Page
+from memfs.records.changes import Change
 from memfs.records.pages import IN_A_NOTE
 
 Elsewhere = Callable[[str, str], str | None]  # a block id and a path to leave out: the page, or IN_A_NOTE
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """Something that `sync` took in."""
-
-    what: str  # corrected, added, retracted, restored, moved, confirmed, dismissed, amended, indexed, removed…
-    path: str
-    id: str | None = None
-    text: str = ""
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, (f"{self.path}:", self.what, self.id, self.text)))
 
 
 class Reading:
@@ -130,7 +117,11 @@ class Reading:
         holders = {fact.id for id in present if (fact := self.index.facts.holder(id))}
         emptied = {bullet.said.id for bullet in outline.parse(self.text).bullets if not bullet.said.text}
         for block in self.base.entries if self.base else ():
-            if block[0] == "#" or fact_of(block) in present or (f"^{block}" in self._own_ids() and block not in emptied):
+            if (
+                block[0] == "#"
+                or fact_of(block) in present
+                or (f"^{block}" in self._own_ids() and block not in emptied)
+            ):
                 continue
             fact = self.index.facts.holder(fact_of(block))
             if fact and fact.id not in holders and (what := self._deleted(block, fact)):
@@ -159,7 +150,9 @@ class Reading:
                 continue
             texts = [each.text for each in (event, *amendments.get(event.id, ()))]
             # Without a revision, only a message that matches none of its wordings is known to be edited.
-            if block.id not in entries and (event.kind.startswith("tool") or any(transcript.says(block, t) for t in texts)):
+            if block.id not in entries and (
+                event.kind.startswith("tool") or any(transcript.says(block, t) for t in texts)
+            ):
                 continue
             text = block.text + texts[-1][transcript.SHOWN :]
             if not transcript.says(block, texts[-1]) and self.editor.amend(event, text):

@@ -14,8 +14,9 @@ from memfs.pages.plans import scene_id
 from memfs.pages.publish import transcript_key_of
 from memfs.pages.shelf import KINDS, File, Pages, claimed_id
 from memfs.records import Page
+from memfs.records.changes import Change
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA
-from memfs.sync.edits import Change, Reading
+from memfs.sync.edits import Reading
 from memfs.text.markdown import unescape
 from memfs.text.tokens import counted
 
@@ -35,7 +36,9 @@ class Intake:
         self._waiting: dict[str, tuple[File, Page]] = {}
 
     def run(self, changed: Sequence[str]) -> None:
-        copies = [p for path in self.gone if (page := self.index.pages.at(path)) for p in self.index.files.claiming(page.id)]
+        copies = [
+            p for path in self.gone if (page := self.index.pages.at(path)) for p in self.index.files.claiming(page.id)
+        ]
         for path in sorted({*changed, *copies} - self.gone, key=lambda path: (len(path), path)):
             self._look(path, again=path in copies)
         for file, page in self._waiting.values():
@@ -89,7 +92,9 @@ class Intake:
             return {"persona": PERSONA, "inbox": INBOX}.get(owner or "")
         named = scene_id(file.path.rpartition("/")[2][:-3])
         holder = self.index.pages.get(named)
-        return scene_id(f"\n{file.path}") if named in self._waiting or (holder and holder.path not in self.gone) else named
+        return (
+            scene_id(f"\n{file.path}") if named in self._waiting or (holder and holder.path not in self.gone) else named
+        )
 
     def _page(self, file: File, page: Page) -> None:
         before, edits = self.index.pages.get(page.id), []

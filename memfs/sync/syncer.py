@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memfs.pages.publish import Publisher
 from memfs.pages.shelf import Pages
-from memfs.sync.edits import Change
-from memfs.sync.intake import Intake
+from memfs.records.changes import Change
 from memfs.vault.scan import Listing, is_log, scan
 
 SMALL = 500  # a vault with no more entries is scanned before every call
@@ -25,15 +23,16 @@ class Syncer:
         self.pages, self.store = pages, pages.store
         self.listing = Listing()  # of the last whole scan
         self._next_scan = 0.0
+        self._scanned: object = None  # the index that the last whole scan was compared with
 
     def catch_up(self) -> None:
         """Before a call on a long-lived `Memory`."""
-        if self.store.reopen() or time.monotonic() >= self._next_scan:
+        if self._rebuilt() or time.monotonic() >= self._next_scan:
             self.sync()
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in changes to these files and folders, or to the whole vault."""
-        tops = [""] if paths is None or self.store.reopen() else self._inside(paths)
+        tops = [""] if paths is None or self._rebuilt() else self._inside(paths)
         changes, repairs = self._take_in(tops)
         return changes + self._publish()[1] if repairs else changes
 
@@ -41,11 +40,19 @@ class Syncer:
         """Write the pages that are out of date, and return their paths."""
         return self._publish()[0]
 
+    def _rebuilt(self) -> bool:
+        self.store.reopen()
+        return self._scanned is not self.store.index
+
     def _publish(self) -> tuple[list[str], list[Change]]:
+        from memfs.pages.publish import Publisher
+
         written: list[str] = []
         changes: list[Change] = []
         for _ in range(ROUNDS):
             with self.store.writing():
+                if self._rebuilt():  # an index that knows no pages would have them written a second time
+                    changes += self._take_in([""])[0]
                 publisher = Publisher(self.pages)
                 publisher.run()
             written += publisher.written
@@ -65,6 +72,8 @@ class Syncer:
                 changed, gone = self._compare(tops)
         if not changed and not gone:
             return [], False
+        from memfs.sync.intake import Intake
+
         vault = self.store.vault
         with self.store.indexing():
             # Another process may have done the work, or written a page, while this one waited for the lock.
@@ -87,7 +96,7 @@ class Syncer:
         gone = [path for path in known.keys() - listing.stamps.keys() if not listing.doubts(path)]
         if "" in tops:
             pause = (time.monotonic() - started) / SCAN_SHARE if listing.entries > SMALL else 0
-            self.listing, self._next_scan = listing, time.monotonic() + pause
+            self.listing, self._next_scan, self._scanned = listing, time.monotonic() + pause, self.store.index
         return changed, gone
 
     def _turned_up(self, missing: Sequence[str], changed: Sequence[str]) -> bool:

@@ -17,10 +17,10 @@ format: {FORMAT}
 """
 
 
-def create(root: Path) -> None:
-    """Do nothing to a folder that is a vault already."""
+def create(root: Path) -> bool:
+    """Return False, and do nothing, if the folder is a vault already."""
     if (root / SETTINGS_FILE).exists():
-        return
+        return False
     if root.exists() and not root.is_dir():
         raise MemfsError(f"{root} is a file.", "Give a folder for the vault.")
     with files.explained("create", root):
@@ -31,7 +31,7 @@ def create(root: Path) -> None:
     _add_lines(root / ".gitignore", ["/.memfs/", f"{files.TEMPORARY}*"])
     _add_lines(root / ".stignore", ["/.memfs", f"{files.TEMPORARY}*"])
     _add_lines(root / ".gitattributes", [f"/{paths[name]}/** -text" for name in EXACT])
-    files.replace(root / SETTINGS_FILE, (SETTINGS + (f"paths:\n{moved}" if moved else "")).encode(), None)
+    return files.replace(root / SETTINGS_FILE, (SETTINGS + (f"paths:\n{moved}" if moved else "")).encode(), None)
 
 
 def _free(default: str, taken: set[str]) -> str:

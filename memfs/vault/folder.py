@@ -1,5 +1,6 @@
 """An open vault folder: its settings, its paths, this device's name in it, and its lock."""
 
+import copy
 import os
 import shutil
 import threading
@@ -81,6 +82,13 @@ class Vault:
                 yield
             finally:
                 self._lock.release()
+
+    def mirror(self, cache: Path) -> "Vault":
+        """The same folder, read-only, with its index somewhere else."""
+        mirror = copy.copy(self)
+        mirror.read_only, mirror.cache = True, cache
+        mirror.__dict__.pop("_lock", None)
+        return mirror
 
     def require_writable(self) -> None:
         if self.read_only:

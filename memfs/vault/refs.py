@@ -26,7 +26,14 @@ class Stored:
 
 
 def ref_of(text: str) -> str:
-    return "r-" + encode(hashlib.sha256(text.encode("utf-8", "replace")).digest())
+    return ref_of_pieces([text])
+
+
+def ref_of_pieces(pieces: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece.encode("utf-8", "replace"))
+    return "r-" + encode(digest.digest())
 
 
 class Refs:

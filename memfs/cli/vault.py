@@ -1,0 +1,149 @@
+"""Making a vault, filling it, and looking after it."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
+from memfs.errors import MemfsError
+from memfs.text.tokens import counted
+
+if TYPE_CHECKING:
+    from memfs.ingest import Ingested
+
+
+@app.command()
+def init(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A new folder, or one with notes.")] = None,
+    vault: VaultOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Make a folder a vault. Nothing in it is overwritten."""
+    from memfs import Memory
+    from memfs.config import DEFAULT_PATHS, find_vault, vault_settings
+
+    with Memory.init(find_vault(folder or vault)) as memory:
+        paths, notes = vault_settings(memory.path).paths, memory.status().notes
+    if json:
+        say_json({"path": memory.path, "paths": paths, "notes": notes})
+        return
+    say(f"{memory.path} is a vault" + (f", with {counted(notes, 'note')} of yours indexed." if notes else "."))
+    for name, path in paths.items():
+        if path != DEFAULT_PATHS[name]:
+            say(f"{DEFAULT_PATHS[name]} is yours, so memfs uses {path}.")
+
+
+@app.command()
+def ingest(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips; - is standard input.")
+    ],
+    distill: Annotated[bool, typer.Option(help="Then write facts, pages and vectors.")] = True,
+    vault: VaultOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Import conversations and notes. Nothing is stored twice."""
+    from memfs.cli.progress import shown_progress
+
+    if missing := [path for path in paths if str(path) != "-" and not path.expanduser().exists()]:
+        raise MemfsError(f"{missing[0]} does not exist.", "Give a file, a folder, or - for standard input.")
+    with open_memory(vault) as memory, shown_progress() as progress:
+        sources = [sys.stdin.buffer if str(path) == "-" else path for path in paths]
+        report = _summed([memory.ingest(source, distill=False, progress=progress) for source in sources])
+        for problem in report.problems:
+            warn(problem)
+        report.facts = memory.distill(progress=progress) if distill else 0
+    if json:
+        say_json(report)
+    else:
+        known = f" ({report.known:,} were stored before)" if report.known else ""
+        say(f"Stored {counted(report.stored, 'event')}{known} from {counted(report.conversations, 'conversation')}.")
+        if distill:
+            say(f"Distilled {counted(report.facts, 'fact')}.")
+        for reason, count in report.skipped.items():
+            say(f"Skipped {count:,}: {reason}")
+    if report.problems and not report.conversations:
+        raise MemfsError("Nothing could be imported.", "docs/importing.md lists the formats.")
+
+
+@app.command()
+def distill(vault: VaultOption = None, json: JsonOption = False) -> None:
+    """Bring facts, pages and vectors up to date."""
+    from memfs.cli.progress import shown_progress
+
+    with open_memory(vault) as memory, shown_progress() as progress:
+        facts = memory.distill(progress=progress)
+    say_json({"facts": facts}) if json else say(f"Distilled {counted(facts, 'fact')}.")
+
+
+@app.command()
+def reindex(vault: VaultOption = None, json: JsonOption = False) -> None:
+    """Rebuild the index from the files."""
+    from memfs.cli.progress import shown_progress
+
+    with open_memory(vault) as memory, shown_progress() as progress:
+        memory.reindex(progress=progress)
+        state = memory.status()
+    facts = counted(state.facts.get("current", 0), "current fact")
+    say_json(state) if json else say(
+        f"Indexed {counted(state.events, 'event')}, {facts} and {counted(state.notes, 'note')}."
+    )
+
+
+@app.command()
+def status(vault: VaultOption = None, json: JsonOption = False) -> None:
+    """Show what the vault holds, what waits, and what went wrong."""
+    with open_memory(vault) as memory:
+        state = memory.status()
+    if json:
+        say_json(state)
+        return
+    rows = [
+        ("Vault", state.path + " (read-only)" * state.read_only),
+        ("Events", f"{state.events:,} in {counted(state.conversations, 'conversation')}"),
+        ("Facts", _listed(state.facts)),
+        ("Pages", _listed(state.pages)),
+        ("Notes", f"{state.notes:,}"),
+        ("Embedder", state.embedder),
+    ]
+    waiting = {"event": (state.undistilled, "distil"), "text": (state.unembedded, "embed")}
+    rows += [
+        ("Waiting", f"{counted(n, noun)} to {verb}; run `memfs distill`") for noun, (n, verb) in waiting.items() if n
+    ]
+    rows += [("Not distilled", f"{counted(count, 'event')}: {reason}") for reason, count in state.skipped.items()]
+    for name, value in rows + [("Problem", problem) for problem in state.problems]:
+        say(f"{name:14}{value}")
+
+
+@app.command()
+def check(vault: VaultOption = None, json: JsonOption = False) -> None:
+    """Verify every link and id, and that the index agrees with the files."""
+    with open_memory(vault) as memory:
+        report = memory.check()
+    if json:
+        say_json(report)
+    else:
+        for warning in report.warnings:
+            warn(warning)
+        say("\n".join(report.problems) or "Every link and id resolves, and the index agrees with the files.")
+    if not report.ok:
+        raise MemfsError(f"The check found {counted(len(report.problems), 'problem')}.")
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items()) or "none"
+
+
+def _summed(reports: list["Ingested"]) -> "Ingested":
+    total, *rest = reports
+    for report in rest:
+        total.conversations += report.conversations
+        total.stored += report.stored
+        total.known += report.known
+        total.skipped = dict(Counter(total.skipped) + Counter(report.skipped))
+        total.problems += report.problems
+    return total

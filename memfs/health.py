@@ -1,0 +1,156 @@
+"""How a vault stands: `status` counts and reports, and `check` verifies."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from memfs.errors import MemfsError
+from memfs.index.tables import Index
+from memfs.pages import inline, outline, source
+from memfs.pages.shelf import Pages
+from memfs.records import Fact, Page
+from memfs.store import Store
+from memfs.sync import Syncer
+from memfs.text.ids import ID
+from memfs.text.tokens import clip
+from memfs.vault import problems
+from memfs.vault.refs import ref_of_pieces
+from memfs.vault.scan import Listing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    path: str
+    read_only: bool
+    events: int
+    conversations: int
+    facts: Mapping[str, int]  # by status
+    pages: Mapping[str, int]  # by kind
+    notes: int
+    undistilled: int  # events that wait for `distill`
+    skipped: Mapping[str, int]  # events that a distiller passed over, by reason
+    embedder: str
+    unembedded: int
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`problems` are broken promises. `warnings` lose nothing that was acknowledged, such as a torn last line."""
+
+    JSON_EXTRAS: ClassVar = ("ok",)
+
+    problems: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def status(store: Store, listing: Listing, vectors: Mapping[str, Any]) -> Status:
+    index = store.index
+    pages = index.pages.counts()
+    failures = problems.read(store.vault.root) + ([f"embedding: {vectors['problem']}"] if vectors["problem"] else [])
+    return Status(
+        path=str(store.vault.root), read_only=store.vault.read_only, events=index.events.count(),
+        conversations=len(index.events.sessions()), facts=index.facts.counts(), pages=pages,
+        notes=sum(path.lower().endswith(".md") for path in index.files.stamps()) - sum(pages.values()),
+        undistilled=sum(index.events.pending().values()), skipped=index.records.skipped(),
+        embedder=vectors["embedder"], unembedded=vectors["waiting"], problems=(*failures, *_warnings(index, listing)),
+    )  # fmt: skip
+
+
+def check(syncer: Syncer) -> Report:
+    """The files are indexed afresh in a temporary folder; all else is verified against that."""
+    store = syncer.store
+    syncer.sync()
+    with store.indexing(), tempfile.TemporaryDirectory(prefix="memfs-check-") as folder:
+        syncer.sync()
+        fresh = Store(store.vault.mirror(Path(folder)))
+        try:
+            pages = Pages(fresh)
+            Syncer(pages).sync()
+            found = [*_differences(store.index, fresh.index), *_outputs(fresh), *_facts(fresh)]
+            for kind in ("persona", "scene", "inbox", "transcript", "canvas", "skill"):
+                found += [problem for page in fresh.index.pages.of_kind(kind) for problem in _links(pages, page)]
+        finally:
+            fresh.close()
+        return Report(tuple(found), tuple(_warnings(store.index, syncer.listing)))
+
+
+def _warnings(index: Index, listing: Listing) -> Iterator[str]:
+    yield from (f"{path}: {problem}" for path, problem in index.files.problems().items())
+    yield from (f"{path or '.'}: {why}, so it is left as it was" for path, why in sorted(listing.unsure.items()))
+    yield from (f"{path}: a sync tool's conflict copy, which is not indexed" for path in sorted(listing.conflicts))
+
+
+def _differences(index: Index, fresh: Index) -> Iterator[str]:
+    if not index.is_sound():
+        yield "The index is damaged. `memfs reindex` rebuilds it."
+        return
+    expected = fresh.digests()
+    for part, digest in index.digests().items():
+        if digest != expected[part]:
+            yield f"The index's {part} differ from the files. `memfs reindex` rebuilds it."
+
+
+def _outputs(store: Store) -> Iterator[str]:
+    purged = {str(ref) for record in store.index.records.of_type("purge") for ref in record.body.get("refs", ())}
+    for ref in store.index.events.stored_refs():
+        try:
+            if ref_of_pieces(store.refs.lines(ref)) != ref and ref not in purged:
+                yield f"{store.refs.path(ref)} was changed, and no longer holds the tool's output."
+        except MemfsError as error:
+            yield error.message
+
+
+def _facts(store: Store) -> Iterator[str]:
+    """A retracted fact makes no claim, so retracting is how to settle one whose evidence is gone."""
+    for fact in store.index.facts.having(("current", "superseded")):
+        if problem := _unsupported(store, fact):
+            yield f"{fact.id} ({clip(fact.text, 50)}) {problem}. Restore that, or `memfs forget` the fact."
+
+
+def _unsupported(store: Store, fact: Fact) -> str | None:
+    for span in fact.spans:
+        if not (event := store.index.events.get(span.source)):
+            return f"cites {span.source}, which is not in the vault"
+        try:
+            if span.quote not in event.text and span.quote not in store.output(event):
+                return f"quotes words that are gone from {span.source}"
+        except MemfsError:
+            continue  # reported among the outputs
+    return None
+
+
+def _links(pages: Pages, page: Page) -> Iterator[str]:
+    index, text = pages.store.index, pages.text(page.id) or ""
+    if page.kind in ("canvas", "skill"):
+        steps = {id for id in ID.findall(text) if id[0] == "n" and f"`{id}`" in text}
+        yield from (
+            f"{page.path}: the step {id} is not in the vault." for id in sorted(steps) if not index.events.has(id)
+        )
+        return
+    if source.has_conflict(text):
+        yield f"{page.path} has git conflict markers."
+    if page.kind == "transcript":
+        for block in index.pages.blocks_in(page.path):
+            if block.id[0] == "e" and not index.events.has(block.id):
+                yield f"{page.path}:{block.line}: the event {block.id} is not in the vault."
+        return
+    for bullet in outline.parse(text).bullets:
+        id, link, place = bullet.said.id, bullet.said.link, f"{page.path}:{bullet.start + 1}"
+        if id and not index.facts.get(f"f{id[1:]}"):
+            yield f"{place}: the fact {id} is not in the ledger."
+        elif id and link and not _leads_somewhere(index, link):
+            yield f"{place}: the link to {link.path}#^{link.block} leads nowhere. `memfs distill` writes it again."
+
+
+def _leads_somewhere(index: Index, link: inline.Link) -> bool:
+    return any(f"/{block.path[:-3]}".endswith(f"/{link.path}") for block in index.pages.blocks([link.block]))

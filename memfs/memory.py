@@ -1,0 +1,316 @@
+"""The facade. Every door calls `Memory`, and each of its methods only wires other parts together."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
+
+from memfs.errors import MemfsError
+from memfs.index.database import DAMAGE
+from memfs.pages.shelf import Pages
+from memfs.records import Conversation, Fact
+from memfs.records.pages import INBOX, PERSONA
+from memfs.records.progress import Progress
+from memfs.store import Store
+from memfs.store.naming import resolve
+from memfs.sync import Change, Syncer
+from memfs.text.times import When, parse_cutoff, parse_time
+from memfs.vault import Vault
+
+if TYPE_CHECKING:
+    from memfs.editing import Editor
+    from memfs.health import Report, Status
+    from memfs.ingest import Ingested
+    from memfs.recall import Recall, Recaller
+    from memfs.trace import Node
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Method = Callable[Concatenate["Memory", Arguments], Result]
+
+
+def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
+    """Catch up with the files first. If the index proves damaged, rebuild it and try once more."""
+
+    @functools.wraps(method)
+    def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if self._closed:
+            raise MemfsError("This memory is closed.", "Open the vault again.")
+        try:
+            self._syncer.catch_up()
+            return method(self, *args, **kwargs)
+        except DAMAGE:
+            self._store.recover()
+            self._syncer.sync()
+            return method(self, *args, **kwargs)
+
+    return call
+
+
+class Memory:
+    """An open vault. Threads may share one, and any number of processes may open the same vault."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._open(Store(Vault(Path(path))))
+
+    @classmethod
+    def init(cls, path: str | Path) -> Self:
+        """Open a vault, making the folder one if it is not. Nothing in the folder is overwritten."""
+        from memfs.vault.create import create
+
+        created = create(Path(path).expanduser())
+        memory = cls(path)
+        if created:
+            memory._store.index.pages.mark("page", [PERSONA, INBOX])
+            memory._syncer.publish()
+        return memory
+
+    @property
+    def path(self) -> Path:
+        return self._store.vault.root
+
+    def close(self) -> None:
+        self._closed = True
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Writing
+
+    def add(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        session: str = "default",
+        *,
+        title: str | None = None,
+        project: str | None = None,
+    ) -> list[str]:
+        """Store OpenAI or Anthropic messages, and return an event id for each. They are on disk and searchable."""
+        from itertools import accumulate
+
+        from memfs.importers.messages import from_each
+
+        groups = from_each(messages)
+        flat = tuple(message for group in groups for message in group)
+        ids = self._add(Conversation(session=session, messages=flat, title=title, project=project))
+        return [ids[start] for start in accumulate([0, *map(len, groups)]) if start < len(ids)]
+
+    @current
+    def ingest(
+        self, path: str | Path | BinaryIO, *, distill: bool = True, progress: Progress | None = None
+    ) -> "Ingested":
+        """Import a file, folder, zip or byte stream in any known format, then distill. Nothing is stored twice."""
+        from memfs import importers
+        from memfs.ingest import is_own, store_all
+
+        self._store.vault.require_writable()
+        if isinstance(path, str | Path):
+            source, own = Path(path).expanduser(), functools.partial(is_own, self._store)
+            found = () if source.is_file() and source.suffix == ".md" and own(source) else importers.read(source, own)
+        else:
+            found = importers.read_stream(path, "standard input")
+        report = store_all(self._store, found, progress)
+        report.facts = self.distill(progress=progress) if distill else 0
+        return report
+
+    @current
+    def distill(self, *, progress: Progress | None = None) -> int:
+        """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
+        from memfs.distill import pipeline
+
+        self._store.vault.require_writable()
+        recorded = pipeline.distill(self._store, progress=progress)
+        if progress:
+            progress("Writing pages", 0, None)
+        self._syncer.publish()
+        self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
+        return recorded
+
+    @current
+    def remember(
+        self,
+        text: str,
+        subject: str | None = None,
+        attribute: str | None = None,
+        valid_at: When | None = None,
+        sources: Iterable[str] = (),
+        pinned: bool = False,
+        *,
+        quote: str | None = None,
+        project: str | None = None,
+        by: str | None = None,
+    ) -> Fact:
+        """Store a fact in these words. `quote` must be in a source or a recent message. `by` names an agent."""
+        from memfs.editing.editor import fact_text
+        from memfs.editing.evidence import spans_for
+
+        text, time = fact_text(text), None if valid_at is None else parse_time(valid_at)
+        editor = self._editor(by)
+        with self._store.writing():
+            cited = spans_for(editor, sources, quote)
+            fact = editor.state(
+                text, cited, subject=subject or None, attribute=attribute or None, valid_at=time,
+                pinned=bool(pinned), project=project or None,
+            )  # fmt: skip
+        self._syncer.publish()
+        return fact
+
+    @current
+    def correct(self, id: str, text: str, *, by: str | None = None) -> Fact:
+        """Give a fact new wording, as editing its bullet would. It keeps its id and its history."""
+        with self._store.writing():
+            fact = self._fact(id)
+            if fact.status == "retracted":
+                raise MemfsError(f"{fact.id} is retracted.", "Restore it first.")
+            self._editor(by).correct(fact, text)
+        self._syncer.publish()
+        return self._fact(fact.id)
+
+    @current
+    def confirm(self, id: str, *, by: str | None = None) -> Fact:
+        """Say that a fact is true today."""
+        with self._store.writing():
+            fact = self._fact(id)
+            self._editor(by).confirm(fact)
+        self._syncer.publish()
+        return self._fact(fact.id)
+
+    @current
+    def forget(self, id: str, purge: bool = False, *, by: str | None = None) -> list[Fact]:
+        """Retract a fact, or those of a page or a message, and return them. The evidence stays."""
+        from memfs.editing.targets import to_forget
+
+        with self._store.writing():
+            facts, page = to_forget(self._store.index, self._resolve(id))
+            self._editor(by).retract(facts, **({"page": page} if page else {}))
+        self._syncer.publish()
+        return list(self._store.index.facts.many(fact.id for fact in facts).values())
+
+    @current
+    def restore(self, id: str, *, by: str | None = None) -> list[Fact]:
+        """Undo a fact's retraction or latest correction, or a page's deletion."""
+        from memfs.editing.targets import to_restore
+
+        with self._store.writing():
+            facts = to_restore(self._store, id)
+            if not self._editor(by).restore(facts):
+                raise MemfsError(f"{id} has no retraction or correction to undo.", "`memfs trace` shows its history.")
+        self._syncer.publish()
+        return list({fact.id: fact for fact in map(self._fact, (fact.id for fact in facts))}.values())
+
+    # Reading
+
+    @current
+    def recall(
+        self,
+        /,
+        query: str,
+        budget: int = 1000,
+        depth: str = "auto",
+        as_of: When | None = None,
+        known_at: When | None = None,
+        **filters: Any,
+    ) -> "Recall":
+        """The best evidence within `budget` tokens. It calls no language model, and writes no tracked file."""
+        return self._recaller.recall(query, budget, depth, as_of, known_at, **filters)
+
+    @current
+    def facts(self, history: bool = False, *, as_of: When | None = None, known_at: When | None = None) -> list[Fact]:
+        """The current facts, oldest first; with `history`, also the replaced, retracted and archived ones."""
+        from memfs.store.listing import list_facts
+
+        then, believed = (None if when is None else parse_cutoff(when) for when in (as_of, known_at))
+        return list_facts(self._store, history, then, believed)
+
+    @current
+    def persona(self) -> str:
+        """`persona.md` as text for a prompt: without properties, and with short ids for links."""
+        from memfs.pages.prompt import for_prompt
+
+        return for_prompt(self._pages.text(PERSONA) or "")
+
+    @current
+    def trace(self, id: str, *, up: bool = False) -> "Node":
+        """The tree from an id, a page or a link down to raw text; with `up`, what was built on it."""
+        from memfs.trace import trace
+
+        return trace(self._pages, self._resolve(id), up)
+
+    @current
+    def read(self, id: str, *, lines: str | None = None, grep: str | None = None) -> str:
+        """The exact text. With `lines` ("40-80") or `grep`, only those lines, numbered."""
+        from memfs.trace import read
+
+        return read(self._pages, self._resolve(id), lines, grep)
+
+    # Upkeep
+
+    def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
+        """Take in what changed on disk: everywhere, or in these files and folders."""
+        try:
+            return self._syncer.sync(paths)
+        except DAMAGE:
+            self._store.recover()
+            return self._syncer.sync()
+
+    @current
+    def reindex(self, *, progress: Progress | None = None) -> None:
+        """Rebuild the index from the files. The same facts return with the same ids."""
+        self._store.reset()
+        self._syncer.sync()
+        self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
+
+    @current
+    def status(self) -> "Status":
+        from memfs.health import status
+
+        self._syncer.sync()
+        return status(self._store, self._syncer.listing, self._recaller.status())
+
+    @current
+    def check(self) -> "Report":
+        """Verify that every link and id resolves, and that the index agrees with the files."""
+        from memfs.health import check
+
+        return check(self._syncer)
+
+    # The parts
+
+    def _open(self, store: Store) -> None:
+        self._store, self._closed = store, False
+        self._pages = Pages(store)
+        self._syncer = Syncer(self._pages)
+        try:
+            self.sync()
+        except BaseException:
+            store.close()
+            raise
+
+    @current
+    def _add(self, conversation: Conversation, resent: bool = False) -> list[str]:
+        return [event.id for event in self._store.add(conversation, resent=resent)]
+
+    @cached_property
+    def _recaller(self) -> "Recaller":
+        from memfs.recall import Recaller
+
+        return Recaller(self._store)
+
+    def _editor(self, by: str | None = None) -> "Editor":
+        from memfs.editing import Editor
+
+        return Editor(self._store, by)
+
+    def _resolve(self, name: str) -> str:
+        return resolve(self._store.index, name, self.path)
+
+    def _fact(self, name: str) -> Fact:
+        id = self._resolve(name)
+        if id[:2] not in ("f-", "p-") or not (fact := self._store.index.facts.holder(f"f{id[1:]}")):
+            raise MemfsError(f"{id} is not a fact.", "A fact's id begins with f-; `memfs facts` lists them.")
+        return fact
