@@ -22,7 +22,10 @@ LOOK_AGAIN = 20  # facts after a search for a theme has found none
 
 EARLIER = "Earlier"
 UNFILED = "Now"
-FIRST = (UNFILED, "About", "Commands", "Conventions", "Preferences", "Terms", "Decisions", "How it works", "Changes")
+FIRST = (
+    UNFILED, "About", "Preferences", "Plans", "Family and friends", "Home", "Work", "Education", "Health",
+    "Commands", "Conventions", "Terms", "Decisions", "How it works", "Changes",
+)  # fmt: skip
 LAST = ("Problems and causes", "Left open", "Other", EARLIER)
 FRONT_PAGE = frozenset(("About", "Commands", "Conventions", "Left open"))  # these leave the first page last
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
-from memfs.distill.coding.prose import masked
+from memfs.distill.coding.prose import masked, plain
 from memfs.distill.coding.statements import Statement, statements_of
 from memfs.distill.coding.wording import cue, length, substance
 from memfs.records import Event, Span
@@ -19,7 +19,7 @@ OPENER = re.compile(
 )
 DIAGNOSES = cue(
     r"^the (?:\w+ )?(?:root cause|cause|problem|bug|issue|culprit) (?:is|was|occurred)|caused by|"
-    r"(?:fail\w+|br[eo]a?k\w*|crash\w*|happen\w+|hang\w*) because"
+    r"(?:fail\w+|br[eo]a?k\w*|crash\w*|happen\w+|hang\w*|slow|flaky|timed? out|wrong|empty|missing) because"
 )
 WENT_WRONG = re.compile(r"\b(?:was|were)(?:n't| not)? (?:\w+ly |only |never )?\w+ing\b")
 FAULT = cue(
@@ -28,6 +28,7 @@ FAULT = cue(
 )
 FIX_LABEL = re.compile(r"(?:the |summary of the )?(?:fix|solution)\b", re.I)
 FIX_OPENER = re.compile(r"^the (?:\w+ )?(?:fix|solution)(?: (?:is|was)(?: simple:| to|:) |: )|^fixed (?=by )", re.I)
+IT_NOW = re.compile(r"(?:Fix:\*{0,2}|Fix\*\*:|\.)\s{1,3}It (now [^\n]{10,200}?\.)(?=\s|$)")
 RETRACTS = cue(r"i was wrong|misdiagnos\w+|my (?:earlier|previous|initial) \w+ was|(?:actual|real) (?:root )?cause")
 
 
@@ -62,13 +63,19 @@ def _diagnosis(reply: Event, exchange: Exchange) -> Diagnosis | None:
     text, cause = max(causes, key=lambda pair: substance(pair[0]))
     weight = 0.44 + substance(text) + 0.06 * final + 0.04 * exchange.changed_product
     weight -= 0.12 * bool(re.match(r"The (?:\w+ )?(?:bug|issue|problem) ", text))  # which one?
+    weight -= 0.08 * wording.is_chore(text)
     if not final and not exchange.changed_product:
         weight -= 0.15  # a stumble on the way, or one in a test
     cited = span(reply, cause.start, cause.end)
-    for each in said:
-        if each.start > cause.start and (fix := _fix(each)) and length(text) + length(fix) <= 60:
+    fixes = [(fix, each) for each in said if each.start >= cause.end and (fix := _fix(each))]
+    for fix, each in sorted(fixes, key=lambda pair: pair[1].block.kind == "item" and substance(pair[0]) < 0):
+        if length(text) + length(fix) <= 60:
             text += f" {'Fix' if exchange.edited else 'Proposed fix'}: {wording.lowered(fix)}"
             return Diagnosis(text, (cited, span(reply, each.start, each.end)), weight + 0.06, has_fix=True)
+    if exchange.edited and (it := IT_NOW.search(reply.text, cause.end, cause.end + 400)):
+        fix = plain(it[1])
+        if wording.stands_alone(f"X {fix}"):
+            return Diagnosis(f"{text} Fix: it {fix}", (cited, span(reply, *it.span(1))), weight + 0.06, has_fix=True)
     return Diagnosis(text, (cited,), weight, has_fix=False)
 
 

@@ -34,6 +34,8 @@ ONE_OFF = re.compile(r"(?<![a-z])(?:debug|repro\w*|scratch|tmp|temp)(?![a-z])| -
 OCCASION = re.compile(
     r" (?:to (?:verify|check|see|confirm|ensure|make sure|find)|again|after|before|one more|once)\b.*"
 )
+SHELL_BLOCK = re.compile(r"^```(?:bash|sh|zsh|shell|console)\n([^`]{1,600})```", re.M)
+SHELL_LINE = re.compile(r"^(?:\$ )?(\S[^\n#]{3,120}?)(?: {1,40}#[^\n]*)?$", re.M)
 ADVICE = re.compile(r"\b(?:run|running|use|with|via)[ :]+[`\"]([^`\"\n]{5,120})[`\"]", re.I)
 
 
@@ -53,9 +55,15 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
         yield replace(claim, attribute="command", value=command, mode="many")
     programs = {_program(command) for command in runs}
     for command, (cited, speaker) in advised.items():
-        if command not in runs and TASK.search(command) and length(command) >= 2:
-            who = "The agent said to run" if speaker == AGENT else "The user runs"
-            claim = note(f"{who} `{command}`.", "command", 0.3 + 0.22 * (_program(command) in programs), speaker, cited)
+        if command not in runs and length(command) >= 2 and _weight(command, 1, advised=False) >= 0.3:
+            who = "The agent" if speaker == AGENT else "The user"
+            claim = note(
+                f"{who} said to run `{command}`.",
+                "command",
+                0.3 + 0.22 * (_program(command) in programs),
+                speaker,
+                cited,
+            )
             yield replace(claim, attribute="command", value=command, mode="many")
 
 
@@ -90,7 +98,9 @@ def _advised(found: Sequence[Exchange]) -> dict[str, tuple[Span, str]]:
     """Commands that someone named as the thing to run."""
     advised = {}
     for event in (event for exchange in found for event in (exchange.prompt, exchange.report) if event):
-        for match in ADVICE.finditer(event.text[:10_000]):
+        text = event.text[:10_000]
+        shown = [line for block in SHELL_BLOCK.finditer(text) for line in SHELL_LINE.finditer(text, *block.span(1))]
+        for match in [*ADVICE.finditer(text), *(shown if event.role == "assistant" else ())]:
             if commands_in(match[1]) == [match[1]]:
                 speaker = AGENT if event.role == "assistant" else event.speaker
                 advised[match[1]] = (span(event, *match.span(1)), speaker)

@@ -84,6 +84,10 @@ class Exchange:
         return bool(self.replies and CONCEDES.search(self.replies[0].text[:60]))
 
     @property
+    def changed_only_documents(self) -> bool:
+        return all(path.endswith((".md", ".rst", ".txt", ".adoc")) for path in self.edited)
+
+    @property
     def changed_product(self) -> bool:
         """Whether the agent changed more than tests."""
         return any(not TEST_PATH.search("/".join(path.split("/")[-3:])) for path in self.edited)

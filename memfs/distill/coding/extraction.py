@@ -8,7 +8,7 @@ from memfs.distill.chat.language import is_english
 from memfs.distill.coding.commands import from_commands
 from memfs.distill.coding.documents import from_call, from_plan
 from memfs.distill.coding.exchanges import PLAN, Exchange, distinct, exchanges
-from memfs.distill.coding.leads import lead_of
+from memfs.distill.coding.leads import agreed_advice, lead_of
 from memfs.distill.coding.notes import aside
 from memfs.distill.coding.prompts import from_prompt
 from memfs.distill.coding.reports import from_replies
@@ -41,7 +41,11 @@ def extract(window: Window) -> Extraction:
         if first.source in fresh and first.source not in skipped and not taken:
             project = fresh[first.source].project
             topic = project or NO_PROJECT
-            claims.append(replace(claim, project=project, topic=topic, subject=topic if claim.attribute else None))
+            claims.append(
+                replace(
+                    claim, project=project, topic=topic, subject=topic if claim.kind == "command" else claim.subject
+                )
+            )
     return Extraction(tuple(claims), skipped)
 
 
@@ -57,6 +61,7 @@ def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
             repeated = not claim.lasting and any(_overlap(claim.spans[0], span) for span in quoted)
             yield aside(claim) if repeated else claim
         yield from replied
+        yield from agreed_advice(exchange, name)
         for call in exchange.calls:
             yield from from_call(call)
     yield from from_commands(found, window.fresh)

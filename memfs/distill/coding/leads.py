@@ -1,15 +1,18 @@
 """Why the agent made a change: the user asked for it, picked it from a list, or said yes to it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
+from memfs.distill.coding.notes import note
 from memfs.distill.coding.prompts import DECIDES, ERRAND, EXPECTS, NORM, judged, quotations, quoted
 from memfs.distill.coding.prose import Block, blocks, masked
-from memfs.distill.coding.voice import OWN_VOICE
+from memfs.distill.coding.statements import statements_of
+from memfs.distill.coding.voice import LONG_PROMPT, OWN_VOICE
 from memfs.distill.coding.wording import content, length, opening
-from memfs.records import Event, Span
+from memfs.records import Claim, Event, Span
 
 LONGEST_REQUEST = 42  # words
 LONGEST_ANSWER = 80  # characters; a longer prompt says more than yes
@@ -25,6 +28,10 @@ OFFER = re.compile(
     r"(?:(?:do you )?want me to|would you like me to|should i|shall i) (?:also |now )?(.{15,200})\?$", re.I
 )
 BY_NUMBER = re.compile(r"\b(?:do|fix|address|with|for|try|implement|think) #?\d\b|^\d|^\"|^like\b", re.I)
+RECOMMENDS = opening(r"i (?:would )?(?:recommend|suggest)|the (?:cleanest|simplest|best|safest) \w+ is")
+COMPLAINS = wording.cue(
+    r"bug|wrong|broken|fail\w*|crash\w*|los[et]|missing|slow|hangs?|tim(?:es|ing) out|not|\w+n't|twice"
+)
 POINTS = re.compile(r"\b(?:this|that|these|those|it|them|or|your?)\b", re.I)
 RECOMMENDED = re.compile(
     r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)| (?-i:[A-Z]{4,}(?: [A-Z]{3,})+$|"
@@ -40,11 +47,12 @@ class Lead:
     text: str
     spans: tuple[Span, ...]
     bonus: float
+    complains: bool = False  # it tells of a fault, so it is the symptom for a diagnosis
 
 
 def lead_of(exchange: Exchange, name: str) -> Lead | None:
     prompt, proposal = exchange.prompt, exchange.proposal
-    if not prompt or not (exchange.edited or exchange.conceded):
+    if not prompt:
         return None
     answer = prompt.text.strip()
     if not (proposal and exchange.previous and exchange.edited and len(answer) <= LONGEST_ANSWER):
@@ -53,13 +61,17 @@ def lead_of(exchange: Exchange, name: str) -> Lead | None:
     pick = PICK.match(answer)
     if pick and (option := _option(proposal, (pick[1] or pick[2]).lower())):
         return Lead(f"{name} chose “{option[0]}”.", (whole, option[1]), 0.1)
-    if not pick and not (YES.match(answer) and not HESITATES.search(answer) and length(answer) <= 6):
+    if not pick and not _says_yes(answer):
         return _request(exchange, name)
     if not pick and (offer := _offer(proposal)):
         return Lead(f"{name} agreed to {offer[0]}.", (whole, offer[1]), 0.07)
     # A bare "yes" closes the matter that the prompt before it opened.
     asked = None if exchange.previous.edited else _request(exchange.previous, name)
-    return Lead(asked.text, (*asked.spans, whole), max(asked.bonus, 0.04)) if asked else Lead("", (whole,), 0.04)
+    return (
+        Lead(asked.text, (*asked.spans, whole), max(asked.bonus, 0.04), asked.complains)
+        if asked
+        else Lead("", (whole,), 0.04)
+    )
 
 
 def _request(exchange: Exchange, name: str) -> Lead | None:
@@ -76,10 +88,15 @@ def _request(exchange: Exchange, name: str) -> Lead | None:
     if not wish and ERRAND.search(masked(piece.text)):
         return None
     # Neither a wish nor in the first person, and with a capital: as likely a program's message as the user's.
-    if not wish and piece.text[0].isupper() and not OWN_VOICE.search(piece.text):
+    if not wish and piece.text[0].isupper() and not OWN_VOICE.search(exchange.prompt.text[:LONG_PROMPT]):
         return None
     bonus = min(max(0.04 + (weight - 0.4) * 0.6, 0), 0.14 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
-    return Lead(quoted(name, piece.text), (span(exchange.prompt, piece.start, piece.end),), bonus)
+    return Lead(
+        quoted(name, piece.text),
+        (span(exchange.prompt, piece.start, piece.end),),
+        bonus,
+        complains=not wish and bool(COMPLAINS.search(masked(piece.text))),
+    )
 
 
 def _option(proposal: Event, picked: str) -> tuple[str, Span] | None:
@@ -113,3 +130,24 @@ def _offer(proposal: Event) -> tuple[str, Span] | None:
     if not offer or POINTS.search(masked(offer[1])) or len(content(offer[1])) < 3:
         return None
     return offer[1], span(proposal, closing[0].start, closing[0].end)
+
+
+def agreed_advice(exchange: Exchange, name: str) -> Iterator[Claim]:
+    """The agent recommended one thing, and the user said yes. That is a decision even before any file changes."""
+    prompt, proposal = exchange.prompt, exchange.proposal
+    if not prompt or not proposal or not _says_yes(prompt.text.strip()):
+        return
+    advice = [each for each in statements_of(proposal.text) if RECOMMENDS.match(each.text)]
+    if len(advice) == 1:
+        text = f"{name} agreed when the agent said: “{advice[0].text}”"
+        cited = (span(prompt, 0, len(prompt.text)), span(proposal, advice[0].start, advice[0].end))
+        yield note(text, "decision", 0.58 + wording.substance(advice[0].text), prompt.speaker, *cited)
+
+
+def _says_yes(answer: str) -> bool:
+    return (
+        length(answer[:200]) <= 6
+        and bool(YES.match(answer))
+        and not HESITATES.search(answer)
+        and not PICK.match(answer)
+    )

@@ -8,8 +8,10 @@ from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
 from memfs.distill.coding.notes import ASIDE, note
 from memfs.distill.coding.prose import Piece, masked
+from memfs.distill.coding.rulings import PASSING, is_lasting, ruling
 from memfs.distill.coding.voice import own_words
 from memfs.distill.coding.wording import content, cue, length, names, opening
+from memfs.distill.statements import slotted
 from memfs.records import Claim
 
 LONGEST = 55  # words of a quotation
@@ -22,12 +24,6 @@ FILLER = re.compile(
 CORRECTS = cue(
     r"^(?:no|nope|wait|sorry|stop)(?=[, ])|(?:is|that's|it's) (?:not (?:\w+ )?(?:correct|true|right)|wrong)|i meant|"
     r"my point|(?:doesn't|won't) work (?:since|because)"
-)
-LASTING = cue(r"from now on|going forward|^in general|as a rule|remember (?:that|to|this)|every time you|whenever you")
-ORDER = re.compile(
-    r"(?:^|[.,;:-] |\bplease |\b(?:you|we) (?:should |must )?)(?:always|never) (?!mind|get|"
-    r"see)(?![a-z]+(?:[^s]s|ed)\b)",
-    re.I,
 )
 NORM = cue(
     r"must|(?<!and )(?<!to )(?<!n't need to )make sure|prefere?|(?:i|we)(?:'d| would)? rather|convention|"
@@ -59,6 +55,7 @@ ERRAND = cue(
     r"anything|let's (?:check|confirm|summari[sz]e|look|see|say)|for me|right now|in theory"
 )
 ERRAND_FIRST = re.compile(r"^(?:can|could) you [^.?`\"]{5,80}?,? and (?=I (?:wonder|think|want|would)|we should)", re.I)
+FIGURE = re.compile(r"(?:the|our) (?:[a-z-]+ ){1,4}is (?:now )?\d[\w. ]{0,20}", re.I)
 QUESTION = opening(
     r"or|what|what's|why|how|when (?:is|does|do|did)|where|which|who|is|isn't|are|aren't|does|doesn't|do (?:we|"
     r"you|they)|"
@@ -68,7 +65,7 @@ VAGUE = cue(
     r"(?:this|these|those)(?= (?:is|was|are|to|in|for|as|so|and|but|too|now|should|would|will|can|by|from|with|a|the|"
     r"into|on|again|then|somehow|first|instead|change|fix|approach|one|won't|context)\b|[,.?!]|$)|it|it's|its|them|"
     r"they|he|him|that's|both|(?:do|for|with|like|to|on|use|make|add|change|keep) that(?! \w+ (?:is|are|should))|"
-    r"the (?:others?|same|first|second|last|rest|issue|script)|here|again|(?:do|for|with|fix|try|in|and|address|at) \d|"
+    r"the (?:others?|same|first|second|last|rest|issue|script)|again|(?:do|for|with|fix|try|in|and|address|at) \d|"
     r"^\d|^that|^like|^but|instead(?! of)"
 )
 
@@ -79,13 +76,23 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
     for piece in quotations(exchange):
         kind, weight = judged(piece.text, exchange)
         clear = is_clear(piece.text)
-        lasting = clear and _is_lasting(piece.text)
+        lasting = clear and is_lasting(piece.text)
         # Alone, a request or a question does not say what came of it.
-        weight -= 0.04 * piece.text.endswith("?") + 0.12 * (kind == "decision" and not _settles(piece.text))
+        weight -= 0.04 * piece.text.endswith("?") + 0.12 * (
+            kind == "decision" and not _settles(piece.text) and not ruling(piece.text)
+        )
         weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
         if weight >= 0.2:
             claim = note(quoted(name, piece.text), kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
-            yield replace(claim, lasting=lasting)
+            yield _keyed(replace(claim, lasting=lasting), piece.text)
+
+
+def _keyed(claim: Claim, words: str) -> Claim:
+    """A plain figure, such as a timeout, gets its key, so that a later value replaces it."""
+    if claim.kind != "fact" or not FIGURE.fullmatch(words):
+        return claim
+    plain = slotted(replace(claim, text=wording.sentence(words)))
+    return replace(plain, text=claim.text, kind="fact", section=claim.section, weight=0.55) if plain.key else claim
 
 
 def _settles(text: str) -> bool:
@@ -104,7 +111,7 @@ def quotations(exchange: Exchange) -> Iterator[Piece]:
         runs: list[list[Piece]] = []
         for piece in map(_bare, pieces):
             fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
-            if fits and not _is_lasting(piece.text):
+            if fits and not is_lasting(piece.text):
                 runs[-1].append(piece)
             else:
                 runs.append([piece])
@@ -137,7 +144,7 @@ def judged(text: str, exchange: Exchange) -> tuple[str, float]:
     """A rule often comes as a question or a correction, so what the agent did next counts too."""
     grammar = masked(text)
     acted = bool(exchange.edited)
-    norm = bool(NORM.search(grammar))
+    norm = bool(NORM.search(grammar)) and not PASSING.search(grammar)
     corrects = bool(exchange.prompt and CORRECTS.search(masked(exchange.prompt.text[:300])))
     weight = (
         0.03 * bool(names(text))
@@ -149,8 +156,10 @@ def judged(text: str, exchange: Exchange) -> tuple[str, float]:
         - 0.25 * bool(QUESTION.match(grammar))
     )
     if POSTPONES.search(grammar):
-        return "open", weight + 0.44
-    if norm or _is_lasting(text):
+        return "open", weight + 0.5
+    if kind := ruling(text):
+        return kind, max(weight, 0) + 0.58
+    if norm:
         return "instruction", weight + 0.5 + 0.05 * acted
     weight -= 0.1 * ("?" in grammar and not acted)
     if ACCEPTS.search(grammar) and wording.REASON.search(grammar):
@@ -165,9 +174,3 @@ def _only_asks(text: str) -> bool:
     if grammar.startswith("X") or NORM.search(grammar):
         return False
     return bool(QUESTION.match(grammar) or ERRAND.match(grammar))
-
-
-def _is_lasting(text: str) -> bool:
-    grammar = masked(FILLER.sub("", text))
-    stated = ORDER.search(grammar) or LASTING.search(grammar)
-    return bool(stated) and not grammar.endswith("?") and not POSTPONES.search(grammar)

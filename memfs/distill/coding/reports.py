@@ -1,7 +1,7 @@
 """What came of a turn: one note with the request or the cause and the change made, and what else the agent said."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memfs.distill.coding import wording
@@ -12,17 +12,17 @@ from memfs.distill.coding.notes import AGENT, aside, credited, note
 from memfs.distill.coding.prose import masked
 from memfs.distill.coding.statements import Statement, statements_of
 from memfs.distill.coding.wording import content, cue, length, names, opening, substance
-from memfs.records import Claim, Event
+from memfs.records import Claim, Event, Span
 
 FACTS_A_REPLY = 4
 HEADLINE = 200  # characters into a report
-LONGEST_NOTE = 70  # words
+LONGEST_NOTE = 75  # words
 CHANGE = cue(r"now|no longer|(?:has|have) been (?:\w+ly )?[a-z]+ed|^the fix \w+s|^[\w ]{1,20}: [a-z]+ed (?:the|an?|X+)")
 BEHAVIOUR = re.compile(
     r"\b(?:[Nn]ow|no longer)\b|^[A-Z][a-z]+ed [^:]{0,60}X[^:]{0,20}: [a-z]+s "
     r"|^(?:Added|Created|Introduced|The fix adds)\b.{0,60}X.{0,60} (?:that|which|where|for|so|at) "
 )
-DEFINES = re.compile(r"(?:The |An? )?X+(?: [a-z]+)?:? (?:only |always |never )?(?:is|[a-z]+s) ")
+DEFINES = re.compile(r"(?:The |An? )?X+(?: [a-z]+)?:? (?:only |always |never )?(?:is|(?!was|has)[a-z]+s) ")
 LIMIT = cue(
     r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^limitations?(?! of)|not yet (?:supported|implemented|"
     r"handled)|out of scope|follow-up (?:PR|task|work)|future work|^caveats?(?=:|$)|left (?:open|for later)|"
@@ -35,7 +35,7 @@ UNSETTLED = cue(
     r"verif\w+|plan|questions?|concerns?|issues found|findings|review|good|without"
 )
 STORY = opening(
-    r"(?:the )?(?:user|agent|developer) [a-z]+s|previously|before|currently|right now|looking at|based on|we"
+    r"(?:the )?(?:user|agent|developer) [a-z]+s|previously|before|currently|right now|looking at|based on|we|i"
 )
 ASKS_HOW = cue(r"explain|why|how (?:does|do|is|are)|what (?:is|does|are)|what's|understand|difference")
 UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again|should not (?:be|have)|^no(?=[, ])")
@@ -51,40 +51,47 @@ class _Point:
 def from_replies(exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
     found = diagnoses(exchange)
     # The last diagnosis beats those before it.
-    cause = found.pop() if found and not is_retracted(exchange) else None
+    cause = _with_symptom(found.pop(), lead) if found and not is_retracted(exchange) else None
     yield from (aside(_cause_note(each)) for each in found)
-    covered = {cited.start for cited in cause.spans if cited.source == _report_id(exchange)} if cause else set()
-    points = [point for point in _points(exchange, lead) if point.statement.start not in covered]
-    changes = [point for point in points if point.kind == "change"]
-    if not changes and (exchange.changed_product or (lead and _confirms(points, lead))):
-        opening_points = [point for point in points[:1] if point.statement.start < 3 * HEADLINE]
-        changes = [replace(point, weight=point.weight + 0.06) for point in opening_points if point.kind == "fact"]
-    notes = []
-    if exchange.report and changes and not (cause and cause.has_fix):
-        outcome = _outcome(exchange, exchange.report, changes, points, cause, lead)
-        notes.append(outcome)
-        points = [point for point in points if all(point.statement.start != cited.start for cited in outcome.spans)]
-        cause = None if outcome.kind == "cause" and cause and cause.spans[0] in outcome.spans else cause
-    if cause:
+    notes = list(_reported(exchange, exchange.report, cause, lead)) if exchange.report else []
+    if cause and not any(cause.spans[0] in claim.spans for claim in notes):
         notes.append(_cause_note(cause))
-    for rank, point in enumerate(points[:FACTS_A_REPLY], start=len(notes)):
-        if exchange.report and point.weight >= 0.25:
-            cited = span(exchange.report, point.statement.start, point.statement.end)
-            notes.append(
-                note(credited(point.statement.text, "agent"), point.kind, point.weight - 0.06 * rank, AGENT, cited)
-            )
     yield from map(aside, notes) if _sent_back(exchange) else notes
 
 
-def _confirms(points: list[_Point], lead: Lead) -> bool:
-    """The user said how things are, and the agent agreed in its own words."""
-    if not points or "?" in lead.text or wording.HEDGE.search(lead.text):
-        return False
-    return len(content(points[0].statement.text) & content(lead.text)) >= 2
+def _reported(exchange: Exchange, report: Event, cause: Diagnosis | None, lead: Lead | None) -> Iterator[Claim]:
+    points = _outside(_points(exchange, lead), report, cause.spans if cause else ())
+    main = None if cause and cause.has_fix else _main_point(exchange, points, lead)
+    if main:
+        outcome = _outcome(exchange, report, main, points, cause, lead)
+        points = _outside(points, report, outcome.spans)
+        yield outcome
+    for rank, point in enumerate(points[:FACTS_A_REPLY], start=bool(main) + bool(cause)):
+        if point.weight >= 0.25:
+            cited = span(report, point.statement.start, point.statement.end)
+            yield note(credited(point.statement.text, "agent"), point.kind, point.weight - 0.06 * rank, AGENT, cited)
 
 
-def _report_id(exchange: Exchange) -> str | None:
-    return exchange.report.id if exchange.report else None
+def _outside(points: list[_Point], report: Event, spans: Sequence[Span]) -> list[_Point]:
+    taken = [cited for cited in spans if cited.source == report.id]
+    return [p for p in points if not any(s.start < p.statement.end and p.statement.start < s.end for s in taken)]
+
+
+def _main_point(exchange: Exchange, points: list[_Point], lead: Lead | None) -> _Point | None:
+    """The best change; failing that, what the report opens with, if it follows real work or confirms the user."""
+    if change := next((point for point in points if point.kind == "change"), None):
+        return change
+    if not points or points[0].kind != "fact" or points[0].statement.start >= 3 * HEADLINE:
+        return None
+    confirms = exchange.conceded and lead and "?" not in lead.text and not wording.HEDGE.search(lead.text)
+    confirms = confirms and lead and len(content(points[0].statement.text) & content(lead.text)) >= 2
+    return replace(points[0], weight=points[0].weight + 0.06) if exchange.changed_product or confirms else None
+
+
+def _with_symptom(cause: Diagnosis, lead: Lead | None) -> Diagnosis:
+    if not lead or not lead.complains or length(lead.text) + length(cause.text) > LONGEST_NOTE:
+        return cause
+    return replace(cause, text=f"{lead.text} {cause.text}", spans=cause.spans + lead.spans, weight=cause.weight + 0.03)
 
 
 def _cause_note(cause: Diagnosis) -> Claim:
@@ -99,12 +106,11 @@ def _sent_back(exchange: Exchange) -> bool:
 def _outcome(
     exchange: Exchange,
     report: Event,
-    changes: list[_Point],
+    best: _Point,
     points: list[_Point],
     cause: Diagnosis | None,
     lead: Lead | None,
 ) -> Claim:
-    best = changes[0]
     opener, kind, weight, support = "", best.kind, best.weight, []
     cause = cause if cause and cause.weight >= 0.48 else _cause_just_found(exchange, best.statement)
     if (
@@ -184,10 +190,11 @@ def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
     weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {block.heading} {block.label}"))
     if exchange.edited:
         weight += 0.15 * exchange.changed_product + 0.008 * (min(len(exchange.edited), 10) - 2)
+        weight -= 0.05 * exchange.changed_only_documents
         if CHANGE.search(grammar) or wording.tells_a_deed(text):
-            return "change", weight + 0.2 + 0.06 * bool(BEHAVIOUR.search(grammar))
+            return "change", weight + 0.21 + 0.06 * bool(BEHAVIOUR.search(grammar))
     # An answer often describes the state of the moment; one that opens with a name describes the thing.
     weight += 0.08 * bool(DEFINES.match(grammar)) - 0.08 * bool(
         re.search(r"\b(?:was|were|had|original|current|should)\b", grammar)
     )
-    return "fact", weight + (0.14 if exchange.edited else 0.24)
+    return "fact", weight + (0.14 if exchange.edited else 0.23)

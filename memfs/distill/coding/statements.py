@@ -37,7 +37,7 @@ RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|since|when|if|with|for
 MAY_STOP_EARLY = re.compile(r"\b(?:now|to|that|with|it):$")  # the first few items are true without the rest
 # Labels that say what sort of sentence follows, rather than what it is about.
 SIGNPOST = re.compile(
-    r"(?:the |critical |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|"
+    r"(?:the |known |critical |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|"
     r"problems?|bugs?|issues?|"
     r"fix(?:e[ds])?|solution|solved|result|summary|note|insight|finding|answer|why|reason|rationale|after|now|new|"
     r"behaviou?r|impact|change[sd]?(?: behaviou?r)?|goal|decision|conclusion|bottom line|limitation|caveat|"

@@ -59,7 +59,8 @@ REASON = cue(
     r"caus(?:ed|ing|es)|on purpose|intentional\w*|deliberate\w*"
 )
 CONTRAST = cue(
-    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|from \S{1,40} to \S+|"
+    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|"
+    r"from \S{1,40}(?: \S{1,9})? to \S+|"
     r"switch\w+ (?:to|from)"
 )
 RULE = cue(
@@ -156,7 +157,10 @@ def has_verb(text: str) -> bool:
     """`Rows are sorted` and `The job retries twice` have one; `Retries for failed rows` has not."""
     words = words_of(masked(BRACKETS.sub("", text)))
     return is_imperative(text) or any(
-        word in AUXILIARIES or word == "now" or (is_finite(word) and not (word.endswith("s") and after in NOUN_ENDS))
+        word in AUXILIARIES
+        or word == "now"
+        or (is_finite(word) and not (word.endswith("s") and after in NOUN_ENDS))
+        or (word in ("still", "always", "never") and "VB" in verb_forms(after))
         for word, after in pairwise(words)
     )
 
@@ -188,10 +192,10 @@ def substance(text: str) -> float:
         + 0.06 * bool(REASON.search(grammar))
         + 0.04 * bool(CONTRAST.search(grammar))
         + 0.04 * bool(RULE.search(grammar))
-        + 0.018 * (min(len(content(grammar.replace("X", " "))), 9) - 6)
+        + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 3), 9) - 6)
         - 0.15 * is_chore(text)
         - 0.14 * bool(UNNAMED.match(grammar))
-        - 0.08 * bool(PRAISE.search(grammar))
+        - 0.12 * bool(PRAISE.search(grammar))
         - 0.12 * bool(HEDGE.search(grammar))
         - 0.08 * (text.count("→") > 1 or text.count("(") - text.count("()") > 2 or "))" in grammar)
         - 0.004 * max(0, length(text) - 35)
