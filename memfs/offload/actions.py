@@ -39,6 +39,7 @@ FILE = re.compile(r"[\w./~@+-]{0,200}[\w-]\.[A-Za-z]\w{0,7}")
 PATCHED = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S{1,200})", re.M)
 COMMAND_KEYS = ("command", "cmd", "script")
 PATH_KEYS = ("file_path", "path", "filename", "file", "notebook_path")
+CHANGE_LINES = 10
 READ = 8000  # characters of a command that are looked at
 
 
@@ -47,7 +48,8 @@ class Action:
     activity: Activity
     summary: str  # one line: the command, or the tool and its main arguments
     files: tuple[str, ...] = ()
-    command: str = ""  # a shell command, whole
+    command: str = ""  # the start of a shell command
+    change: str = ""  # the start of what an edit wrote
 
 
 def action(tool: str, arguments: str) -> Action:
@@ -66,7 +68,9 @@ def action(tool: str, arguments: str) -> Action:
     paths = paths or tuple(dict.fromkeys(PATCHED.findall(str(values.get("input", ""))[:200_000])))
     brief = [v for v in values.values() if isinstance(v, str) and v not in paths and len(v) < 200 and "\n" not in v]
     shown = [*map(_tail_of, paths[:3]), *(brief[:1] if activity != "edit" or not paths else ())]
-    return Action(activity, clip(" ".join([tool, *shown]), 160), paths)
+    return Action(
+        activity, clip(" ".join([tool, *shown]), 160), paths, change=_change(values) if activity == "edit" else ""
+    )
 
 
 def _values(arguments: str) -> dict[str, Any]:
@@ -75,6 +79,22 @@ def _values(arguments: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         values = None
     return values if isinstance(values, dict) else {"input": arguments} if arguments else {}
+
+
+def _change(values: dict[str, Any]) -> str:
+    """The lines that an edit took out and put in, as far as its arguments show them."""
+    old, new = (
+        next((v for k, v in values.items() if k.startswith(p) and isinstance(v, str)), "") for p in ("old", "new")
+    )
+    if old or new:
+        before, after = old[:READ].split("\n"), new[:READ].split("\n")
+        lines = [f"-{line}" for line in before if line not in after][:4] + [f"+{x}" for x in after if x not in before]
+    else:
+        lines = max((v for v in values.values() if isinstance(v, str)), key=len, default="")[:READ].split("\n")
+        if any(line.startswith(("@@", "*** ")) for line in lines):
+            lines = [line for line in lines if line.startswith(("+", "-")) and not line.startswith(("+++", "---"))]
+    lines = [line.rstrip()[:160] for line in lines if line.strip("+- \t\r")]
+    return "\n".join(lines[:CHANGE_LINES] + ["…"] * (len(lines) > CHANGE_LINES))
 
 
 def _tail_of(path: str) -> str:
@@ -89,10 +109,12 @@ def _shell(command: str) -> Action:
     edited = [file for activity, files in parts if activity == "edit" for file in files]
     files = [file for activity, files in parts if activity == top for file in files]
     files = PATCHED.findall(command[:200_000]) or edited or files if top == "edit" else files
-    summary = re.sub(r"^cd [^\s;&]+ ?(?:&&|;) ?", "", " ".join(lines.split()))
+    files = [file for file in files if not file.endswith((".patch", ".diff"))] or files
+    summary, change = re.sub(r"^cd [^\s;&]+ ?(?:&&|;) ?", "", " ".join(lines.split())), ""
     if top == "edit" and files and (lines != command or len(summary) > 100):
         summary = "edit " + ", ".join(dict.fromkeys(map(_tail_of, files)))
-    return Action(top, clip(summary, 160), tuple(dict.fromkeys(files)), command)
+        change = _change({"input": command})
+    return Action(top, clip(summary, 160), tuple(dict.fromkeys(files)), command[:READ], change)
 
 
 def _without_documents(command: str) -> str:

@@ -19,6 +19,7 @@ from memfs.store.capture import clean
 from memfs.text.ids import PREFIX, make_id
 from memfs.vault.refs import ref_of
 
+JUDGED_BYTES = 1 << 16  # of an output's two ends, to tell how its step went
 OWN_CALL = "memfs-"  # begins the call id of a step that was offloaded without one
 
 
@@ -34,7 +35,7 @@ class Journal:
         """The steps so far, with those that other processes have added."""
         index = self.store.index
         if (purges := len(index.records.of_type("purge"))) != self._purges:  # purged words must not linger here
-            self._purges, self._position, self._reader = purges, 0, StepReader()
+            self._purges, self._position, self._reader = purges, 0, StepReader(self._ends)
             self._marks: list[str] = []
             self._pieces: list[list[Message]] = []
             self._tools: dict[str, str] = {}
@@ -134,6 +135,10 @@ class Journal:
         """Once for each key, so that a retried request is not counted twice."""
         if tokens > 0:
             self._once("saving", key, {"tokens": tokens})
+
+    def _ends(self, event: Event) -> str:
+        whole = event.size and event.result_ref and self.holds(event)
+        return self.store.refs.ends(event.result_ref or "", JUDGED_BYTES) if whole else event.text
 
     def _once(self, type: str, key: str, body: dict[str, Any]) -> None:
         record = Record(id=make_id("l", type, self.session, key), type=type, target=self.session, body=body)

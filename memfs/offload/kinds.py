@@ -69,7 +69,8 @@ def _failures(lines: list[Line]) -> list[Line]:
     troubled = [i for i, (_, text) in enumerate(lines) if is_trouble(text)]
     distinct = sorted({shape(lines[i][1]): i for i in reversed(troubled)}.values())
     order = [i for pair in zip(reversed(distinct), distinct, strict=True) for i in pair][: min(len(distinct), 200)]
-    around = [i + step for step in (-1, 1, -2, 2) for i in order[:8] if 0 <= i + step < len(lines)]
+    near = [(i, i + step) for step in (-1, 1, -2, 2) for i in order[:8] if 0 <= i + step < len(lines)]
+    around = [j for i, j in near if abs(lines[i][0] - lines[j][0]) <= 4]
     return [lines[i] for i in dict.fromkeys([*order, *troubled[:12], *around])]
 
 

@@ -56,7 +56,7 @@ def redraw(lines: list[str], name: str, block: Sequence[str]) -> None:
         return
     end = next((i for i in range(start, len(lines)) if lines[i].strip() == closing), None)
     if end is None:
-        lines[start : start + 1] = [*sealed(name, block), ""]
+        lines[start : start + 1] = sealed(name, block)
     elif lines[start].strip() == sealed(name, lines[start + 1 : end])[0]:
         lines[start : end + 1] = sealed(name, block)
     elif lines[start].strip() != sealed(name, block)[0]:

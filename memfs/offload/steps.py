@@ -1,7 +1,7 @@
 """A step is one tool result, with the call that made it, why the agent made it, and how it went."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from memfs.offload.actions import Activity, action
@@ -40,6 +40,7 @@ class Step:
     activity: Activity
     files: tuple[str, ...] = ()
     command: str = ""
+    change: str = ""  # the start of what an edit wrote
     failed: bool = False
     outcome: str = ""  # the line of the output that says most about how it went
     size: int = 0  # characters of the whole output
@@ -51,10 +52,10 @@ class Step:
 class StepReader:
     """Turns a session's events into steps, as they come."""
 
-    def __init__(self) -> None:
+    def __init__(self, output: Callable[[Event], str]) -> None:
+        self._output = output
         self.steps: list[Step] = []
         self.goal = ""
-        self.reply = ""  # the agent's last words, while no step has followed them
         self.calls: dict[str | None, Event] = {}  # the latest with each call id
         self.results: dict[str, Event] = {}  # by node_id
         self._places: dict[str, int] = {}
@@ -67,14 +68,12 @@ class StepReader:
             elif event.kind == "tool_result" and event.node_id and not digested(event.text):
                 self.results[event.node_id], self._places[event.node_id] = event, len(self.steps)
                 self.steps.append(self._step(event, event.call_id))
-                self._request = self._learned = self.reply = ""
+                self._request = self._learned = ""
             elif event.kind == "message" and event.role == "user":
                 self._request = clip(prose(event.text), 200) or self._request
                 self.goal = self.goal or clip(prose(event.text), 400)
-                self.reply = ""
             elif event.kind == "message" and event.role == "assistant":
                 self._learned = explanation(event.text) or self._learned
-                self.reply = clip(prose(event.text), 300)
 
     def link(self, node_id: str, call_id: str) -> None:
         """A step that was offloaded by itself has turned up in the history, as the answer to this call."""
@@ -87,7 +86,9 @@ class StepReader:
         call = self.calls.get(result.call_id) or self.calls.get(call_id)
         tool = result.tool or (call and call.tool) or "tool"
         done = action(tool, call.text if call else "")
-        failed, outcome = _outcome(result, done.activity)
+        failed, outcome = _outcome(
+            result.text if done.activity == "look" else self._output(result), result.failed, done.activity
+        )
         return Step(
             node_id=result.node_id or "",
             result_ref=result.result_ref or "",
@@ -98,6 +99,7 @@ class StepReader:
             activity="check" if done.activity == "run" and TALLY.search(outcome) else done.activity,
             files=done.files,
             command=done.command,
+            change=done.change,
             failed=failed,
             outcome=clip(outcome, 160),
             size=result.size or len(result.text),
@@ -108,11 +110,14 @@ class StepReader:
 
 
 def prose(text: str) -> str:
-    """The start of a message, without code blocks, tags, or a line that only introduces the rest."""
-    text = TAG.sub("", FENCED.sub("", LABEL.sub("", text[:8000])))
+    """The opening of a message: no code, tags or one-word headings, and not what a colon goes on to quote."""
+    text = TAG.sub("", FENCED.sub("", text[:8000])).replace("\u200b", "")
     lines = [line for line in (line.strip("#*> \t\r") for line in text.split("\n")) if line]
-    lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") else lines
-    return " ".join(line if line[-1] in ".!?:,;" or line is lines[-1] else f"{line} ·" for line in lines[:12])
+    lines = [line for line in lines if " " in line or not line.isascii()] or lines
+    lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") and len(lines[0]) < 50 else lines
+    end = next((i + 1 for i, line in enumerate(lines) if line.endswith(":")), 6)
+    *first, last = lines[: min(end, 6)] or [""]
+    return " ".join([*(f"{line}." if line[-1].isalnum() else line for line in first), last.rstrip(":")])
 
 
 def explanation(text: str) -> str:
@@ -125,16 +130,17 @@ def explanation(text: str) -> str:
     return stated[-1].strip("-*# ").replace("**", "") if stated else ""
 
 
-def _outcome(result: Event, activity: Activity) -> tuple[bool, str]:
-    text = result.text
+def _outcome(text: str, reported: bool, activity: Activity) -> tuple[bool, str]:
+    """Whether a step failed, and the line that says most. `reported` is the caller's word that it did."""
     code = EXIT_CODE.search(text[:200]) or EXIT_CODE.search(text[-200:])
-    lines = [line for raw in text[-6000:].split("\n") if (line := clean(raw).strip()) and not TAG_LINE.fullmatch(line)]
-    failed = result.failed or bool(code and int(code[1]))
+    raw = text.split("\n", 8)[:8] if activity == "look" else text.split("\n")
+    lines = [line for each in raw if (line := clean(each).strip()) and not TAG_LINE.fullmatch(line)]
+    failed = reported or bool(code and int(code[1]))
     if activity == "look":  # a search exits with 1 when it finds nothing, and what a file says is no failure
         trouble = next((line for line in lines[:3] if is_trouble(line)), "") if failed else ""
-        cause = trouble or (lines[0] if result.failed and lines and not code else "")
+        cause = trouble or (lines[0] if reported and lines and not code else "")
         return bool(cause), cause
-    tally = "; ".join([line.strip("= ") for line in lines[-12:] if TALLY.search(line[:300])][-2:])
+    tally = "; ".join([line.strip("= ") for line in lines[-80:] if TALLY.search(line[:300])][-2:])
     raised = next((line for line in reversed(lines) if EXCEPTION.match(line)), "")
     crashed = bool(raised) and not tally and raised in lines[-2:]
     failed = failed or crashed or bool(activity != "edit" and FAILING.search(tally))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from memfs.offload.skim import CUES
 from memfs.offload.steps import Step
 from memfs.text.tokens import clip, counted
 
@@ -53,7 +54,8 @@ class Phase:
         verdict = self.verdict
         if verdict and verdict.failed:
             return "failed"
-        mended = verdict and any(step.summary == verdict.summary for step in self.setbacks)
+        quiet = verdict and not any(cue in verdict.outcome.lower() for cue in CUES)
+        mended = verdict and quiet and any(step.summary == verdict.summary for step in self.setbacks)
         return "passed" if verdict and (verdict.activity == "check" or mended) else "plain"
 
     @property
@@ -123,6 +125,8 @@ def _turning_points(steps: Sequence[Step]) -> list[int]:
             cuts.append(index)
             seen = set()
         seen.add(step.activity)
+    if cuts and seen <= {"look", "other"} and len(steps) - cuts[-1] < 3 and not steps[cuts[-1]].request:
+        cuts.pop()  # a last glance is no phase
     return cuts
 
 

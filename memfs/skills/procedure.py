@@ -1,7 +1,7 @@
 """What a finished task teaches: the steps that worked, the dead ends, and the proof."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memfs.offload.skim import shape
 from memfs.offload.steps import Step
@@ -9,6 +9,7 @@ from memfs.offload.story import TRIES
 
 MOST_STEPS = 15
 MOST_READS = 3
+MOST_EDITS = 2
 MOST_DEAD_ENDS = 8
 MOST_CHECKS = 3
 
@@ -24,7 +25,9 @@ class Procedure:
 
 def procedure(steps: Sequence[Step]) -> Procedure:
     scratch = _removed(steps)
-    edits = [s for s in steps if s.activity == "edit" and not s.failed and not (s.files and set(s.files) <= scratch)]
+    undone = _undone(steps)
+    edits = [s for s in steps if s.activity == "edit" and not s.failed and s.node_id not in undone]
+    edits = [step for step in edits if not (step.files and set(step.files) <= scratch)]
     last_edit = edits[-1].number if edits else 0
     latest = _last_of_each([step for step in steps if step.activity in TRIES])
     proofs = [step for step in latest if step.number > last_edit and not step.failed]
@@ -41,12 +44,13 @@ def procedure(steps: Sequence[Step]) -> Procedure:
     wanted = [
         *(("Reproduce the problem", step) for step in symptom),
         *(("Check", step) for step in checks),
-        *(("Change", step) for step in _last_of_each(edits)),
+        *(("Change", step) for step in reversed(_lasting(edits))),
         *(("Look", step) for step in reads),
         *(("Deliver", step) for step in ships[-2:]),
         *(("Run", step) for step in reversed(runs)),
     ]
     failures = {shape(step.outcome or step.summary): step for step in steps if step.failed and step not in symptom}
+    failures |= {step.summary: replace(step, outcome="undone later") for step in steps if step.node_id in undone}
     return Procedure(
         worked=tuple(sorted(wanted[:MOST_STEPS], key=lambda pair: pair[1].number)),
         left_out=max(len(wanted) - MOST_STEPS, 0),
@@ -57,13 +61,21 @@ def procedure(steps: Sequence[Step]) -> Procedure:
 
 
 def _last_of_each(steps: Sequence[Step]) -> list[Step]:
-    """One step for each command, or for each set of files that is read or edited."""
+    """One step for each command, or for each set of files that is read."""
     last: dict[object, Step] = {}
     for step in steps:
-        key = step.files if step.files and step.activity in ("look", "edit") else step.summary
+        key = step.files if step.files and step.activity == "look" else step.summary
         last.pop(key, None)
         last[key] = step
     return list(last.values())
+
+
+def _lasting(edits: Sequence[Step]) -> list[Step]:
+    """The last few edits of each file. Earlier ones were most often redone."""
+    by_files: dict[object, list[Step]] = {}
+    for step in edits:
+        by_files.setdefault(step.files or step.summary, []).append(step)
+    return sorted((step for steps in by_files.values() for step in steps[-MOST_EDITS:]), key=lambda step: step.number)
 
 
 def _removed(steps: Sequence[Step]) -> set[str]:
@@ -75,6 +87,17 @@ def _removed(steps: Sequence[Step]) -> set[str]:
         if step.command.startswith("rm ") and not step.failed:
             removed.update(step.command.partition("\n")[0].partition("&&")[0].split())
     return removed
+
+
+def _undone(steps: Sequence[Step]) -> set[str]:
+    """The edits to files that git restored afterwards."""
+    undone, restored = set[str](), set[str]()
+    for step in reversed(steps):
+        if step.activity == "edit" and step.files and not step.failed and restored >= set(step.files):
+            undone.add(step.node_id)
+        elif step.command.startswith(("git checkout ", "git restore ")) and "--staged" not in step.command:
+            restored.update(() if step.failed else step.command.partition("&&")[0].split())
+    return undone
 
 
 def _doubt(latest: Sequence[Step], checks: Sequence[Step], last_edit: int) -> str:

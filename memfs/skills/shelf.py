@@ -103,14 +103,23 @@ def _drafted(drawing: Drawing, id: str, name: str) -> str:
 
     findings = [escape(finding.text) + cite(finding.node_id) for finding in notes.findings]
     stated = [f"The agent said: {escape(step.learned)}{cite(step.node_id)}" for step in steps if step.learned]
-    description = f"Use for a task like: {clip(goal, 400)} Gives the steps that worked and the dead ends."
+    description = f"Steps that worked, and dead ends, for a task like this: {clip(goal, 300)}"
     return render(
         drawing.store.vault, "skill.md.j2", id=id, skill=name, title=escape(drawing.title), goal=escape(goal),
         description=json.dumps(re.sub("[<>\ufffe\uffff]", "", printable(description)), ensure_ascii=False),
         canvas=wikilink(page, label="the task's canvas"), findings=findings or stated[-1:],
-        worked=[f"{verb}: {told(step, step.failed)}" for verb, step in learned.worked], left_out=learned.left_out,
+        worked=[f"{verb}: {told(step, step.failed)}{_quoted(step.change)}" for verb, step in learned.worked],
+        left_out=learned.left_out,
         dead_ends=list(map(told, learned.dead_ends)), checks=list(map(told, learned.checks)), doubt=learned.doubt,
     )  # fmt: skip
+
+
+def _quoted(change: str) -> str:
+    """A code block inside a numbered item, behind a fence longer than any in it."""
+    if not change:
+        return ""
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", change)))
+    return "".join(f"\n    {line}" for line in (f"{fence}text", *printable(change).split("\n"), fence))
 
 
 def _new_name(store: Store, title: str) -> str:
