@@ -32,6 +32,7 @@ class Syncer:
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in changes to these files and folders, or to the whole vault."""
+        self.store.vault.refresh()
         tops = [""] if paths is None or self._rebuilt() else self._inside(paths)
         changes, repairs = self._take_in(tops)
         return changes + self._publish()[1] if repairs else changes

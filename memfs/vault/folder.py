@@ -27,10 +27,20 @@ class Vault:
 
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
-        self.settings = config.vault_settings(self.root)
+        self._settings_stamp: tuple[int, int] | None = None
+        self.refresh()
         self.read_only = not self._claim_cache()
         self.cache = _temporary_folder() if self.read_only else self.root / CACHE
         self._turn = threading.RLock()
+
+    def refresh(self) -> None:
+        """Read `memfs.yaml` again if it changed: a newer memfs may have upgraded the vault meanwhile."""
+        stamp = None
+        with suppress(OSError):
+            status = (self.root / config.SETTINGS_FILE).stat()
+            stamp = (status.st_mtime_ns, status.st_size)
+        if not stamp or stamp != self._settings_stamp:
+            self.settings, self._settings_stamp = config.vault_settings(self.root), stamp
 
     def own(self, name: str) -> str:
         """The path of one of memfs's own files or folders, by its name in `config.DEFAULT_PATHS`."""

@@ -1,0 +1,49 @@
+"""Taking in edits as they are saved."""
+
+import json as json_module
+import signal
+import sys
+import threading
+from contextlib import closing, suppress
+from typing import Annotated
+
+import typer
+
+from memfs.cli.app import VaultOption, app, open_memory, say, warn
+from memfs.text.tokens import clip
+
+
+@app.command()
+def watch(
+    poll: Annotated[
+        bool, typer.Option("--poll", help="Scan instead of waiting for events, as on a network drive.")
+    ] = False,
+    interval: Annotated[float, typer.Option(min=0.05, metavar="SECONDS", help="Between scans, with --poll.")] = 1.0,
+    vault: VaultOption = None,
+    json: Annotated[bool, typer.Option("--json", help="Print each change as one line of JSON.")] = False,
+) -> None:
+    """Take in edits as they are saved, and print a line for each."""
+    from memfs.records import as_json
+    from memfs.watch import Watcher
+
+    changed = threading.Event()
+
+    def take_in(paths: list[str] | None) -> None:
+        for change in memory.sync(paths):
+            say(json_module.dumps(as_json(change)) if json else clip(str(change), 300))
+            sys.stdout.flush()
+        changed.set()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        open_memory(vault) as memory,
+        closing(Watcher(interval if poll else None)) as watcher,
+    ):
+        watcher.add(memory.path, take_in)
+        warn(f"Watching {memory.path}. Ctrl-C stops.")
+        while True:
+            # Here rather than in the callback, so that the next save never waits for the model.
+            if changed.wait(1):
+                changed.clear()
+                memory._recaller.embed()
