@@ -132,7 +132,7 @@ def _unsupported(store: Store, fact: Fact) -> str | None:
 def _links(pages: Pages, page: Page) -> Iterator[str]:
     index, text = pages.store.index, pages.text(page.id) or ""
     if page.kind in ("canvas", "skill"):
-        steps = {id for id in ID.findall(text) if id[0] == "n" and f"`{id}`" in text}
+        steps = {id for id in ID.findall(text) if id[0] == "n" and f"^{id}" in text}
         yield from (
             f"{page.path}: the step {id} is not in the vault." for id in sorted(steps) if not index.events.has(id)
         )

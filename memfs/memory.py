@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from memfs.editing import Editor
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
+    from memfs.offload import Canvas, Task
     from memfs.recall import Recall, Recaller
+    from memfs.skills import Skill
     from memfs.trace import Node
 
 Arguments = ParamSpec("Arguments")
@@ -122,12 +124,14 @@ class Memory:
     def distill(self, *, progress: Progress | None = None) -> int:
         """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
         from memfs.distill import pipeline
+        from memfs.offload.drawing import draw_stale
 
         self._store.vault.require_writable()
         recorded = pipeline.distill(self._store, progress=progress)
         if progress:
             progress("Writing pages", 0, None)
         self._syncer.publish()
+        draw_stale(self._pages)
         self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
         return recorded
 
@@ -247,6 +251,47 @@ class Memory:
         from memfs.trace import read
 
         return read(self._pages, self._resolve(id), lines, grep)
+
+    # Short-term memory
+
+    @current
+    def task(self, name: str) -> "Task":
+        """Open or resume an agent's task, to offload its tool output and compact its history."""
+        from memfs.offload import Task
+
+        return Task(self._pages, name, sync=self.sync, finished=self.draft_skill)
+
+    @current
+    def canvases(self) -> list["Canvas"]:
+        from memfs.offload.drawing import canvases
+
+        return canvases(self._pages)
+
+    @current
+    def skills(self) -> list["Skill"]:
+        from memfs.skills import shelf
+
+        return shelf.skills(self._pages)
+
+    @current
+    def skill(self, name: str) -> "Skill":
+        from memfs.skills import shelf
+
+        return shelf.find(self._pages, name)
+
+    @current
+    def draft_skill(self, task: str) -> "Skill":
+        """Draft a skill from a task's steps. One that was edited or accepted stays as it is."""
+        from memfs.skills import shelf
+
+        return shelf.draft(self._pages, task)
+
+    @current
+    def accept_skill(self, name: str) -> "Skill":
+        """Let recall offer a skill."""
+        from memfs.skills import shelf
+
+        return shelf.accept(self._pages, name)
 
     # Upkeep
 

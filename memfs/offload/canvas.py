@@ -5,7 +5,7 @@ steps and notes have been added, so that a line a person deleted does not come b
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,7 +45,7 @@ def notes_on(page: str) -> Notes:
 
 
 def redrawn(
-    page: str, title: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Callable[[Step], str]
+    page: str, title: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Mapping[str, str]
 ) -> str:
     def edit(lines: list[str]) -> None:
         numbers = {step.node_id: step.number for step in steps}
@@ -53,9 +53,10 @@ def redrawn(
             _write(lines, notes[index], notes[:index], goal, numbers)
         if goal and sections.section(lines, "Goal") and not sections.under(lines, "Goal"):
             sections.append(lines, "Goal", [escape(goal)])
+        _relink(lines, links)
         listed = {line.rstrip()[-14:] for line in lines}
         fresh = [step for step in steps[_count(lines, "memfs_steps") :] if step.node_id not in listed]
-        sections.append(lines, "Steps", [_step_line(step, links(step)) for step in fresh])
+        sections.append(lines, "Steps", [_step_line(step, links[step.node_id]) for step in fresh])
         sections.set_field(lines, "memfs_steps", len(steps))
         sections.set_field(lines, "memfs_notes", len(notes))
         written = notes_on("\n".join(lines))
@@ -98,6 +99,15 @@ def _write(lines: list[str], note: Note, earlier: Sequence[Note], goal: str, num
         lines[index] = text
 
 
+def _relink(lines: list[str], links: Mapping[str, str]) -> None:
+    """A step is listed before its transcript is written. Its id then becomes the link."""
+    for index, line in enumerate(lines):
+        node_id = line[-14:]
+        plain = f" · {short(node_id)} ^{node_id}"
+        if node_id in links and line.endswith(plain):
+            lines[index] = f"{line.removesuffix(plain)} · {links[node_id].rpartition(' · ')[2]} ^{node_id}"
+
+
 def _link(node_id: str | None, number: int) -> str:
     return f"[[#^{node_id}|step {number}]]"
 
@@ -105,7 +115,7 @@ def _link(node_id: str | None, number: int) -> str:
 def _step_line(step: Step, links: str) -> str:
     outcome = f" → {escape(clip(step.outcome, 120))}" if step.outcome else ""
     shown = f"{'✗ ' if step.failed else ''}{code(clip(step.summary, 120))}{outcome}"
-    return f"{step.number}. {shown} · {short(step.node_id)}{links and ' · '}{links} ^{step.node_id}"
+    return f"{step.number}. {shown} · {links} ^{step.node_id}"
 
 
 def _phase_lines(steps: Sequence[Step]) -> list[str]:

@@ -1,9 +1,12 @@
 """Keeping a task's canvas page in step with its journal, and reading back what people wrote there."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from posixpath import dirname, relpath
 from urllib.parse import quote
 
+from memfs.errors import MemfsError
 from memfs.offload import canvas
 from memfs.offload.briefing import Notes, briefing
 from memfs.offload.journal import Journal
@@ -12,12 +15,12 @@ from memfs.offload.steps import Step
 from memfs.offload.story import standing
 from memfs.pages.shelf import Pages
 from memfs.pages.templating import render
-from memfs.store import Store
 from memfs.store.capture import clean
-from memfs.text.ids import make_id
-from memfs.text.markdown import escape
+from memfs.text.ids import make_id, short
+from memfs.text.markdown import escape, wikilink
 from memfs.text.tokens import one_line
-from memfs.vault.refs import LARGE
+
+log = logging.getLogger("memfs")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,9 +38,10 @@ class Canvas:
     markdown: str
 
 
-def draw(store: Store, pages: Pages, session: str) -> None:
-    """Bring a session's canvas up to date. One without steps or notes gets none."""
-    Drawing(Journal(store, session), pages).draw()
+def draw_stale(pages: Pages) -> None:
+    """Bring up to date the canvas of every session that has new steps."""
+    for session in pages.store.index.pages.stale("canvas"):
+        Drawing(Journal(pages.store, session), pages).try_to_draw()
 
 
 def canvases(pages: Pages) -> list[Canvas]:
@@ -66,9 +70,23 @@ class Drawing:
 
     def draw(self) -> None:
         with self.store.writing():
+            index = self.store.index
             if self.journal.read().steps or self.journal.notes():
                 self.pages.update(self.id, "canvas", self.title, self._redrawn)
-            self.store.index.pages.unmark("canvas", self.journal.session)
+            # Until its transcript is written the canvas lacks those links, so `distill` must come back to it.
+            if not any(key.partition(":")[2] == self.journal.session for key in index.pages.stale("transcript")):
+                index.pages.unmark("canvas", self.journal.session)
+
+    def try_to_draw(self) -> None:
+        """The steps are stored, so nothing need stop over a page that cannot be written."""
+        try:
+            self.draw()
+        except MemfsError as error:
+            log.warning("The canvas of %s was not updated: %s", self.title, error)
+
+    def is_lost(self) -> bool:
+        """Whether the index does not know where its page is, as after a person has renamed it."""
+        return not self.store.vault.file(self.path).exists() if self.path else bool(self.journal.read().steps)
 
     def notes(self) -> Notes:
         """What the page says, with whatever the agent has noted since it was written."""
@@ -90,10 +108,21 @@ class Drawing:
         reader = self.journal.read()
         if not (page and page.strip()):
             page = render(self.store.vault, "canvas.md.j2", id=self.id, title=escape(self.title))
-        return canvas.redrawn(page, self.title, reader.goal, reader.steps, self.journal.notes(), self._links)
+        return canvas.redrawn(
+            page, self.title, reader.goal, reader.steps, self.journal.notes(), self._links(reader.steps)
+        )
 
-    def _links(self, step: Step) -> str:
-        if step.size <= LARGE:
-            return ""
-        folder = dirname(self.path or f"{self.store.vault.own('canvases')}/")
-        return f"[output]({quote(relpath(self.store.refs.path(step.result_ref), folder or '.'))})"
+    def _links(self, steps: Sequence[Step]) -> dict[str, str]:
+        """For each step, to its place in the transcript once that is written, and to a large output's file."""
+        results = self.journal.read().results
+        blocks = self.store.index.pages.blocks(result.id for result in results.values())
+        places = {block.id: block.path for block in reversed(blocks) if block.page}
+        refs = quote(
+            relpath(self.store.vault.own("refs"), dirname(self.path or self.store.vault.own("canvases") + "/"))
+        )
+        links = {}
+        for step in steps:
+            event, label = results[step.node_id], short(step.node_id)
+            link = wikilink(places[event.id], event.id, label) if event.id in places else label
+            links[step.node_id] = f"[output]({refs}/{step.result_ref}.txt) · {link}" if event.size else link
+        return links

@@ -5,6 +5,7 @@ import io
 import logging
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, overload
 
 from memfs.errors import MemfsError, TooLargeError
@@ -20,7 +21,6 @@ from memfs.offload.steps import Step
 from memfs.offload.wrapping import Function, as_text, recorded
 from memfs.pages.shelf import Pages
 from memfs.records import Event, Message
-from memfs.store import Store
 from memfs.store.capture import clean, session_name
 from memfs.text.ids import short
 from memfs.text.redact import redact_chunks
@@ -36,10 +36,10 @@ log = logging.getLogger("memfs")
 class Task:
     """Get one from `Memory.task`. Its steps, folds and notes are in the vault, so it resumes by its name."""
 
-    def __init__(self, store: Store, pages: Pages, name: str, finished: Callable[[str], object] | None = None) -> None:
+    def __init__(self, pages: Pages, name: str, sync: Callable[[], object], finished: Callable[[str], object]) -> None:
         self.name = session_name(name)
-        self._store, self._finished = store, finished
-        self._journal = Journal(store, self.name)
+        self._store, self._sync, self._finished = pages.store, sync, finished
+        self._journal = Journal(pages.store, self.name)
         self._drawing = Drawing(self._journal, pages)
         self._drawn = 0
 
@@ -103,7 +103,7 @@ class Task:
         if max_tokens is not None and (not isinstance(max_tokens, int) or max_tokens < 1):
             raise MemfsError(f"max_tokens is {max_tokens!r:.40}.", "Give a whole number above 0, or None.")
         items = read(messages)
-        with self._store.writing():
+        with self._writing():
             view = Compaction(self._journal, items, self._drawing.notes).run(max_tokens, count)
             self._draw_soon()
         return view
@@ -117,7 +117,7 @@ class Task:
             raise MemfsError("The note is empty.", "Give a finding, a status or a goal.")
         if max(len(str(text)) for text in (finding, status, goal)) > LONGEST_NOTE:
             raise TooLargeError(f"A note has at most {LONGEST_NOTE:,} characters.", "Split it into several findings.")
-        with self._store.writing():
+        with self._writing():
             cited = self._journal.find(node_id).node_id if node_id else next((s.node_id for s in self.steps[-1:]), None)
             notes = [Note("goal", _line(goal)), Note("status", _line(status)), Note("finding", _line(finding), cited)]
             self._journal.write("note", [note for note in notes if note.text])
@@ -126,14 +126,15 @@ class Task:
     def finish(self, summary: str = "") -> None:
         """Mark the task as done, and draft a skill from it."""
         self.note(status=f"Done. {summary}")
-        if self._finished and self.steps:
+        if self.steps:
             self._finished(self.name)
 
     def canvas(self) -> Canvas:
         """The canvas as it stands, with people's edits."""
         with self._store.indexing():
             if not self._store.vault.read_only:
-                self._drawing.draw()
+                with self._writing():
+                    self._drawing.try_to_draw()
             return self._drawing.canvas()
 
     def tools(self, api: str = "openai") -> list[Any]:
@@ -176,8 +177,15 @@ class Task:
         shown = self.offload(text, tool, arguments=arguments)
         return value if shown == text else shown
 
-    def _add(self, result: Message, arguments: str | None) -> Event:
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         with self._store.writing():
+            if self._drawing.is_lost():
+                self._sync()
+            yield
+
+    def _add(self, result: Message, arguments: str | None) -> Event:
+        with self._writing():
             event = self._journal.add_step(result, arguments)
             self._draw_soon()
         return event
@@ -190,11 +198,8 @@ class Task:
     def _draw_soon(self) -> None:
         count = len(self._journal.read().steps)
         if count - self._drawn > (0 if count <= DRAWN_EACH_STEP else count // 50):
-            try:
-                self._drawing.draw()
-                self._drawn = count
-            except MemfsError as error:  # the step is stored, and the agent must not stop over a page
-                log.warning("The canvas of %s was not updated: %s", self.name, error)
+            self._drawing.try_to_draw()
+            self._drawn = count
 
 
 def _line(text: str | None) -> str:
