@@ -10,6 +10,7 @@ REMEMBERED = 20_000
 SAME = 0.6  # the share of their words that two bullets have in common
 SAME_IN_ONE_CONVERSATION = 0.4
 WORD = re.compile(r"\w+")
+DENIES_OR_COUNTS = re.compile(r"not?|never|cannot|(?:do|doe|did|is|was|are|has|have|wo|could)s?n|\d+")
 CREDIT = re.compile(r"\([\w' ]{1,20}\)\.$")
 FILLER = frozenset(
     re.findall(
@@ -52,6 +53,8 @@ def _alike(words: frozenset[str], fact: Fact, other_words: frozenset[str], other
     if common < len(words) * SAME_IN_ONE_CONVERSATION or fact.status != other.status:
         return False
     if fact.value and other.value and fact.value != other.value:
+        return False
+    if len(differing := words ^ other_words) <= 2 and any(DENIES_OR_COUNTS.fullmatch(word) for word in differing):
         return False
     if words == other_words or (common == len(words) and fact.speaker == other.speaker):
         return True

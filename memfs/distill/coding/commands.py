@@ -30,7 +30,7 @@ TASK = cue(
     r"run|tests?|build|lint|fmt|format|check|typecheck|vet|clippy|deploy|migrate|generate|install|dev|serve|start|"
     r"make|just|rake|tox|nox|pytest|rspec|gradlew|mvn|verify|compile|bench|release|up"
 )
-ONE_OFF = re.compile(r"(?<![a-z])(?:debug|repro\w*|scratch|tmp|temp)(?![a-z])| -o ")
+ONE_OFF = re.compile(r"(?<![a-z])(?:debug|repro\w*|scratch|tmp|temp)(?![a-z])| -o | run \./")
 OCCASION = re.compile(
     r" (?:to (?:verify|check|see|confirm|ensure|make sure|find)|again|after|before|one more|once)\b.*"
 )

@@ -33,7 +33,8 @@ RULE = re.compile(
     re.I,
 )
 DECISION = re.compile(
-    rf"{CLAUSE}(?:(?:let['’]?s|we['’]ll|we will|i['’]ll|i['’]d) (?:go with|stick (?:with|to)|stay (?:with|on)|switch to)"
+    rf"{CLAUSE}(?:(?:let['’]?s|we['’]ll|we will|i['’]ll|i['’]d) "
+    r"(?:go with|stick (?:with|to)|stay (?:with|on)|switch to)"
     r"|we(?:['’]ve| have)? (?:decided|chose|agreed|settled on|standardi[sz]ed|switched|dropped|moved away))\b",
     re.I,
 )
