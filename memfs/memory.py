@@ -20,6 +20,7 @@ from memfs.vault import Vault
 
 if TYPE_CHECKING:
     from memfs.editing import Editor
+    from memfs.facts.doubts import Doubt
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
     from memfs.offload import Canvas, Task
@@ -196,6 +197,19 @@ class Memory:
         return list(self._store.index.facts.many(fact.id for fact in facts).values())
 
     @current
+    def archive_stale(self, days: float = 180, *, dry_run: bool = False, by: str | None = None) -> list[Fact]:
+        """Archive facts of little weight that nobody has mentioned for `days`, and return them. `restore` undoes it."""
+        from memfs.store.timelines import stale
+
+        if dry_run:
+            return stale(self._store.index, self._store.now(), days)
+        with self._store.writing():
+            facts = stale(self._store.index, self._store.now(), days)
+            self._editor(by).archive(facts)
+        self._syncer.publish()
+        return [self._fact(fact.id) for fact in facts]
+
+    @current
     def restore(self, id: str, *, by: str | None = None) -> list[Fact]:
         """Undo a fact's retraction or latest correction, or a page's deletion."""
         from memfs.editing.targets import to_restore
@@ -230,6 +244,20 @@ class Memory:
 
         then, believed = (None if when is None else parse_cutoff(when) for when in (as_of, known_at))
         return list_facts(self._store, history, then, believed)
+
+    @current
+    def history(self, key: str) -> list[Fact]:
+        """Every value of a key, oldest first. Give `subject::attribute`, some of its words, a value or a fact's id."""
+        from memfs.store.timelines import history, names_fact
+
+        return history(self._store.index, key, self._fact(key) if names_fact(key) else None)
+
+    @current
+    def doubts(self, *, below: float = 0.5, at: When | None = None) -> list["Doubt"]:
+        """Current facts whose chance of being true still is under `below`, least likely first."""
+        from memfs.store.timelines import doubtful
+
+        return doubtful(self._store.index, self._store.now() if at is None else parse_cutoff(at), below)
 
     @current
     def persona(self) -> str:

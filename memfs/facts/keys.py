@@ -12,6 +12,8 @@ THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 UNIT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?=[a-z]{1,4}\b)")
 POSSESSIVE = re.compile(r"['’]s\b")
 ACCENT = re.compile("[\u0300-\u036f]")
+# The "now" of "for two years now" announces no change.
+SO_FAR = re.compile(r"\bfor (?:\S+ ){0,6}(?:day|week|month|year|while|age|time)s? now\b")
 DETERMINERS = frozenset({"a", "an", "the", "my", "our", "his", "her", "their", "its", "some"})
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 SAME_WORD = {name: str(number) for number, name in enumerate(NUMBERS, 1)} | {

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from memfs.facts import places
-from memfs.facts.keys import Key, key_of, wording, words
+from memfs.facts.keys import SO_FAR, Key, key_of, wording, words
 from memfs.records import Fact
 
 CHANGE = re.compile(
@@ -38,7 +38,7 @@ def judge(old: Fact, new: Fact) -> Verdict:
 
 
 def announces_change(fact: Fact) -> bool:
-    return bool(fact.previous or CHANGE.search(fact.text))
+    return bool(fact.previous or CHANGE.search(SO_FAR.sub("", fact.text)))
 
 
 def _verdict(old: Fact, new: Fact) -> Verdict:

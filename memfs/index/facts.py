@@ -44,7 +44,9 @@ def persona_rank(fact: Fact) -> int:
 
 def news_of(fact: Fact) -> str | None:
     """Why the inbox might list it."""
-    if fact.confirmed_at or fact.dismissed:
+    # To state a fact is to confirm it, but not yet to say whether it replaces another.
+    just_stated = fact.origin == "person" and fact.confirmed_at == fact.known_from
+    if fact.dismissed or (fact.confirmed_at and not (just_stated and fact.rivals)):
         return None
     if fact.status == "current" and (fact.rivals or fact.uncertain):
         return "uncertain"
@@ -76,6 +78,17 @@ class Facts:
         """Facts of any status with a span in one of these events or steps."""
         citing = f"SELECT fact FROM fact_sources WHERE source {ANY_OF}"
         return self._select(f"id IN ({citing}) ORDER BY said_at, id", listed(sources))
+
+    def slots(self) -> list[tuple[str, str, str | None]]:
+        """Each subject, attribute and value that a fact has."""
+        keyed = "subject IS NOT NULL AND attribute IS NOT NULL"
+        return list(self.db.rows(f"SELECT DISTINCT subject, attribute, data ->> 'value' FROM facts WHERE {keyed}"))
+
+    def under(self, keys: Iterable[tuple[str, str]]) -> list[Fact]:
+        return [fact for key in keys for fact in self._select("subject = ? AND attribute = ?", *key)]
+
+    def keyed(self) -> list[Fact]:
+        return self._select("subject IS NOT NULL AND attribute IS NOT NULL AND status NOT IN ('merged', 'retracted')")
 
     def starting(self, prefix: str, limit: int) -> list[str]:
         return self.db.column("SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)

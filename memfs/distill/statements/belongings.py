@@ -64,6 +64,8 @@ def part_with(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return found and replace(found, previous=value(thing))
     if bare(thing) in (("car",), ("phone",)):
         return Slots(clause.subject, head(thing), None, "end")
+    if clause.verb == "finish" and not is_name(thing[0]):
+        return None
     if clause.verb == "drop" and (not kind or kind.name in POSSESSIONS):
         return None
     attribute = kind.name if kind and kind.exclusive and kind.name not in QUALITIES else "has"

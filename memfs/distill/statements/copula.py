@@ -134,7 +134,7 @@ def _placed(clause: Clause) -> Slots | None:
     if measured:
         attribute = "time" if preposition == "at" and measured == "amount" and len(first) == 1 else measured
         if attribute == "amount":
-            return _described(replace(clause, rest=first))
+            return _described(replace(clause, rest=clause.rest[1:]))
         return slots(clause, attribute, _schedule(clause.rest), "one")
     if clause.subject[0] == "my" and len(clause.subject) == 2 and head(clause.subject) in PLACEHOLDERS:
         return slots(replace(clause, subject=("I",)), PLACEHOLDERS[head(clause.subject)], name_at(first), "one")

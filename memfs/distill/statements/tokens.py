@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memfs.distill.statements.lexicon import MODALS, UNCHANGING, among, form_of, is_name, is_ordinary
+from memfs.facts.keys import SO_FAR
 from memfs.text.times import MONTHS
 
 MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + ")"
@@ -73,6 +74,7 @@ TITLE = re.compile(
 IDIOMS = (
     (r"\b[Nn]o longer\b", "not"),
     (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
+    (r"\bfor (?:quite )?a while\b", "for ages"),
     (r"\bbased out of\b", "based in"),
     (r"\ball (?:of )?(?=(?:my|their|the) )", ""),
     (r"\bin favou?r of\b", "for"),
@@ -110,7 +112,7 @@ class Cues:
 
 
 def cues_of(text: str) -> Cues:
-    low = text.lower()
+    low = SO_FAR.sub("", text.lower())
     found = (CHANGED, ADDED, PASSING, BYGONE, PLURAL, MOVING, WORKING)
     return Cues(*(bool(pattern.search(low)) for pattern in found))
 
@@ -152,7 +154,9 @@ def _first_person(text: str, speaker: str) -> str:
         text,
     )
     text = re.sub(r"\bour\b|(?<!\w )\b(?:Our|My)\b", "my", re.sub(r"\b(?:[Ww]e\b(?= )|i(?= [a-z]))", "I", text))
-    return re.sub(r"\b(?:I and (?:my|their) \w+|my \w+ and I)\b", "I", text)
+    if text.startswith(("I ", "my ")):
+        text = re.sub(r"\btheir\b", "my", text)  # a distiller's "their" is the speaker's
+    return re.sub(r"\b(?:I and my \w+|my \w+ and I)\b", "I", text)
 
 
 def _parts(token: str) -> list[str]:
