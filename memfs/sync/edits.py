@@ -24,6 +24,7 @@ class Reading:
         self.text = source.union(text) if source.has_conflict(text) else text
         self.rev = source.prop(self.text, "memfs_rev")
         self.base = pages.revisions.get(page.id, self.rev)
+        self.by_hand = not self.index.records.last(page.id, "rev") and not self.rev
         self.editor = Editor(pages.store, where=page.path, view=f"{page.id}@{self.rev or ''}")
 
     def take_in(self) -> list[Change]:
@@ -94,8 +95,8 @@ class Reading:
         letter = (line.bullet.said.id or "f")[0]
         if self.page.kind == "persona" and self.base and not line.was:
             return "pinned" if self.editor.place(fact, pinned=True, off_persona=False) else None
-        moved = line.was.heading != Mark.of(line.bullet).heading if line.was else bool(self.base or not self.rev)
-        if self.page.kind != "scene" or not moved or (not self.base and source.prop(self.text, "memfs_id")):
+        moved = line.was.heading != Mark.of(line.bullet).heading if line.was else bool(self.base) or self.by_hand
+        if self.page.kind != "scene" or not moved:
             return None
         leaves = {"pinned": False, "off_persona": True} if letter == "p" else {}
         placed = self.editor.place(fact, False, page=self.page.id, section=line.bullet.heading or None, **leaves)

@@ -8,7 +8,8 @@ from memfs.config import DEFAULT_PATHS, FORMAT, SETTINGS_FILE
 from memfs.errors import MemfsError
 from memfs.vault import files
 
-EXACT = ("raw", "refs", "ledger", "tasks")  # git must not change these files' line endings
+# git must not change these files' line endings. Logs meet only after a purge, and readers drop repeated lines.
+GIT_RULES = {"raw": "-text merge=union", "refs": "-text", "ledger": "-text merge=union", "tasks": "-text merge=union"}
 SETTINGS = f"""\
 # Settings of this memfs vault. Models and keys are set per machine, not here.
 format: {FORMAT}
@@ -30,7 +31,7 @@ def create(root: Path) -> bool:
     moved = "".join(f"  {name}: {path}\n" for name, path in paths.items() if path != DEFAULT_PATHS[name])
     _add_lines(root / ".gitignore", ["/.memfs/", f"{files.TEMPORARY}*"])
     _add_lines(root / ".stignore", ["/.memfs", f"{files.TEMPORARY}*"])
-    _add_lines(root / ".gitattributes", [f"/{paths[name]}/** -text" for name in EXACT])
+    _add_lines(root / ".gitattributes", [f"/{paths[name]}/** {rule}" for name, rule in GIT_RULES.items()])
     return files.replace(root / SETTINGS_FILE, (SETTINGS + (f"paths:\n{moved}" if moved else "")).encode(), None)
 
 
