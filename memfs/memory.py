@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from memfs.ingest import Ingested
     from memfs.offload import Canvas, Task
     from memfs.recall import Recall, Recaller
+    from memfs.recall.ask import Answer
     from memfs.skills import Skill
     from memfs.trace import Node
 
@@ -124,11 +125,11 @@ class Memory:
     @current
     def distill(self, *, progress: Progress | None = None) -> int:
         """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
-        from memfs.distill import pipeline
+        from memfs.distill import distill_waiting
         from memfs.offload.drawing import draw_stale
 
         self._store.vault.require_writable()
-        recorded = pipeline.distill(self._store, progress=progress)
+        recorded = distill_waiting(self._store, progress)
         if progress:
             progress("Writing pages", 0, None)
         self._syncer.publish()
@@ -236,6 +237,14 @@ class Memory:
     ) -> "Recall":
         """The best evidence within `budget` tokens. It calls no language model, and writes no tracked file."""
         return self._recaller.recall(query, budget, depth, as_of, known_at, **filters)
+
+    @current
+    def ask(self, /, question: str, budget: int = 2000, *, save: bool = True, **filters: Any) -> "Answer":
+        """The chat model's answer, with checked citations. With `save`, a verified finding becomes a fact."""
+        from memfs.recall.ask import ask
+
+        recall = functools.partial(self._recaller.recall, question, budget, **filters)
+        return ask(self._store, question, recall, save)
 
     @current
     def facts(self, history: bool = False, *, as_of: When | None = None, known_at: When | None = None) -> list[Fact]:

@@ -33,18 +33,23 @@ def distill(store: Store, extract: Distiller = local, name: str = "local", progr
     waiting = store.index.events.pending()
     done = recorded = 0
     for session in waiting:
-        while fresh := store.index.events.pending_of(session, STRETCH):
-            events = store.index.events.of_session(session, fresh[0].position - CONTEXT, fresh[-1].position + 1)
-            window = Window(
-                events=tuple(event for event in events if event.kind != "injected"),
-                fresh=frozenset(event.id for event in fresh),
-                owner=store.vault.settings.owner,
-            )
+        for window in windows(store, session, STRETCH):
             recorded += record(store, window, extract(window), name)
-            done += len(fresh)
+            done += len(window.fresh)
             if progress:
                 progress("Distilling", done, max(done, sum(waiting.values())))
     return recorded
+
+
+def windows(store: Store, session: str, stretch: int) -> Iterator[Window]:
+    """A conversation's waiting events. A window that is not recorded comes again."""
+    while fresh := store.index.events.pending_of(session, stretch):
+        events = store.index.events.of_session(session, fresh[0].position - CONTEXT, fresh[-1].position + 1)
+        yield Window(
+            events=tuple(event for event in events if event.kind != "injected"),
+            fresh=frozenset(event.id for event in fresh),
+            owner=store.vault.settings.owner,
+        )
 
 
 def record(store: Store, window: Window, extraction: Extraction, name: str) -> int:

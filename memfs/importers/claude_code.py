@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from memfs.errors import MemfsError
-from memfs.importers.drafts import Draft, NoMemory, mapping_at, text_at, time_of
+from memfs.importers.drafts import BOOKKEEPING, UNSAID, Draft, NoMemory, mapping_at, text_at, time_of
 from memfs.importers.messages import Item, identified, pieces_of
 from memfs.importers.projects import session_project
 from memfs.importers.titles import given_title, shortened
@@ -45,7 +45,7 @@ class Reader:
         elif kind == "summary":
             self._summaries[text_at(record, "leafUuid")] = given_title(record.get("summary"))
         else:
-            raise NoMemory(f"Claude Code line of type {kind:.40}")
+            raise NoMemory(BOOKKEEPING)
 
     def drafts(self) -> list[Draft]:
         for session, draft in self._drafts.items():
@@ -68,7 +68,7 @@ class Reader:
             elif piece.text.strip() or piece.kind == "tool_call":
                 pieces.append(_attributed(piece, record))
         if not pieces:
-            raise NoMemory("the model's reasoning, or an empty message")
+            raise NoMemory(UNSAID)
         if record.get("isSidechain") and not draft.messages and pieces[0].role == "user":
             draft.title = shortened("Subagent: " + pieces[0].text.strip().partition("\n")[0])
         draft.messages += identified(pieces, text_at(record, "uuid"))

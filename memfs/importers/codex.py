@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from memfs.importers.drafts import Draft, NoMemory, mapping_at, text_at, time_of
+from memfs.importers.drafts import BOOKKEEPING, REPEATED, UNSAID, Draft, NoMemory, mapping_at, text_at, time_of
 from memfs.importers.messages import Item, pieces_of
 from memfs.importers.projects import project_of
 from memfs.importers.titles import given_title
@@ -42,19 +42,19 @@ class Reader:
             self._event(payload, time)
         elif kind == "compacted":  # its `replacement_history` repeats what is already here
             if not (summary := text_at(payload, "message")):
-                raise NoMemory("Codex compaction without a summary")
+                raise NoMemory(REPEATED)
             self._add([Message(role="assistant", kind="summary", text=summary, time=time)])
         elif kind == "response_item" or "payload" not in record:
             self._item(payload or record, time)
         else:
-            raise NoMemory(f"Codex line of type {kind!s:.40}")
+            raise NoMemory(BOOKKEEPING)
 
     def drafts(self) -> list[Draft]:
         return [self._draft]
 
     def _open(self, header: Item, time: str | None) -> None:
-        if self._draft.session:
-            raise NoMemory("Codex header of the session that this one forked from")
+        if self._draft.session:  # a fork repeats its parent's header
+            raise NoMemory(BOOKKEEPING)
         self._draft.session = text_at(header, "id")
         self._started = time
         self._subagent = "subagent" in mapping_at(header, "source")
@@ -68,16 +68,16 @@ class Reader:
         elif kind in ECHOES:
             self._item({"role": ECHOES[kind], "content": event.get("message")}, time, channel="event")
         else:
-            raise NoMemory(f"Codex event of type {kind:.40}")
+            raise NoMemory(UNSAID if "reasoning" in kind else BOOKKEEPING)
 
     def _item(self, item: Item, time: str | None, channel: str = "item") -> None:
         kind = str(item.get("type") or item.get("record_type"))
         if "role" not in item and not kind.endswith(("_call", "_output")):
-            raise NoMemory(f"Codex item of type {kind:.40}")
+            raise NoMemory(UNSAID if "reasoning" in kind else BOOKKEEPING)
         pieces = [self._marked(piece) for piece in pieces_of(item, self._draft.tools, time)]
         pieces = [piece for piece in pieces if piece.text.strip() or piece.kind != "message"]
         if not pieces or self._is_echo(pieces[0], channel):
-            raise NoMemory("Codex text that is empty or logged twice")
+            raise NoMemory(REPEATED if pieces else UNSAID)
         self._add(pieces)
 
     def _is_echo(self, message: Message, channel: str) -> bool:

@@ -13,6 +13,11 @@ from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.text.times import parse_time
 
+# Why a sound record is left out. An import's summary counts by these, so they are few.
+BOOKKEEPING = "a client's bookkeeping, or a line of unknown type"
+UNSAID = "a model's hidden reasoning, or an empty message"
+REPEATED = "text that a client logged twice"
+
 
 class NoMemory(Exception):
     """A sound record that holds nothing to remember. The argument says what it is."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memfs.importers.drafts import Draft, NoMemory, text_at, time_of
+from memfs.importers.drafts import UNSAID, Draft, NoMemory, text_at, time_of
 from memfs.importers.messages import TIME_KEYS, Item, from_dict
 from memfs.importers.titles import given_title
 
@@ -45,7 +45,7 @@ class Reader:
         draft = self._draft(text_at(record, *SESSION_KEYS))
         pieces = [p for p in from_dict(record, draft.tools) if p.text.strip() or p.kind.startswith("tool")]
         if not pieces:
-            raise NoMemory("the model's reasoning, or an empty message")
+            raise NoMemory(UNSAID)
         draft.messages += [
             piece if piece.time or not self._time else replace(piece, time=self._time) for piece in pieces
         ]

@@ -74,6 +74,10 @@ class Facts:
         """Oldest first."""
         return self._select(f"status {ANY_OF} ORDER BY said_at, id LIMIT ? OFFSET ?", listed(statuses), limit, offset)
 
+    def latest(self, limit: int) -> list[Fact]:
+        """Current facts, the last to be indexed first."""
+        return self._select("status = 'current' ORDER BY rowid DESC LIMIT ?", limit)
+
     def citing(self, sources: Iterable[str]) -> list[Fact]:
         """Facts of any status with a span in one of these events or steps."""
         citing = f"SELECT fact FROM fact_sources WHERE source {ANY_OF}"

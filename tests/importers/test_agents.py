@@ -118,7 +118,7 @@ def test_a_title_passes_over_a_bare_yes_and_holds_no_part_of_a_key():
 
 def test_an_unknown_line_type_is_counted_and_is_no_damage():
     [skipped, _] = found(jsonl([*CLAUDE_CODE, {"type": "weather"}]))
-    assert (skipped.reason, skipped.where, skipped.broken) == ("Claude Code line of type weather", "input:5", False)
+    assert ("unknown type" in skipped.reason, skipped.where, skipped.broken) == (True, "input:5", False)
 
 
 def test_codex_text_that_is_logged_twice_is_read_once():
