@@ -152,12 +152,14 @@ def _filed(claim: Claim, title: str, passage: Passage, owner: str | None, titles
 
 
 def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
-    """A key that grammar finds wins, so that both distillers' facts replace each other."""
+    """Where both find the same value, grammar names the key, so that both distillers' facts replace each other."""
     if claim.kind in ("event", "plan") and not CHANGE.search(claim.text):
         return claim
-    if (read := slotted(claim)).attribute and not claim.project:
-        return read
     subject, attribute, value = (field(proposal, name) for name in ("subject", "attribute", "value"))
+    read = slotted(claim)
+    disputed = set(words(value)) & set(words(claim.text)) and not set(words(value)) & set(words(read.value or ""))
+    if read.attribute and not claim.project and not disputed:
+        return read
     if not all(0 < len(slot) <= LONGEST_SLOT and "::" not in slot for slot in (subject, attribute, value)):
         return claim
     quoted = " ".join(span.quote for span in claim.spans)
