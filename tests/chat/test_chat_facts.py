@@ -24,6 +24,7 @@ from memfs.records.facts import PAGE_WEIGHT
         ("I don't eat pork.", "The user doesn't eat pork.", "Food and drink"),
         ("By the way, my daughter Ada is 7.", "The user's daughter Ada is 7.", "Family and friends"),
         ("I've got a cat called Pixel.", "The user has a cat called Pixel.", "Pets"),
+        ("I have a parrot named Pixel.", "The user has a parrot named Pixel.", "Pets"),
         ("I prefer short answers.", "The user prefers short answers.", "Notes"),
         ("Remember: the guest network is Attic5.", "The guest network is Attic5.", "Notes"),
         ("Please always answer in Dutch.", "The user wants the assistant to always answer in Dutch.", "Instructions"),
@@ -142,7 +143,9 @@ def test_other_languages_are_reported_not_guessed_at(said):
     assert (found.claims, dict(found.skipped)) == ((), {"e-0": "not in English"})
 
 
-@pytest.mark.parametrize("said", ["I live in 北京.", "I love crème brûlée.", "ok", "42", "kubectl get pods -n prod"])
+@pytest.mark.parametrize(
+    "said", ["I live in 北京.", "I love crème brûlée.", "ok", "42", "kubectl get pods -n prod", "pid=4 uid=0 gid=0"]
+)
 def test_foreign_names_and_commands_are_no_other_language(said):
     assert not extraction(said).skipped
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memfs.distill.chat import words as w
 from memfs.distill.chat.sentences import Range, enclosed
-from memfs.distill.chat.stance import is_order
+from memfs.distill.chat.stance import is_order, is_sentence
 
 LONGEST_SENTENCE = 700
 
@@ -92,9 +92,10 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     if after[0].partition("'")[0] in ("it", "that", "this", "they", "he", "she", "you"):
         corrects = joint[0] == ", " and w.NEGATIONS & set(before) and len(after) < 4  # "not nuts, it's sesame"
         return not corrects and (joint["link"] != "but" or specific < 2)
+    complete = is_order(after) or (after[0] == "the" and is_sentence(after) and before[0] in w.FIRST)
     afresh = after[0] in w.FIRST or (after[1:2] and after[1] in w.FIRST and w.is_adverb(after[0]))
     leans = (w.THIRD_PLURAL | w.THIRD_SINGULAR | {"it", "one", "there"}) & set(after)
-    return bool(afresh and not leans) or bool(w.SECOND & set(after)) or bool(joint["dash"] and is_order(after))
+    return bool(afresh and not leans) or bool(w.SECOND & set(after)) or bool(joint["dash"] and complete)
 
 
 def matched(pattern: re.Pattern[str], text: str) -> int:

@@ -113,6 +113,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
     """The vault's own person gets a page for each subject, and anyone else a page with a section for each."""
     weight, kind, heading = reading.weight(remark, setting), topics.kind_of(remark), topics.subject_heading(remark)
     own_topic = NOTES if heading == topics.OTHER else heading
+    own_section = SECTIONS.get(kind, topics.OTHER)
     return Claim(
         text=remark.text,
         spans=(_span(event, remark.start, remark.end),),
@@ -120,7 +121,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
         speaker=event.speaker,
         valid_at=remark.valid_at,
         topic=own_topic if setting.owns_vault else setting.speaker,
-        section=SECTIONS.get(kind, topics.OTHER) if setting.owns_vault else heading,
+        section=heading if not setting.owns_vault else None if own_section == own_topic else own_section,
         weight=round(weight, 3),
         lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind) and not reading.is_crowd(remark, setting),
         uncertain=topics.is_guessed(remark),
@@ -142,7 +143,11 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
         return claim
     if claim.lasting and claim.topic == topics.ABOUT:
         return claim
-    filed = replace(claim, topic=heading, section="About") if setting.owns_vault else replace(claim, section=heading)
+    filed = (
+        replace(claim, topic=heading, section=None if heading == topics.ABOUT else topics.ABOUT)
+        if setting.owns_vault
+        else replace(claim, section=heading)
+    )
     return replace(filed, weight=max(claim.weight, 0.8), lasting=True)
 
 

@@ -6,7 +6,7 @@ from memfs.distill.chat.words import FUNCTION, is_known, listed
 
 SAMPLE = 2000
 WORD = re.compile(r"[^\W\d_]+")
-CODE = re.compile(r"`[^`\n]{1,300}`|\S{0,200}[/_\\]\S{0,200}")
+CODE = re.compile(r"`[^`\n]{1,300}`|\S{0,200}[/_=\d\\]\S{0,200}")
 # The commonest words of other languages in the Latin alphabet, but for those that English shares.
 FOREIGN = listed("""
     ich und ist nicht das der ein eine mein meine bin habe wir mit auf für zu sie bitte wie

@@ -71,7 +71,7 @@ def spelt_out(text: str) -> str:
     """`im gonna` → `I'm going to`."""
     return SLANG.sub(
         lambda match: SPELT_OUT[match[0].lower()],
-        text.replace("ve gotta", "ve got to").replace(" name's ", " name is "),
+        text.replace("ve gotta", "ve got to").replace(" name's ", " name is ").replace(" 'cause ", " because "),
     )
 
 

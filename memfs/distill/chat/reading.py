@@ -29,7 +29,8 @@ MUSING = re.compile(
     r"(?:(?:think|thought|know|knew|felt|feel|hope|hoping|wanted|wanting|keep \w+ing|kept|believe|find|mean|meaning"
     r"|should"
     r"|could"
-    r"|can|must|need|loved|liked|enjoyed|used|heard|hearing|seem|noticed|remember|remembering|focusing|sticking"
+    r"|can|must|need|(?<!ve )(?:loved|liked|enjoyed)|used|heard|hearing|seem|noticed|remember|remembering|focusing"
+    r"|sticking"
     r"|enjoying"
     r"|chasing|carrying|relying|staying|promised?|figured?|forgot|miss) "
     r"|tr(?:y|ying) (?:to|and|my) |can't (?!stand|eat|drink|have)|(?:have|had|got) to |saw how |doing my |make sure "
@@ -75,12 +76,15 @@ def weight(remark: Remark, setting: Setting) -> float:
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
         return _standing(remark, kind)
     points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - crowd + _news(remark, kind)
-    return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH)) if points >= ENOUGH else SLIGHT
+    if points < ENOUGH:
+        return SLIGHT if topical or named else UNCLEAR * 1.5
+    return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH))
 
 
 def is_crowd(remark: Remark, setting: Setting) -> bool:
     """Who "we" are is seldom clear between people, and hardly matters to an assistant."""
-    return remark.subject == "we" and not setting.to_assistant
+    household = re.match(r"we(?:'ve got| have got| have| live| own) (?!to|been|had)", topics.plain(remark))
+    return remark.subject == "we" and not setting.to_assistant and not household
 
 
 def _news(remark: Remark, kind: str) -> float:
@@ -118,7 +122,9 @@ def _is_clear(remark: Remark, kind: str) -> bool:
         return False
     if len(words) > RAMBLING and "but" in words:
         return False
-    has_verb = remark.subject in ("i", "we") or any(map(w.is_finite, words)) or "'s " in main
+    has_verb = (
+        remark.subject in ("i", "we") or any(map(w.is_finite, remark.main[2:-1])) or "'s " in main or kind != "fact"
+    )
     return has_verb and not MUSING.match(f"{main} ") and not EPISODE.match(main)
 
 

@@ -18,12 +18,13 @@ REQUEST = re.compile(
     rf"|{WANT}(?:some |a little |a few |more )?(?:help|advice|ideas|tips|suggestions|recommendations)"
     rf"|{WANT}(?:the|that|this|these|those|your) (?:\w+ )?(?:idea|sound|suggestion|tip|option|version|one)"
     rf"|i(?:'d)? {ADVERB}(?:like|love|prefer|want) (?:option|approach|version|number|idea) "
+    r"|i (?:have|use) (?:an?|some|the|this) (?:\w+ )?(?:function|list of|array|string|variable|query|dataframe|loop)\b"
     rf"|i {ADVERB}(?:wonder|see\b|agree|appreciate|understand|meant?\b|had no idea|apologi"
     r"|have (?:a|another|one more) (?:\w+ )?question|(?:didn't|don't) (?:know|realize|understand))"
     rf"|(?:i think )?i(?:'ll| will) {ADVERB}(?:try|check|look|keep|make sure|give|consider|start|take a look|let|be"
     rf"|ask|do)\b"
 )
-ORDERED = re.compile(r"i(?: need| want|'d like| would like| have| use) (?:an?|some|the|this|\d+) (\w+(?: \w+)?)")
+ORDERED = re.compile(r"i(?: need| want|'d like| would like) (?:an?|some|the|this|\d+) (\w+(?: \w+)?)")
 UNREAL = re.compile(
     r"^(?:if|unless|suppose|supposing|imagine|assuming|maybe if|let's|in theory|had i|wish)\b"
     r"|\b(?:if (?:i|we) (?:were|had|could|won|ever|was)|(?:i|we) wish|would have|would've|what if|as if)\b"
@@ -46,7 +47,8 @@ AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
 def is_request(clause: str) -> bool:
     ordered = ORDERED.match(w.fold(clause))
-    wants_text = ordered and any(w.among(word, "document") or w.among(word, "product") for word in ordered[1].split())
+    nouns = {word.removesuffix("s") for word in ordered[1].split()} if ordered else set()
+    wants_text = nouns & (w.vocabulary()["document"] | w.vocabulary()["product"])
     conditional = re.match(r"(?:when|whenever|once|after) [^,]{1,100}, (.{1,200})", w.fold(clause))
     if conditional and is_order(w.words_of(conditional[1])):
         return True

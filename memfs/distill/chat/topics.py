@@ -52,9 +52,14 @@ STATE = re.compile(
     rf"|{HAVE} been (?:married|diagnosed)| was diagnosed| (?:graduated (?:from|with)|majored|got (?:married|engaged)))"
 )
 OWNS = re.compile(rf"(?:i|we)(?:{HAVE} got| have| don't have) (?!to\b|been\b)")
+LONG_HELD = re.compile(
+    r"i(?:'ve| have) (?:been \w+ing|been an?|played|had) .{0,60}\b(?:for (?:\S+ ){0,2}years"
+    r"|since (?:i was|childhood|\d{4}))"
+)
 HABIT = w.listed("always usually never every daily weekly typically normally regularly often")
 PASSING = re.compile(
-    r"\b(?:today|tonight|tomorrow|yesterday|right now|at the moment|for now|coming up|upcoming|soon"
+    r"\b(?:today|tonight|tomorrow|yesterday|right now|at the moment|for now|coming up|upcoming|soon|lately"
+    r"|in the process"
     r"|(?:this|next|last) (?:morning|afternoon|evening|night|week|weekend|month|\w+day))\b"
 )
 TURNING = re.compile(r"\b(?:moved|relocated|job|diagnosed|married|engaged|turned|graduated|started|birthday)\b")
@@ -159,6 +164,8 @@ def _has_or_does(remark: Remark) -> bool:
     if remark.names and (
         w.fold(remark.names[0]) in owned[:3] or re.match(r"i(?: studied|'m learning| am learning) ", main)
     ):
+        return True
+    if LONG_HELD.match(main):
         return True
     _, now, rest = " ".join(remark.main).partition(" and now ")
     if now and _describes(f"i {rest}"):
