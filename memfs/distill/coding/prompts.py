@@ -133,7 +133,7 @@ def _bare(piece: Piece) -> Piece:
 
 def is_clear(text: str) -> bool:
     """Pronouns are fine once the quotation has named something for them to mean, or goes on to spell it out."""
-    if wording.POINTS_OUT.search(text) or text.endswith(":"):
+    if wording.POINTS_OUT.search(text) or re.search(r"\bthe others\b|:$", text):
         return False
     vague = VAGUE.search(masked(text))
     before = text[: vague.start()] if vague else text

@@ -85,7 +85,11 @@ def _main_point(exchange: Exchange, points: list[_Point], lead: Lead | None) -> 
         return None
     confirms = exchange.conceded and lead and "?" not in lead.text and not wording.HEDGE.search(lead.text)
     confirms = confirms and lead and len(content(points[0].statement.text) & content(lead.text)) >= 2
-    return replace(points[0], weight=points[0].weight + 0.06) if exchange.changed_product or confirms else None
+    return (
+        replace(points[0], weight=points[0].weight + (0.1 if confirms else 0.06))
+        if exchange.changed_product or confirms
+        else None
+    )
 
 
 def _with_symptom(cause: Diagnosis, lead: Lead | None) -> Diagnosis:
@@ -122,7 +126,7 @@ def _outcome(
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):
         # What the user wanted, and why, is worth keeping even if the outcome is plain.
-        weight = max(weight + lead.bonus, 0.44 + lead.bonus if weight >= 0.33 else 0)
+        weight = max(weight + lead.bonus, 0.44 + lead.bonus if weight >= 0.3 else 0)
         opener, support = lead.text, list(lead.spans)
         kind = "decision" if lead.text and exchange.edited else kind
     told = [best.statement]
@@ -131,6 +135,8 @@ def _outcome(
         told = sorted([*told, detail.statement], key=lambda statement: statement.start)
         weight += 0.02
     text = credited(" ".join([opener, *(statement.text for statement in told)]).lstrip(), "agent")
+    if len(content(masked(text).replace("X", " "))) < 4 and substance(text) < 0.05:
+        weight -= 0.1  # "Added `a` to `B`" says what the code already does
     return note(text, kind, weight, AGENT, *(span(report, each.start, each.end) for each in told), *support)
 
 
@@ -154,10 +160,12 @@ def _adds_to(point: _Point, best: _Point, opener: str, room: int) -> bool:
     text, said = point.statement.text, f"{opener} {best.statement.text}"
     if (
         point.statement is best.statement
-        or point.weight < 0.36
+        or point.weight < 0.38
         or length(text) > min(room, 30)
         or wording.is_chore(text)
     ):
+        return False
+    if wording.SOURCE_FILE.fullmatch(text.partition(" ")[0].strip("`:")):
         return False
     words = content(text)
     apart = point.statement.end <= best.statement.start or best.statement.end <= point.statement.start
@@ -195,6 +203,6 @@ def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
             return "change", weight + 0.21 + 0.06 * bool(BEHAVIOUR.search(grammar))
     # An answer often describes the state of the moment; one that opens with a name describes the thing.
     weight += 0.08 * bool(DEFINES.match(grammar)) - 0.08 * bool(
-        re.search(r"\b(?:was|were|had|original|current|should)\b", grammar)
+        re.search(r"\b(?:was|were|had|original|current|should|still)\b", grammar)
     )
     return "fact", weight + (0.14 if exchange.edited else 0.23)

@@ -70,10 +70,14 @@ PRAISE = cue(
     r"comprehensive|clearly|nicely|accurately|correctly handles|useful|robust|sufficient|is now implemented|"
     r"is working|properly|subtle|exact pattern"
 )
+MOMENTARY = cue(
+    r"freshly|still|correctly|helpers?|helper functions|(?:two|three|four) new|both \w+ \w+s|multiple locations"
+)
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
-    r"tests?|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|string literals|stubs?|nolint|noqa|imports?|"
+    r"tests?|verifies|boilerplate|type definition|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|"
+    r"string literals|stubs?|nolint|noqa|imports?|"
     r"imported|unused|comments?|typos?|"
     r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
     r"(?= (?:markers?|during|in))|debug\w*|dead code|subtests?|type ?check\w*|todos?|documentation|documents?|"
@@ -178,7 +182,7 @@ def is_imperative(text: str) -> bool:
 
 
 def is_chore(text: str) -> bool:
-    return bool(CHORE.search(masked(text)) or re.search(r"\b[Tt]est[A-Z_]|_test\b|\.(?:test|spec)\.", text))
+    return bool(CHORE.search(masked(text)) or re.search(r"Test[A-Z_]|\btest[A-Z_]|_test\b|\.(?:test|spec)\.", text))
 
 
 def substance(text: str) -> float:
@@ -194,8 +198,9 @@ def substance(text: str) -> float:
         + 0.04 * bool(RULE.search(grammar))
         + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 3), 9) - 6)
         - 0.15 * is_chore(text)
-        - 0.14 * bool(UNNAMED.match(grammar))
+        - 0.2 * bool(UNNAMED.match(grammar))
         - 0.12 * bool(PRAISE.search(grammar))
+        - 0.05 * bool(MOMENTARY.search(grammar))
         - 0.12 * bool(HEDGE.search(grammar))
         - 0.08 * (text.count("→") > 1 or text.count("(") - text.count("()") > 2 or "))" in grammar)
         - 0.004 * max(0, length(text) - 35)
