@@ -14,6 +14,7 @@ HEADING = 4
 LONGEST_LINE = 50
 MOST_PEOPLE = 4
 MOST_PROJECTS = 3
+ROUTINE = 4  # conversations in which a command must have been run
 
 ABOUT, PREFERENCES, INSTRUCTIONS = "About", "Preferences", "Instructions"
 RULES = frozenset({"instruction", "convention", "rule"})
@@ -55,6 +56,8 @@ def _belongs(fact: Fact) -> bool:
     vouched = fact.confirmed_at is not None or fact.edited
     if not vouched and (fact.uncertain or fact.weight < PAGE_WEIGHT or _cost(fact) > LONGEST_LINE + LINK):
         return False
+    if fact.project and not fact.lasting:
+        return fact.kind == "command" and fact.mentions >= ROUTINE
     # An instruction given twice may be the same chore twice.
     return fact.lasting or (fact.kind not in PASSING and fact.mentions >= (3 if fact.kind in RULES else 2))
 

@@ -13,6 +13,7 @@ from memfs.records.facts import PAGE_WEIGHT
     [
         ("I live in Ghent.", "The user lives in Ghent.", "About"),
         ("i live in ghent and work at a brewery", "The user lives in ghent and works at a brewery.", "About"),
+        ("I live in Ghent, so use local time.", "The user lives in Ghent.", "About"),
         ("I'm Noor.", "The user is Noor.", "About"),
         ("I'm 41.", "The user is 41.", "About"),
         ("I work remotely.", "The user works remotely.", "Work"),
@@ -64,6 +65,8 @@ def test_everyday_statements_become_lasting_facts(said, fact, topic):
         "Thanks, I love it!",
         "I like the second option.",
         "I like option C.",
+        "The sky is so blue today.",
+        "On wide screens the menu should sit on the left.",
         "When I click the button, show a modal.",
         "Add a test so we don't break it in the future.",
         "I need a poem about autumn.",
@@ -92,6 +95,11 @@ def test_only_people_are_a_source():
 def test_what_may_hold_only_for_now_is_not_lasting(said):
     (claim,) = claims(said)
     assert not claim.lasting
+
+
+@pytest.mark.parametrize("said", ["The staging port is 7070.", "The report is due on Friday."])
+def test_a_plain_value_is_kept_as_it_was_said(said):
+    assert texts(said) == [said]
 
 
 def test_a_hedge_is_kept_and_asked_about():

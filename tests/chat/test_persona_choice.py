@@ -24,6 +24,7 @@ def test_only_what_lasts_or_recurs_is_shown():
         fact("Owns a kettle.", lasting=False),
         fact("Went to Lille.", lasting=False, kind="event", mentions=4),
         fact("Add debug logging.", lasting=False, kind="instruction", mentions=2),
+        fact("Run make lint.", lasting=False, kind="command", project="barge", mentions=3),
         fact("Is a surgeon.", uncertain=True),
         fact("Is 41.", off_persona=True),
         fact("Lives in Cork.", status="superseded"),

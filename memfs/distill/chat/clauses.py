@@ -18,6 +18,7 @@ ASKING = (
 JOINT = re.compile(
     r"(?P<dash> [-–—]{1,2} ?|(?<=\w)(?:[–—]|--|- ) ?(?!\d)|; |\.\.\.? ?|…)"
     rf"|(?P<asks>(?:,| and| so| but)(?: and| so| but)? (?={ASKING}))"
+    r"|(?P<orders>,? so (?=(?:please|don['’]t|use|keep|give|make|avoid|skip|no) ))"
     rf"|(?:,? (?P<link>and|but|so|which is why)|,"
     rf"|:) (?=(?:(?:now|then|also|recently|lately|yesterday|today),? )?{SUBJECT})"
 )
@@ -43,6 +44,7 @@ TRAILER = re.compile(
     re.I,
 )
 QUESTION_START = re.compile(rf"{ASKING}(?<!please)|(?:what|how|why|who|which)\b|(?:is|are|does|was|were) ", re.I)
+CHANGE = re.compile(r"\b(?:switched|changed|moved) \w+$")  # "I changed jobs, I'm at Acme now" is one piece of news
 DEPENDENT = w.SUBORDINATORS - {"that", "which", "who"} | w.listed("even every anytime whatever no the")
 
 
@@ -67,7 +69,7 @@ def _pieces(sentence: str) -> Iterator[Range]:
     inside, start = enclosed(sentence), 0
     for joint in JOINT.finditer(sentence):
         left, right = sentence[start : joint.start()], sentence[joint.end() :]
-        if joint.start() not in inside and (joint["asks"] or _parts(left, right, joint)):
+        if joint.start() not in inside and (joint["asks"] or joint["orders"] or _parts(left, right, joint)):
             yield start, joint.start()
             start = joint.end()
     yield start, len(sentence)
@@ -83,6 +85,8 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     if joint["dash"] and (w.SECOND & set(before) or (empty and not any(w.among(word, "time") for word in before))):
         return True
     if not joint["dash"] and _unfinished(said, joint):
+        return False
+    if CHANGE.search(left) and after[-1] == "now":
         return False
     specific = sum(map(w.is_specific, after))
     if joint["link"] == "but" and w.NEGATIONS & set(after) and not empty and len(after) < 6:

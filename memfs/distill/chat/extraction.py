@@ -93,8 +93,10 @@ def _order(event: Event, span: Span, order: Instruction, setting: Setting) -> Cl
 
 
 def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
-    if stance.is_figurative(remark.said) or not worth.is_statement(remark, setting):
+    if stance.is_figurative(remark.said):
         return None
+    if not worth.is_statement(remark, setting):
+        return _valued(event, remark, setting)
     claim = _filed(event, remark, setting)
     # A laugh may mark a joke, and a role-play a character's words: neither goes on a page unasked.
     if setting.playing or (setting.to_assistant and voice.laughs(event.text[remark.start : remark.end + 12])):
@@ -106,7 +108,7 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
         return slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting))
     if claim.weight >= PAGE_WEIGHT or worth.is_kept(remark, setting):
         return _in_context(_promoted(slotted(claim), remark, setting), event, remark, setting)
-    return _valued(claim, event, remark) if setting.to_assistant else None
+    return _valued(event, remark, setting)
 
 
 def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
@@ -151,14 +153,16 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
     return replace(filed, weight=max(claim.weight, 0.8), lasting=True)
 
 
-def _valued(claim: Claim, event: Event, remark: Remark) -> Claim | None:
-    """A brief message that gives something a value, though not about its speaker: "The staging port is 8080"."""
-    if remark.quoted or remark.leans or len(event.text) > BRIEF or stance.is_order(remark.words):
+def _valued(event: Event, remark: Remark, setting: Setting) -> Claim | None:
+    """A brief message that gives something a value, in however plain words: "The staging port is 8080"."""
+    if not setting.to_assistant or setting.playing or len(event.text) > BRIEF or not worth.may_give_value(remark):
         return None
-    keyed = slotted(claim)
-    if keyed.attribute and "?" not in event.text:
-        return replace(keyed, weight=PAGE_WEIGHT)
-    return keyed if remark.words[0] == "the" and any(letter.isdigit() for letter in remark.said) else None
+    claim = slotted(_filed(event, remark, setting))
+    numbered = any(letter.isdigit() for letter in remark.said)
+    if not (claim.attribute and claim.value) and not (numbered and remark.words[0] == "the"):
+        return None
+    definite = claim.attribute and remark.words[0] == "the" and (numbered or remark.names) and "?" not in event.text
+    return replace(claim, weight=max(claim.weight, PAGE_WEIGHT)) if definite else claim
 
 
 def _in_context(claim: Claim, event: Event, remark: Remark, setting: Setting) -> Claim:

@@ -50,7 +50,9 @@ MANNER = re.compile(
     re.I,
 )
 CHOICE = re.compile(
-    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|(?:answer|reply|respond) (?:only )?in)\b", re.I
+    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|indent with|format (?:the )?code with"
+    r"|(?:answer|reply|respond) (?:only )?in)\b",
+    re.I,
 )
 NESTED = re.compile(r"\b(?:why|how|what|which|that|so|will|might|could|about)\b")
 NO_ORDER = w.listed("saw found felt wonder wish expect thank hope love like want know worry feel")  # "I" was dropped

@@ -194,7 +194,7 @@ def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]
             break
         nested |= words[at] in NESTING and words[at - 1] != "a"  # "for a while"
         infinitive |= words[at] == "to" and "VB" in w.verb_forms(words[at + 1]) and tokens[at + 1].text.islower()
-        if words[at] not in ("and", "but", ","):
+        if words[at] not in ("and", "but", ",") or words[at + 1] == "so":
             continue
         verb = _past_adverbs(tokens, at + 1)
         word, after = words[verb], words[verb + 1]

@@ -21,6 +21,7 @@ EMPHASIS = re.compile(
 )
 HAVE_GOT = re.compile(r"^I(?:['’]ve| have) got(?= (?:an?|some|two|three|four|lots|\d+) )")
 JUST = re.compile(r"(?:(?<=\bI)|(?<=\b[Ww]e)) (?:just|recently)(?= )")
+REACHING = re.compile(r"^you can (?:reach|contact) me ", re.I)
 ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)(?=$|,)|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
 
 
@@ -60,6 +61,7 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
     for sentence in sentences:
         for start, end in clauses(event.text, *sentence, setting.names):
             said = BACKTICK.sub("'", one_line(event.text[start:end]))
+            said = REACHING.sub("I can be reached ", said)
             said = stance.introduced(spelt_out(stance.with_subject(said)))
             words = _own_words(said)
             if not words or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):

@@ -73,7 +73,8 @@ def is_statement(remark: Remark, setting: Setting) -> bool:
     if not remark.subject and REACTION.search(" ".join(words)):
         return False
     if not specific:
-        return not remark.leans and len(words) > 2 and topics.kind_of(remark) == "profile"
+        prefers = setting.to_assistant and "prefer" in words
+        return not remark.leans and len(words) > 2 and (prefers or topics.kind_of(remark) == "profile")
     if w.SECOND & set(words) and (setting.to_assistant or not own or specific < 2):
         return False
     if len(words) > 2 and not remark.subject and stance.is_order(words):
@@ -99,6 +100,17 @@ def is_kept(remark: Remark, setting: Setting) -> bool:
         return True
     model = weights()
     return model["bias"] + sum(value * model[name] for name, value in features(remark, setting).items()) >= 0
+
+
+def may_give_value(remark: Remark) -> bool:
+    """Whether it could be a plain statement of how things are, and not a mood, a wish or an order."""
+    words = remark.words
+    if remark.quoted or remark.leans or len(words) < 3 or stance.is_order(words) or w.MODALS & set(words):
+        return False
+    moody = any(w.among(word, "praise") or w.among(word, "feeling") or word in ("so", "very", "bit") for word in words)
+    return not moody and not (
+        remark.subject == "i" and re.match(r"i(?:'m| am) ", " ".join(remark.main)) and not remark.names
+    )
 
 
 def _is_told(remark: Remark, setting: Setting) -> bool:
