@@ -101,7 +101,7 @@ def _differences(index: Index, fresh: Index) -> Iterator[str]:
 
 
 def _outputs(store: Store) -> Iterator[str]:
-    purged = {str(ref) for record in store.index.records.of_type("purge") for ref in record.body.get("refs", ())}
+    purged = {source for record in store.index.records.of_type("purge") for source, _, _ in record.body["spans"]}
     for ref in store.index.events.stored_refs():
         try:
             if ref_of_pieces(store.refs.lines(ref)) != ref and ref not in purged:

@@ -1,6 +1,7 @@
 """The facade. Every door calls `Memory`, and each of its methods only wires other parts together."""
 
 import functools
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
     from memfs.offload import Canvas, Task
+    from memfs.purge import Plan
     from memfs.recall import Recall, Recaller
     from memfs.recall.ask import Answer
     from memfs.skills import Skill
@@ -188,9 +190,14 @@ class Memory:
 
     @current
     def forget(self, id: str, purge: bool = False, *, by: str | None = None) -> list[Fact]:
-        """Retract a fact, or those of a page or a message, and return them. The evidence stays."""
+        """Retract a fact, or those of a page or message, and return them. `purge` also removes the words, for good."""
         from memfs.editing.targets import to_forget
 
+        if purge:
+            plan = self._purge(id)
+            for line in plan.left()[:-1]:
+                logging.getLogger("memfs").warning("Not purged. %s", line)
+            return list(plan.facts)
         with self._store.writing():
             facts, page = to_forget(self._store.index, self._resolve(id))
             self._editor(by).retract(facts, **({"page": page} if page else {}))
@@ -375,7 +382,21 @@ class Memory:
 
     @current
     def _add(self, conversation: Conversation, resent: bool = False) -> list[str]:
-        return [event.id for event in self._store.add(conversation, resent=resent)]
+        events = self._store.add(conversation, resent=resent)
+        self._syncer.finish_purges()
+        return [event.id for event in events]
+
+    @current
+    def _purge(self, id: str, dry_run: bool = False) -> "Plan":
+        from memfs.purge import plan_for, purge
+
+        with self._store.writing():
+            self._syncer.sync()
+            plan = plan_for(self._store, self._resolve(id))
+            if not dry_run:
+                purge(self._pages, plan)
+                self._syncer.finish_purges()
+        return plan
 
     @cached_property
     def _recaller(self) -> "Recaller":

@@ -1,6 +1,6 @@
 """L0. Two devices may each have stored an event; every copy has a row, and the earliest is the event."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -54,9 +54,24 @@ class Events:
         return self._select(f"id IN ({stored}) ORDER BY clock DESC, position DESC", limit)
 
     def call_of(self, result: Event) -> Event | None:
-        before = "session = ? AND position < ? AND position > ? AND kind = 'tool_call' AND call_id = ?"
-        values = (result.session, result.position, result.position - 1000, result.call_id)
-        return next(iter(self._select(f"{before} ORDER BY position DESC LIMIT 1", *values)), None)
+        return self.get(self.calls_of([result]).get(result.id, ""))
+
+    def calls_of(self, results: Iterable[Event]) -> dict[str, str]:
+        """The id of each result's call, by the result's id."""
+        call = "c.session = r.session AND c.position BETWEEN r.position - 1000 AND r.position AND c.call_id = r.call_id"
+        latest = (
+            f"SELECT c.id FROM event_lines c WHERE {call} AND c.kind = 'tool_call' ORDER BY c.position DESC LIMIT 1"
+        )
+        rows = self.db.rows(f"SELECT r.id, ({latest}) FROM events r WHERE r.id {ANY_OF}", listed(r.id for r in results))
+        return {result: call for result, call in rows if call}
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """The id and text of every event whose text is not in a file of its own."""
+        after = 0
+        page = "SELECT rowid, id, text FROM event_lines WHERE rowid > ? AND size IS NULL ORDER BY rowid LIMIT 1000"
+        while rows := self.db.rows(page, after):
+            yield from ((id, text) for _, id, text in rows)
+            after = rows[-1][0]
 
     def stored_refs(self) -> list[str]:
         """The outputs that have a file."""

@@ -53,6 +53,10 @@ class Files:
     def has_markdown(self) -> bool:
         return bool(self.db.value("SELECT 1 FROM blocks UNION ALL SELECT 1 FROM pages LIMIT 1"))
 
+    def marked(self) -> dict[str, str]:
+        """Each file that has a memfs_id, with that id."""
+        return dict(self.db.rows("SELECT path, page FROM files WHERE page IS NOT NULL ORDER BY path"))
+
     def claiming(self, page: str) -> list[str]:
         return self.db.column("SELECT path FROM files WHERE page = ? ORDER BY length(path), path", page)
 

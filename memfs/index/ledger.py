@@ -58,6 +58,14 @@ class Records:
         """By `keys_of`."""
         return self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
 
+    def any_purged(self, names: Sequence[str]) -> bool:
+        """Whether a tombstone names one of these facts, events or refs."""
+        if not self.db.value("SELECT 1 FROM record_lines WHERE type = 'purge' LIMIT 1"):
+            return False
+        by_span = "SELECT 1 FROM record_keys WHERE type = 'purge' AND key IN (SELECT value FROM json_each(?1))"
+        by_target = "SELECT 1 FROM record_lines WHERE type = 'purge' AND target IN (SELECT value FROM json_each(?1))"
+        return bool(self.db.value(f"{by_span} UNION ALL {by_target} LIMIT 1", listed(names)))
+
     def targets(self, type: str, key: str) -> list[str]:
         """What those records are about."""
         named = "SELECT id FROM record_keys WHERE type = ? AND key = ?"

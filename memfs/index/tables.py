@@ -48,5 +48,11 @@ class Index:
                 for part, query in CONTENTS.items()
             }
 
+    def scrub(self) -> bool:
+        """Clear deleted text from the full-text index, free pages and write-ahead log, unless a reader needs it."""
+        self.docs.scrub()
+        self.db.script("VACUUM")
+        return not self.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.db.close()

@@ -115,7 +115,8 @@ class Drawing:
     def _links(self, steps: Sequence[Step]) -> dict[str, str]:
         """For each step, to its place in the transcript once that is written, and to a large output's file."""
         results = self.journal.read().results
-        blocks = self.store.index.pages.blocks(result.id for result in results.values())
+        calls = self.store.index.events.calls_of(results.values())
+        blocks = self.store.index.pages.blocks([*calls.values(), *(result.id for result in results.values())])
         places = {block.id: block.path for block in reversed(blocks) if block.page}
         refs = quote(
             relpath(self.store.vault.own("refs"), dirname(self.path or self.store.vault.own("canvases") + "/"))
@@ -123,6 +124,7 @@ class Drawing:
         links = {}
         for step in steps:
             event, label = results[step.node_id], short(step.node_id)
-            link = wikilink(places[event.id], event.id, label) if event.id in places else label
+            block = next((id for id in (calls.get(event.id), event.id) if id in places), None)
+            link = wikilink(places[block], block, label) if block else label
             links[step.node_id] = f"[output]({refs}/{step.result_ref}.txt) · {link}" if event.size else link
         return links

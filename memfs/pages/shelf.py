@@ -106,7 +106,7 @@ class Pages:
         data = files.read(place)
         return None if data is None else File(path, data, settled_stamp(status))
 
-    def save(self, id: str, path: str, old: File | None, text: str) -> bool:
+    def save(self, id: str | None, path: str, old: File | None, text: str) -> bool:
         """Write a page unless it has changed since `old` was loaded, and index it."""
         before = old.data if old else None
         data = source.encode(text, before)

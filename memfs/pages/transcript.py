@@ -1,4 +1,4 @@
-"""A conversation as a page: a quote for each message, and a line for each tool call and result."""
+"""A conversation as a page: a quote for each message, and a line for each tool call."""
 
 import json
 import re
@@ -52,7 +52,12 @@ def blocks_of(text: str) -> list[Block]:
 
 
 def shown(events: Sequence[Event]) -> list[Event]:
-    return [event for event in events if event.kind not in ("injected", "amendment")]
+    """A call's line stands for its result too, unless that failed. The canvas has the steps."""
+    calls = {event.call_id for event in events if event.kind == "tool_call" and event.call_id}
+    quiet = {
+        event.id for event in events if event.kind == "tool_result" and event.call_id in calls and not event.failed
+    }
+    return [event for event in events if event.kind not in ("injected", "amendment") and event.id not in quiet]
 
 
 def says(block: Block, text: str) -> bool:
@@ -120,7 +125,10 @@ def _render(vault: Vault, event: Event, amended: str | None) -> str:
         label, text = event.tool or "Tool", clip(_main_argument(text), SHOWN_OF_CALL)
     elif event.kind == "tool_result":
         size = counted(event.size or len(event.text), "character")
-        label, text = f"↳ {'failed' if event.failed else 'result'}, {size}, `{event.node_id}`", one_line(amended or "")
+        label, text = (
+            f"{event.tool or 'Tool'} {'failed' if event.failed else 'output'}, {size}, `{event.node_id}`",
+            one_line(amended or ""),
+        )
     elif how := event.tool or LABELS.get(event.kind):
         label = f"{label} ({how})"
     more = f"{len(text) - SHOWN:,}" if len(text) > SHOWN else ""

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+MASK = "█"  # stands for each character that was purged
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from memfs.errors import MemfsError, TooLargeError
 from memfs.index.tables import Index
 from memfs.records import Conversation, Event, Message
+from memfs.records.ledger import MASK
 from memfs.text.ids import make_id
 from memfs.text.redact import redact
 from memfs.text.tokens import clip
@@ -73,7 +74,8 @@ def new_events(
 ) -> list[Event]:
     """The events for messages that are not stored yet. Large outputs are in `refs/` on return."""
     session, events = conversation.session, []
-    title = conversation.title if conversation.title != index.events.title(session) else None
+    known = index.events.title(session)
+    title = None if conversation.title == known or MASK in (known or "") else conversation.title
     time = next((message.time for message in conversation.messages if message.time), clock[:24])
     nodes: set[str] = set()
     for position, (id, message) in enumerate(fresh.items(), index.events.next_position(session)):

@@ -37,6 +37,13 @@ def read_logs(vault: Vault, index: Index, paths: Sequence[str], appended: bool =
         reader.finish()
 
 
+def reread_events(vault: Vault, index: Index, ids: Sequence[str]) -> None:
+    with index.db.transaction():
+        reader = _Reader(vault, index)
+        reader.events = dict.fromkeys(ids)
+        reader.finish()
+
+
 class _Reader:
     def __init__(self, vault: Vault, index: Index) -> None:
         self.vault, self.index = vault, index
@@ -108,6 +115,7 @@ class _Reader:
 
     def _touch_events(self, events: Sequence[Event]) -> None:
         self.events |= dict.fromkeys(event.amends or event.id for event in events)
+        self._watch_for_purged([name for e in events for name in (e.amends or e.id, e.result_ref) if name])
         shown = [event for event in events if event.kind not in ("injected", "amendment")]
         self.index.pages.mark("transcript", {transcript_key(event.session, event.position) for event in shown})
         self.index.pages.mark("canvas", {event.session for event in events if event.node_id})
@@ -116,11 +124,18 @@ class _Reader:
     def _touch_records(self, records: Sequence[Record]) -> None:
         self.facts.update(record.target for record in records if record.type in ABOUT_FACTS)
         self.index.events.review(key for record in records if record.type == "distilled" for key in keys_of(record))
+        cited = [span["source"] for record in records if record.type == "fact" for span in record.body["spans"]]
+        self._watch_for_purged([*cited, *(r.target for r in records if r.type in ("fact", "correct", "purge"))])
         # A retraction also binds other facts on the same words, until it is undone.
         undone = (self.index.records.get(id) for r in records if r.type == "restore" for id in r.replaces)
         spans = [key for r in (*records, *undone) if r and r.type == "retract" for key in keys_of(r)]
         self.facts.update(fact.id for fact in self.index.facts.citing(spans))
         self.index.records.saw_clock(max((record.clock for record in records), default=""))
+
+    def _watch_for_purged(self, names: Sequence[str]) -> None:
+        """A line about something that was purged may have brought the words back."""
+        if self.index.records.any_purged(names):
+            self.index.pages.mark("purge", ["enforce"])
 
     def _doc(self, event: Event, amendments: Sequence[Event]) -> Doc:
         doc = Doc(

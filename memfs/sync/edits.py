@@ -11,6 +11,7 @@ from memfs.pages.revisions import Mark
 from memfs.pages.shelf import Pages
 from memfs.records import Fact, Page
 from memfs.records.changes import Change
+from memfs.records.ledger import MASK
 from memfs.records.pages import IN_A_NOTE
 
 Elsewhere = Callable[[str, str], str | None]  # a block id and a path to leave out: the page, or IN_A_NOTE
@@ -81,7 +82,7 @@ class Reading:
         else:
             members = {line.fact, fact.id, *fact.repeats}
             changed = all(text not in acts.wordings(self.index.records.about(id)) for id in members)
-        return "corrected" if changed and self.editor.correct(fact, text) else None
+        return "corrected" if changed and MASK not in text and self.editor.correct(fact, text) else None
 
     def _struck(self, line: Line, fact: Fact) -> str | None:
         struck = line.bullet.said.struck
@@ -155,6 +156,8 @@ class Reading:
                 event.kind.startswith("tool") or any(transcript.says(block, t) for t in texts)
             ):
                 continue
+            if block.id not in entries and MASK in event.text:
+                continue  # an older copy of the page, from before a purge
             text = block.text + texts[-1][transcript.SHOWN :]
             if not transcript.says(block, texts[-1]) and self.editor.amend(event, text):
                 yield Change("amended", self.page.path, event.id)

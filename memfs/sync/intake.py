@@ -21,6 +21,7 @@ from memfs.text.markdown import unescape
 from memfs.text.tokens import counted
 
 WITH_BULLETS = ("scene", "persona", "inbox")
+BLOCK_ID = re.compile(r"(?<!\S)\^([efpi]-[0-9a-z]{12})\b")
 OWN_ID = re.compile(r"(?<!\S)\^([fp]-[0-9a-z]{12})\b")
 
 
@@ -55,6 +56,8 @@ class Intake:
             return
         if not file:
             return  # it went since the scan; the next one decides what that means
+        if (not seen or seen.digest != file.digest) and self._predates_a_purge(file.text):
+            self.index.pages.mark("purge", ["enforce"])
         if seen and seen.digest == file.digest and not again:
             self.index.files.put(replace(seen, stamp=file.stamp))
         elif seen and self.index.pages.at(path) and not file.data.strip():
@@ -66,6 +69,10 @@ class Intake:
                 self._page(*self._waiting.pop(page.id))
         else:
             self._note(file)
+
+    def _predates_a_purge(self, text: str) -> bool:
+        ids = [id if id[0] == "e" else fact_of(id) for id in BLOCK_ID.findall(text)] if claimed_id(text) else []
+        return self.index.records.any_purged(ids)
 
     def _identify(self, file: File) -> Page | None:
         path, text, before = file.path, file.text, self.index.pages.at(file.path)

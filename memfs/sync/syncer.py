@@ -35,10 +35,29 @@ class Syncer:
         self.store.vault.refresh()
         tops = [""] if paths is None or self._rebuilt() else self._inside(paths)
         changes, repairs = self._take_in(tops)
+        self.finish_purges()
         return changes + self._publish()[1] if repairs else changes
+
+    def finish_purges(self) -> None:
+        """Mask purged words that came back, and clear the index of those that went."""
+        if self.store.vault.read_only or not self.store.index.pages.stale("purge"):
+            return
+        from memfs.purge import enforce
+
+        with self.store.writing():
+            marks = self.store.index.pages
+            if enforce(self.pages) or "scrub" in marks.stale("purge"):
+                marks.mark("page", [page.id for kind in ("scene", "persona", "inbox") for page in marks.of_kind(kind)])
+                self._publish()
+                if not self.store.index.scrub():
+                    log.warning("Purged words stay in the index's log until another process stops reading it.")
+                    return
+            for step in marks.stale("purge"):
+                marks.unmark("purge", step)
 
     def publish(self) -> list[str]:
         """Write the pages that are out of date, and return their paths."""
+        self.finish_purges()
         return self._publish()[0]
 
     def _rebuilt(self) -> bool:

@@ -308,7 +308,8 @@ def test_a_vault_may_bring_its_own_template_but_not_its_own_code(memory, root):
     (root / "memfs-templates").mkdir()
     template = root / "memfs-templates/scene.md.j2"
     template.write_text(
-        "# On {{ title }}\n{% for _, lines in sections %}{% for l in lines %}+ {{ l.text | text }} ^{{ l.id }}\n{% endfor %}{% endfor %}"
+        "# On {{ title }}\n{% for _, lines in sections %}"
+        "{% for l in lines %}+ {{ l.text | text }} ^{{ l.id }}\n{% endfor %}{% endfor %}"
     )
     memory.remember("The mast is nine metres.")
     assert "# On " in page_of(memory, "+ The mast").read_text()

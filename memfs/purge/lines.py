@@ -1,0 +1,85 @@
+"""What the tombstones mean for one line of a log."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from memfs.purge.masking import Phrases, Range, everywhere, masked
+from memfs.records import Record
+from memfs.records.ledger import MASK
+from memfs.text.ids import ID
+from memfs.vault.refs import PREVIEW
+
+Line = dict[str, Any]
+OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "topic", "section")
+STRUCTURE = ("id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends")
+WORDLESS = ("purge", "rev", "distilled")
+
+
+class Tombstones:
+    def __init__(self, records: Iterable[Record], holders: dict[str, str]) -> None:
+        """`holders` gives, for a step's node_id, the event or ref that has its text."""
+        self.facts: set[str] = set()
+        self.spans: defaultdict[str, set[Range]] = defaultdict(set)
+        self.clocks: dict[str, str] = {}
+        self._holders = holders
+        for record in records:
+            self.facts.add(record.target)
+            for source, start, end in record.body["spans"]:
+                self.spans[source].add((start, end))
+                self.clocks[source] = record.clock
+
+    def refs(self) -> list[str]:
+        return sorted(name for name in self.spans if name[:1] == "r" and ID.fullmatch(name))
+
+    def nodes(self) -> list[str]:
+        return list(self._holders)
+
+    def covers(self, span: Line) -> bool:
+        return any(start < len(span["quote"]) and end > 0 for start, end in self._in_span(span))
+
+    def survivors(self, line: Line) -> Iterator[str]:
+        """Purged words that this line still has, as after a merge with an older clone."""
+        for holder, name, ranges in self._places(line):
+            pieces = (holder[name][max(start, 0) : max(end, 0)] for start, end in ranges)
+            found = [piece for piece in pieces if masked(piece, [(0, len(piece))]) != piece]
+            # A topic or a key is masked in its record, and is no quote to look for elsewhere.
+            yield from found if name in ("text", "quote") else [MASK] * len(found)
+
+    def apply(self, line: Line, phrases: Phrases, sessions: set[str]) -> Line:
+        if line.get("type") in WORDLESS:
+            return line | {"target": phrases.mask(str(line.get("target", "")))}
+        for holder, name, ranges in self._places(line):
+            holder[name] = masked(holder[name], ranges)
+        if isinstance(line.get("title"), str) and line.get("session") in sessions:
+            line["title"] = phrases.mask_words(line["title"])
+        return {name: value if name in STRUCTURE else everywhere(value, phrases.mask) for name, value in line.items()}
+
+    def _places(self, line: Line) -> Iterator[tuple[Line, str, list[Range]]]:
+        """Each string of the line that tombstones cover, with the ranges in it."""
+        body = line.get("body")
+        if isinstance(line.get("text"), str):
+            yield line, "text", self._in_event(line)
+        elif isinstance(body, dict) and line.get("type") not in WORDLESS:
+            purged = line.get("target") in self.facts
+            yield from (
+                (body, name, [(0, len(body[name]))]) for name in OWN_WORDS if purged and isinstance(body.get(name), str)
+            )
+            for span in body.get("spans", ()) if line.get("type") == "fact" else ():
+                yield span, "quote", [(0, len(span["quote"]))] if purged else self._in_span(span)
+
+    def _in_span(self, span: Line) -> list[Range]:
+        source = str(span["source"])
+        ranges = self.spans.get(self._holders.get(source, source), ())
+        return [(start - span["start"], end - span["start"]) for start, end in ranges]
+
+    def _in_event(self, line: Line) -> list[Range]:
+        text, amended = line["text"], line.get("amends", "")
+        if amended in self.spans and MASK not in text and str(line.get("clock")) < self.clocks[amended]:
+            return [(0, len(text))]  # made from the words, by someone who had not seen the purge
+        if not line.get("size"):
+            return list(self.spans.get(line["id"], ()))
+        # The event holds only the head and the tail of an output that has a file.
+        shift, tail = len(text) - line["size"], len(text) - PREVIEW
+        ranges = self.spans.get(line.get("result_ref", ""), ())
+        return [(s, min(e, PREVIEW)) for s, e in ranges] + [(max(s + shift, tail), e + shift) for s, e in ranges]
