@@ -11,7 +11,7 @@ Activity = Literal["look", "other", "run", "edit", "check", "ship"]
 RANK: tuple[Activity, ...] = ("look", "other", "run", "edit", "check", "ship")  # a chain counts as its highest
 
 TOOL_WORDS: dict[Activity, set[str]] = {
-    "other": {"todo", "plan", "task", "agent", "skill", "ask", "note"},
+    "other": {"todo", "plan", "task", "agent", "skill", "ask", "note", "stdin"},
     "look": {"read", "view", "grep", "search", "glob", "fetch", "list", "ls", "find", "get", "open", "cat", "trace"},
     "edit": {"write", "edit", "patch", "create", "replace", "insert", "delete", "update", "move", "rename"},
     "check": {"test", "tests", "pytest", "lint", "check", "verify", "build"},
@@ -67,7 +67,7 @@ def action(tool: str, arguments: str) -> Action:
         activity = "edit"
     paths = paths or tuple(dict.fromkeys(PATCHED.findall(str(values.get("input", ""))[:200_000])))
     brief = [v for v in values.values() if isinstance(v, str) and v not in paths and len(v) < 200 and "\n" not in v]
-    shown = [*map(_tail_of, paths[:3]), *(brief[:1] if activity != "edit" or not paths else ())]
+    shown = [*(brief[:1] if activity != "edit" or not paths else ()), *map(_tail_of, paths[:3])]
     return Action(
         activity, clip(" ".join([tool, *shown]), 160), paths, change=_change(values) if activity == "edit" else ""
     )
@@ -98,7 +98,7 @@ def _change(values: dict[str, Any]) -> str:
 
 
 def _tail_of(path: str) -> str:
-    return "/".join(path.split("/")[-3:]) if path.startswith("/") and path.count("/") > 3 else path
+    return "/".join(["…", *path.split("/")[-3:]]) if path.startswith("/") and path.count("/") > 3 else path
 
 
 def _shell(command: str) -> Action:

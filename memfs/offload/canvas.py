@@ -13,7 +13,7 @@ from memfs.offload import sections
 from memfs.offload.briefing import Notes
 from memfs.offload.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
 from memfs.offload.steps import Step
-from memfs.offload.story import phases
+from memfs.offload.story import phases, standing
 from memfs.text.ids import short
 from memfs.text.markdown import escape, unescape
 from memfs.text.tokens import clip, one_line
@@ -124,4 +124,4 @@ def _phase_lines(steps: Sequence[Step]) -> list[str]:
         key = phase.key_step
         ending = f": {MARKS[phase.state]}{_link(key.node_id, key.number)}" if phase.state != "plain" else ""
         lines.append(f"- [[#^{phase.steps[0].node_id}|{phase.span.capitalize()}]] {escape(phase.title)}{ending}")
-    return ["", *lines, ""]
+    return ["", *lines, "", f"{standing(steps)}.", ""]

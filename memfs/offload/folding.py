@@ -83,16 +83,15 @@ class Folder:
 
     def view(self, fold: Fold) -> list[Item]:
         working = set(self.working)
+        replies_from = min(fold.replies_from, self.exchanges[-1].start if self.exchanges else 0)
         view: list[Item] = []
         for span in self.exchanges:
             if span.start == fold.end and fold.text:
                 view.append(read_one({"role": "user", "content": fold.text}))
                 view += self._shown(self._opening(fold.end), fold)
-            if span.start >= fold.end:
-                view += self._shown(span, fold)
-            elif span in working:
-                view += map(read_one, self._words(span))
-            elif self.items[span.start].side != "assistant" or span.start >= fold.replies_from:
+            if span in working:
+                view += self._shown(span, fold) if span.start >= fold.end else map(read_one, self._words(span))
+            elif self.items[span.start].side != "assistant" or span.start >= replies_from:
                 view += (self.items[i] for i in span)
         return view
 
@@ -104,8 +103,6 @@ class Folder:
         return self.working[-1].start if self.working else self.exchanges[-1].start if self.exchanges else 0
 
     def _shown(self, span: range, fold: Fold) -> list[Item]:
-        if not any(self.items[i].calls or self.items[i].results for i in span):
-            return [self.items[i] for i in span]
         return [self.source.shown(i, fold.tight_room if i < fold.tight_until else None) for i in span]
 
     def _words(self, span: range) -> Iterator[Raw]:
@@ -117,14 +114,14 @@ class Folder:
 
     def _opening(self, end: int) -> range:
         """Anthropic wants a turn to open with its thinking block, so the exchange that holds it stays in view."""
-        opening = range(0)
+        opening, working = range(0), set(self.working)
         if self.items[end].side == "assistant" and self.items[end].thinking is None:
             for span in self.exchanges:
                 first = self.items[span.start]
                 if span.start >= end:
                     break
                 if first.side == "user" or (first.thinking is not None and "role" in first.raw):
-                    opening = span if span in self.working else range(0)
+                    opening = span if span in working else range(0)
         return opening
 
     def _due(self, fold: Fold) -> int:
@@ -146,12 +143,12 @@ class Folder:
 
     def _tighter(self, ceiling: int) -> Iterator[Fold]:
         """Ever smaller views. The canvas takes a third of the free room at most, so the next steps fit unfolded."""
-        end = self._newest
-        for replies_from in (0, end):
+        end, last = self._newest, self.exchanges[-1].start
+        for replies_from in (0, last):
             free = ceiling - self.size(Fold(end=end, replies_from=replies_from))
             yield self._fold(end, max(min(briefing.ROOM, free * 4 // 3), 0), replies_from)
         for room in (digest.ROOM, digest.ROOM // 2, digest.ROOM // 4):
-            yield self._fold(end, 0, end, room)
+            yield self._fold(end, 0, last, room)
 
 
 def _cuts(items: Sequence[Item]) -> Iterator[int]:

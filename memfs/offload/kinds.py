@@ -16,6 +16,9 @@ TALLY = re.compile(
     r"\b\d{1,9} (?:passed|failed|passing|failing)\b|^Ran \d+ tests?\b|^test result: |^Tests run: \d"
     r"|^(?:OK|FAILED)(?: \(\w{1,20}=\d|$)|^(?:ok|FAIL) {0,4}\t|^\d+ (?:examples|tests|runs), \d|^# (?:pass|fail) \d"
 )
+FAILING = re.compile(
+    r"\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\bFAIL|\b(?:Failures|Errors):? [1-9]|# fail [1-9]"
+)
 TRACEBACK = re.compile(r"Traceback \(most recent|^goroutine \d+ \[|^\s{1,8}at \S.{0,200}:\d+(?::\d+)?\)?$")
 BUILD = re.compile(
     r"^\s{0,8}(?:Compiling|Building|Linking|Downloading|Installing|Collecting|npm|make(?:\[\d+\])?:|gcc|cc|Step \d)"
@@ -59,6 +62,16 @@ def reading(output: Skim) -> Reading:
     return next((found for reader in readers if (found := reader(lines))), None) or _log(lines)
 
 
+def tally_of(lines: Sequence[str]) -> str:
+    """A test runner's closing count. Where it counts each package apart, a failing one is never passed over."""
+    tallies = [clip(line.strip("= "), 120) for line in lines[-80:] if TALLY.search(line[:300])]
+    if len(tallies) > 2 and (failing := [tally for tally in tallies if FAILING.search(tally)]):
+        tallies = failing
+    elif len(tallies) > 1 and all(tally.startswith("ok ") for tally in tallies):
+        return f"ok in {len(tallies)} packages"
+    return "; ".join(tallies[-2:])
+
+
 def _share(lines: list[Line], pattern: Callable[[str], object]) -> float:
     sample = lines[:: len(lines) // 400 + 1]
     return sum(bool(pattern(text[:400])) for _, text in sample) / max(len(sample), 1)
@@ -90,10 +103,8 @@ def _log(lines: list[Line]) -> Reading:
 
 
 def _tests(lines: list[Line]) -> Reading | None:
-    tallies = [text for _, text in lines[-60:] if TALLY.search(text[:300])]
-    if not tallies:
+    if not (summary := tally_of([text for _, text in lines])):
         return None
-    summary = "; ".join(clip(text.strip("= "), 120) for text in tallies[-2:])
     return Reading("test run", [Part("Failures", _failures(lines), 0.65, 12), *_ends(lines, 0.25, 0.1)], summary)
 
 

@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 
 from memfs.offload.actions import Activity, action
 from memfs.offload.digest import digested
-from memfs.offload.kinds import TALLY
+from memfs.offload.kinds import FAILING, TALLY, tally_of
 from memfs.offload.skim import clean, is_trouble
 from memfs.records import Event
 from memfs.text.tokens import clip
 
 EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
-FAILING = re.compile(
-    r"\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\bFAIL|\b(?:Failures|Errors):? [1-9]|# fail [1-9]"
-)
 EXCEPTION = re.compile(r"(?:E {2,8})?[\w.]{0,80}(?:Error|Exception)\b(?::|$)")
 TAG_LINE = re.compile(r"</?\w{1,30}>(?:\d{1,3}</\w{1,30}>)?")
 TAG = re.compile(r"</?[a-z][\w-]{0,40}>")
@@ -140,7 +137,7 @@ def _outcome(text: str, reported: bool, activity: Activity) -> tuple[bool, str]:
         trouble = next((line for line in lines[:3] if is_trouble(line)), "") if failed else ""
         cause = trouble or (lines[0] if reported and lines and not code else "")
         return bool(cause), cause
-    tally = "; ".join([line.strip("= ") for line in lines[-80:] if TALLY.search(line[:300])][-2:])
+    tally = tally_of(lines)
     raised = next((line for line in reversed(lines) if EXCEPTION.match(line)), "")
     crashed = bool(raised) and not tally and raised in lines[-2:]
     failed = failed or crashed or bool(activity != "edit" and FAILING.search(tally))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from memfs.offload.skim import CUES
 from memfs.offload.steps import Step
-from memfs.text.tokens import clip, counted
+from memfs.text.tokens import clip
 
 State = Literal["plain", "passed", "failed"]
 TRIES = ("run", "check")
@@ -38,9 +38,9 @@ class Phase:
             return f"Edit {_listed(edited)}" + (", commit" if shipped else "")
         if main := shipped or [step for step in tried if step.activity == "check"] or tried:
             return clip(main[-1].summary, 60)
-        if read := self._files("look"):
+        if read := [name for name in self._files("look") if "." in name]:
             return f"Read {_listed(read)}"
-        return clip(self.steps[0].summary, 60)
+        return clip(next((s for s in self.steps if s.activity != "other"), self.steps[0]).summary, 60)
 
     @property
     def verdict(self) -> Step | None:
@@ -88,7 +88,7 @@ def phases(steps: Sequence[Step], most: int) -> list[Phase]:
 
     def worth(cut: int) -> float:
         recency = 1 / (len(steps) - cut + len(steps) / 4)
-        return (after[cut] - before[cut]) * recency * (3 if steps[cut].request else 0.3 if cut in stuck else 1)
+        return (after[cut] - before[cut]) * recency * (3 if " " in steps[cut].request else 0.3 if cut in stuck else 1)
 
     heap = [(worth(cut), cut) for cut in cuts[1:-1]]
     heapq.heapify(heap)
@@ -108,7 +108,7 @@ def standing(steps: Sequence[Step]) -> str:
         return "No steps yet"
     tried = next((step for step in reversed(steps) if step.activity in TRIES), None)
     if tried is None:
-        return f"{counted(len(steps), 'step')}, nothing run yet"
+        return "Nothing has been run to check the work"
     verdict = "failed" if tried.failed else "passed" if tried.activity == "check" else "succeeded"
     edited = any(step.activity == "edit" and step.number > tried.number for step in steps)
     return f"The last {tried.activity} {verdict} at step {tried.number}" + (", with edits since" if edited else "")
@@ -120,7 +120,7 @@ def _turning_points(steps: Sequence[Step]) -> list[int]:
     seen: set[str] = set()
     for index, step in enumerate(steps):
         tried = bool(seen & {*TRIES, "ship"}) and (step.activity not in TRIES or steps[index - 1].failed != step.failed)
-        begins = seen <= {"look", "other"} and step.activity not in ("look", "other")
+        begins = seen - {"other"} == {"look"} and step.activity not in ("look", "other")
         if index and (step.request or begins or (tried and step.activity != "other")):
             cuts.append(index)
             seen = set()

@@ -166,6 +166,14 @@ def test_a_ceiling_shrinks_the_newest_digest_and_the_next_request_keeps_it(memor
     assert task.compact(whole + openai_step(1, "fine"), max_tokens=300)[: len(tight)] == tight
 
 
+def test_a_ceiling_drops_old_replies_before_it_gives_up(memory):
+    chat = [
+        m for n in range(5) for m in ({"role": "assistant", "content": output(n)}, {"role": "user", "content": "more"})
+    ]
+    view = memory.task("t").compact(history(0) + openai_step(0, "fine") + chat, max_tokens=300)
+    assert [message["content"] for message in view[-6:]] == ["fine", *["more"] * 5]
+
+
 def test_a_ceiling_that_cannot_be_met_says_why(memory):
     with pytest.raises(MemfsError, match=r"cannot fit in 100 tokens: .* user's words take 2,5"):
         memory.task("t").compact([{"role": "user", "content": "word " * 2000}], max_tokens=100)

@@ -87,6 +87,15 @@ def test_an_exception_is_recorded_and_raised_again(memory, asynchronous):
     assert [(step.failed, step.outcome) for step in task.steps] == [(True, "KeyError: 'iban'")]
 
 
+def test_a_failing_package_fails_the_step_though_later_ones_pass(memory):
+    task = memory.task("t")
+    for first in ("FAIL", "ok  "):
+        task.offload(
+            f"{first}\tshop/tax\t0.1s\nok  \tshop/a\t0.1s\nok  \tshop/b\t0.1s", arguments={"command": "go test | tail"}
+        )
+    assert [(s.failed, s.outcome) for s in task.steps] == [(True, "FAIL shop/tax 0.1s"), (False, "ok in 3 packages")]
+
+
 def test_results_that_were_offloaded_are_not_stored_again_by_compact(memory):
     task, whole, results = memory.task("t"), history(0), ["ok", pytest_log(), "ok"]
     for number, result in enumerate(results):
