@@ -97,7 +97,7 @@ def test_what_may_hold_only_for_now_is_not_lasting(said):
     assert not claim.lasting
 
 
-@pytest.mark.parametrize("said", ["The staging port is 7070.", "The report is due on Friday."])
+@pytest.mark.parametrize("said", ["The staging port is 7070.", "The report is due on Friday.", "The fair is on 4 May."])
 def test_a_plain_value_is_kept_as_it_was_said(said):
     assert texts(said) == [said]
 

@@ -105,9 +105,11 @@ def is_kept(remark: Remark, setting: Setting) -> bool:
 def may_give_value(remark: Remark) -> bool:
     """Whether it could be a plain statement of how things are, and not a mood, a wish or an order."""
     words = remark.words
-    if remark.quoted or remark.leans or len(words) < 3 or stance.is_order(words) or w.MODALS & set(words):
+    if remark.quoted or remark.leans or len(words) < 3 or stance.is_order(words) or w.MODALS & set(remark.said.split()):
         return False
-    moody = any(w.among(word, "praise") or w.among(word, "feeling") or word in ("so", "very", "bit") for word in words)
+    moody = any(
+        w.among(word, "praise") or w.among(word, "feeling") or word in ("so", "very", "bit") for word in words[-3:]
+    )
     return not moody and not (
         remark.subject == "i" and re.match(r"i(?:'m| am) ", " ".join(remark.main)) and not remark.names
     )
