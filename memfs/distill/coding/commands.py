@@ -68,7 +68,7 @@ def from_commands(found: Sequence[Exchange], fresh: frozenset[str]) -> Iterator[
 
 
 def _weight(command: str, runs: int, advised: bool) -> float:
-    if ONE_TEST.search(command) or length(command) > 6 or ONE_OFF.search(command) or command.count("/") > 2:
+    if ONE_TEST.search(command) or length(command) > 6 or ONE_OFF.search(command) or command.count("/") > 1:
         return 0.1
     # Run again and again in one conversation, a script is as likely a throwaway; a task is the project's.
     task = bool(TASK.search(" ".join(word for word in command.split()[:3] if "/" not in word[2:])))

@@ -67,7 +67,7 @@ def _reported(exchange: Exchange, report: Event, cause: Diagnosis | None, lead: 
         points = _outside(points, report, outcome.spans)
         yield outcome
     for rank, point in enumerate(points[:FACTS_A_REPLY], start=bool(main) + bool(cause)):
-        if point.weight >= 0.25:
+        if point.weight >= 0.18:
             cited = span(report, point.statement.start, point.statement.end)
             yield note(credited(point.statement.text, "agent"), point.kind, point.weight - 0.06 * rank, AGENT, cited)
 
@@ -131,7 +131,9 @@ def _outcome(
         kind = "decision" if lead.text and exchange.edited else kind
     told = [best.statement]
     room = LONGEST_NOTE - length(opener) - length(best.statement.text)
-    if detail := next((point for point in points if _adds_to(point, best, opener, room)), None):
+    # After a cause, a second statement of fact is too often another bug.
+    details = [point for point in points if kind != "cause" or point.kind == "change"]
+    if detail := next((point for point in details if _adds_to(point, best, opener, room)), None):
         told = sorted([*told, detail.statement], key=lambda statement: statement.start)
         weight += 0.02
     text = credited(" ".join([opener, *(statement.text for statement in told)]).lstrip(), "agent")
@@ -198,11 +200,13 @@ def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
     weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {block.heading} {block.label}"))
     if exchange.edited:
         weight += 0.15 * exchange.changed_product + 0.008 * (min(len(exchange.edited), 10) - 2)
-        weight -= 0.05 * exchange.changed_only_documents
+        weight -= 0.09 * exchange.changed_only_documents
         if CHANGE.search(grammar) or wording.tells_a_deed(text):
             return "change", weight + 0.21 + 0.06 * bool(BEHAVIOUR.search(grammar))
     # An answer often describes the state of the moment; one that opens with a name describes the thing.
     weight += 0.08 * bool(DEFINES.match(grammar)) - 0.08 * bool(
         re.search(r"\b(?:was|were|had|original|current|should|still)\b", grammar)
     )
+    if not exchange.edited and not wording.names_the_surface(text[:60]):
+        weight -= 0.09  # a walk through internals or a lesson in the language: the code and its manual say it better
     return "fact", weight + (0.14 if exchange.edited else 0.23)

@@ -56,7 +56,8 @@ def _concept(block: Block, event: Event) -> Iterator[Claim]:
         term, meaning = dashed[1], dashed[2]
     if not term:
         if length(meaning) >= 5 and wording.names(meaning) and wording.stands_alone(meaning):
-            weight = 0.44 + substance(meaning) if _is_a_sentence(meaning) else 0.15
+            worthy = _is_a_sentence(meaning) and wording.names_the_surface(meaning)
+            weight = 0.46 + substance(meaning) if worthy else 0.15
             kind = "term" if NAMED.match(meaning) else "fact"
             yield note(credited(meaning, SOURCE), kind, weight, AGENT, span(event, block.start, block.end))
     elif length(term) <= 5 and 4 <= length(meaning) <= 35 and wording.stands_alone(f"{term}: {meaning}"):

@@ -70,13 +70,13 @@ PRAISE = cue(
     r"comprehensive|clearly|nicely|accurately|correctly handles|useful|robust|sufficient|is now implemented|"
     r"is working|properly|subtle|exact pattern"
 )
-MOMENTARY = cue(
-    r"freshly|still|correctly|helpers?|helper functions|(?:two|three|four) new|both \w+ \w+s|multiple locations"
-)
+# A tally, or what someone is about to see, is true of that afternoon only.
+TALLY = cue(r"now (?:has|have|returns) (?:\d+|an empty)|(?:down|up) from \d+|will (?:now )?(?:see|find)|debug logging")
+MOMENTARY = cue(r"still|correctly|helpers?|helper functions|(?:two|three|four) new|both \w+ \w+s|multiple locations")
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
-    r"tests?|verifies|boilerplate|type definition|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|"
+    r"tests?|control flow|verifies|boilerplate|type definition|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|"
     r"string literals|stubs?|nolint|noqa|imports?|"
     r"imported|unused|comments?|typos?|"
     r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
@@ -116,7 +116,8 @@ POINTS_OUT = re.compile(
 )
 # "The function now…" does not say which.
 UNNAMED = opening(
-    r"(?:now,? |since \w+ is \w+, )?(?:the|this) (?:new |current |original |old |existing )?(?:function|method|"
+    r"(?:now,? |since \w+ is \w+, )?(?:the|this) (?:new |current |original |old |existing )?(?:fix(?= now)|"
+    r"function|method|"
     r"script|check|code|message|"
     r"document|docs?|caveat|comment|section|table|diagram|lock|change|logic|file|field|output|simplification|flow|"
     r"implementation|one|error|warning|test|helper|approach|result|key|only|pattern|command|PR|token|loop|"
@@ -147,7 +148,7 @@ def stands_alone(text: str) -> bool:
     grammar = masked(text)
     return (
         balanced(text)
-        and not re.match(r"(?:All|Both) now\b|So\b|[A-Z][a-z]+ed (?:by|in|for) ", text)
+        and not re.match(r"(?:All|Both) now\b|So\b|[A-Z][a-z]+ed (?:by|in|for|on) ", text)
         and not grammar.endswith(("?", ":"))
         and not POINTS_BACK.match(grammar)
         and not POINTS_OUT.search(text)
@@ -185,13 +186,17 @@ def is_chore(text: str) -> bool:
     return bool(CHORE.search(masked(text)) or re.search(r"Test[A-Z_]|\btest[A-Z_]|_test\b|\.(?:test|spec)\.", text))
 
 
+def names_the_surface(text: str) -> bool:
+    return any(SURFACE.search(name) for name in names(text) if not SOURCE_FILE.fullmatch(name))
+
+
 def substance(text: str) -> float:
     """About -0.3 to 0.25: what a statement gains by naming things and giving reasons, and loses as routine."""
     grammar = masked(text)
     named = [name for name in names(text) if not SOURCE_FILE.fullmatch(name)]
     return (
         0.03 * bool(named)
-        + 0.05 * any(SURFACE.search(name) for name in named)
+        + 0.05 * names_the_surface(text)
         - 0.03 * max(0, sum(name.endswith(")") for name in named) - 1)
         + 0.06 * bool(REASON.search(grammar))
         + 0.04 * bool(CONTRAST.search(grammar))
@@ -200,6 +205,7 @@ def substance(text: str) -> float:
         - 0.15 * is_chore(text)
         - 0.2 * bool(UNNAMED.match(grammar))
         - 0.12 * bool(PRAISE.search(grammar))
+        - 0.15 * bool(TALLY.search(grammar))
         - 0.05 * bool(MOMENTARY.search(grammar))
         - 0.12 * bool(HEDGE.search(grammar))
         - 0.08 * (text.count("→") > 1 or text.count("(") - text.count("()") > 2 or "))" in grammar)
