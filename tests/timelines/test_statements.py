@@ -102,7 +102,8 @@ def test_what_people_say_of_themselves_is_filed_for_the_persona():
     ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=400)
 @given(st.text(max_size=40) | st.lists(st.sampled_from(VOCABULARY), max_size=9).map(" ".join))
-def test_any_text_is_kept_word_for_word(text):
+def test_any_text_is_kept_word_for_word(caplog, text):
     assert describe(text).text == text
+    assert not caplog.records

@@ -6,6 +6,7 @@ from dataclasses import replace
 from memfs.distill.statements.clauses import Clause, predicate
 from memfs.distill.statements.copula import PROPERTIES, copular
 from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words, among, form_of, head, is_name
+from memfs.distill.statements.measures import count_of
 from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
 from memfs.distill.statements.states import state
 from memfs.distill.statements.tools import chosen, tool_kind
@@ -18,6 +19,7 @@ SETS = among(
     "extend shorten rename reset bring delay double relocate"
 )
 TRADES = among("replace swap trade")
+GROUPS = among("team company group class club family household staff tier plan cluster fleet collection")
 MOVES = among("move relocate push reschedule shift postpone")
 
 
@@ -42,9 +44,18 @@ def _done(clause: Clause) -> Slots | None:
         return _traded(changed, parts, bool(clause.passive))
     if toward := {"rewrite": "in", "reschedule": "for", "postpone": "until", "delay": "until"}.get(clause.verb):
         parts = [Phrase("to", part.words) if part.preposition == toward else part for part in parts]
-    elif clause.verb not in SWAPS | SETS:
+    elif clause.verb in ("reach", "hit") and measure(after(parts, "")) and not clause.personal:
+        parts = [Phrase("to", parts[0].words), *parts[1:]]
+    elif clause.verb not in SWAPS | SETS and not _ends_at_measure(clause, parts):
         return None
     return _changed(changed, parts)
+
+
+def _ends_at_measure(clause: Clause, parts: list[Phrase]) -> bool:
+    """Whatever the verb, "the date slipped to May" and "trimmed the budget to $900" give a new value."""
+    thing = after(parts, "")
+    changed = thing[:1] in (("the",), ("my",)) if clause.personal else not thing
+    return clause.tense == "past" and changed and bool(measure(after(parts, "to")))
 
 
 def _phase(clause: Clause) -> Clause | None:
@@ -122,6 +133,8 @@ def _took_up(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None
 def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
     """The subject is the thing that changed."""
     noun = head(clause.subject)
+    if noun in GROUPS and (count := count_of(target)):
+        return Slots(clause.subject, count, target[0], "one")
     if noun in ("job", "company", "employer") and (name := name_at(target)):
         return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
     if noun not in PROPERTIES | ROLES:
@@ -145,7 +158,7 @@ def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
     old, new, role = after(parts, "", "in", "from"), after(parts, "with", "for", "by"), after(parts, "as")
     old = old[:-1] if old[-1:] in (("in",), ("out",)) else old
     if role and not new:
-        return copular(replace(clause, rest=role))
+        return copular(replace(clause, verb="be", rest=role))
     if passive:
         clause, old = replace(clause, subject=("I",)), clause.subject
     if not old or not new:
@@ -164,7 +177,7 @@ def _renewed(clause: Clause) -> Slots | None:
         "new",
     ):
         return None
-    at = next((at for at, word in enumerate(rest) if word in (",", ";", "named", "called")), 0)
+    at = next((at for at, word in enumerate(rest) if word in (",", ";", "named", "called", "of")), 0)
     if not at or not (head(rest[:at]) in PROPERTIES | ROLES or measure(rest[at + 1 :])):
         return None
     renamed = replace(clause, subject=_owned(clause, rest[2:at]), rest=rest[at + 1 :], tense="present")

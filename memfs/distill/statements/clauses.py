@@ -28,6 +28,7 @@ Tense = Literal["present", "past", "order"]
 JOINS = among(", ; and but so")
 REASONS = among("because although though while whereas which who")
 SUBORDINATORS = among("when whenever once then even what how why where whether")
+LENGTHS = among("day week month year decade age time")
 NEGATIONS = among("not never")
 # Common enough as verbs to start a clause with no subject of its own.
 EVERYDAY = among(
@@ -129,6 +130,8 @@ def _lacks_subject(words: Words) -> bool:
         return bool(found) or form_of(words[1]) in ("base", "third")
     if found[1] == "gerund" or words[1] in AUXILIARIES | {"of", "'s"} or BE & set(words[1:5]):
         return False
+    if found[1] == "third" and len(words) > 2 and form_of(words[1]) == "base" and words[2] in PREPOSITIONS:
+        return found[0] in ("go", "like", "love")  # "deploys happen on Fridays" has its subject
     if found[1] == "past" and found[0] in ("ditch", "drop", "cancel", "replace", "upgrade", "migrate", "rename"):
         return True
     return found[0] in EVERYDAY or (found[1] != "third" and words[1] in DETERMINERS)
@@ -202,7 +205,7 @@ def predicate(subject: tuple[str, ...], words: Words, cues: Cues) -> Clause | No
     if helpers[:1] in (["has"], ["have"]):
         # "Has lived here for years" still holds; "has been to Rome" is over.
         stative = form == "gerund" or words[at] == "got" or (verb == "be" and not is_person(subject))
-        lasting = stative or bool({"since", "for"} & set(rest))
+        lasting = stative or "since" in rest or ("for" in rest and bool(LENGTHS & {head([word]) for word in rest}))
         past, cues = not lasting, replace(cues, passing=False)
         verb = "have" if words[at] == "got" else verb
     if form == "gerund" and verb in ("move", "go", "join", "leave", "start", "become", "get"):

@@ -114,8 +114,18 @@ def _inverted(clause: Clause) -> Slots | None:
     role = undated(clause.rest)
     role = role[: role.index(",")] if "," in role else role
     noun = _noun(role)
-    single = noun in ROLES or bool(SINGLING & set(role)) or (role[:1] == ("the",) and "of" in role)
-    if not role or noun in SHELLS or noun in SINGLING or not (single or noun in KIN | SEVERAL | PROPERTIES):
+    single = (
+        noun in ROLES
+        or (clause.cues.changed and names_a("job", role[-1:]))
+        or bool(SINGLING & set(role))
+        or (role[:1] == ("the",) and "of" in role)
+    )
+    if (
+        not role
+        or noun in SHELLS
+        or noun in SINGLING
+        or not (single or noun in KIN | SEVERAL | PROPERTIES or names_a("job", role[-1:]))
+    ):
         return None
     owner, attribute = owner_and_attribute(role)
     sure = single and noun not in SEVERAL
@@ -177,6 +187,9 @@ def _valued(clause: Clause, attribute: str, description: Words, named: bool) -> 
     parts = phrases(undated(rest) or rest)
     held = rest if to_the_end else after(parts, "")
     limit = "" if to_the_end else scope([part for part in parts if part.preposition != "per"])
+    kind = kind_of(held)
+    if kind and [word for word in attribute.split() if word not in SINGLING - {"favorite", "favourite"}] == [kind.name]:
+        attribute = kind.name  # "my main browser" is the one that "I use"
     if measure(rest):
         return slots(clause, attribute, held, "one", limit=limit)
     if noun in SEVERAL | KIN - ROLES and (noun == "friend" or not SINGLING & set(description)):

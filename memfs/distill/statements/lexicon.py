@@ -48,7 +48,8 @@ KIN = among(
 )
 ROLES = among(
     "manager boss supervisor landlord landlady doctor gp dentist therapist accountant lawyer advisor adviser trainer "
-    "coach vet physician hairdresser barber lead ceo cto owner maintainer contact wife husband spouse partner "
+    "coach master director president chair captain "
+    "vet physician hairdresser barber lead ceo cto owner maintainer contact wife husband spouse partner "
     "girlfriend boyfriend employer bank"
 )
 
@@ -134,6 +135,8 @@ def kind_of(words: Words) -> Kind | None:
         for start in range(len(bare) - size, -1, -1):
             written = " ".join(bare[start : start + size])
             known = _kinds().get(folded(written)) or _kinds().get(folded(written).removesuffix("s"))
+            if len(written) == 1 and len(bare) > 1:
+                continue  # the "C" of "Building C" or "vitamin C"
             if known and not (known[0][0].isupper() and written.islower() and is_ordinary(written)):
                 return known[1]
     return next((_kinds()[like][1] for word in bare for end, like in ENDINGS.items() if word.endswith(end)), None)

@@ -1,7 +1,7 @@
 """Statements whose value is a number, a time or a day. The rest of the sentence is the attribute."""
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Words, among, is_name
+from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Words, among, is_a, is_name
 from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, scope, slots, spelt, timeless
 from memfs.facts.keys import singular
 
@@ -12,6 +12,7 @@ SINGLE = DIMENSIONS | among(
     "measure start begin end finish open close wake get default hold seat contain employ allow require limit cap set "
     "wear sleep renew leave depart arrive retain keep retry"
 )
+HOLDS = among("allow contain hold include seat employ")
 PLANNED = among("schedule set hold plan book slate expect")
 UNITS = among("second minute hour day week month year night mg g kg lb pound ml mcg iu euro dollar percent")
 EACH = among("a an per each every daily weekly monthly")
@@ -20,7 +21,8 @@ LONGEST = 9  # words after the verb; in a longer clause a number is seldom the p
 
 def measured(clause: Clause) -> Slots | None:
     """Wakes up at 6, pays $900 in rent, listens on port 8080."""
-    rest = timeless(clause.rest)
+    # How long a thing is kept is a value. How long a person has done something is not.
+    rest = timeless(clause.rest) if clause.personal else clause.rest
     if len(rest) > LONGEST or (RELATIVES | PRONOUNS - {"one"}) & set(rest):
         return None
     parts = [part for part in phrases(rest) if part.preposition not in ("since", "instead-of")]
@@ -39,10 +41,20 @@ def measured(clause: Clause) -> Slots | None:
     return _of_verb(clause, what, amount, [*label, *others])
 
 
+def count_of(amount: Words) -> str | None:
+    """The attribute for "nine people", which counts things where "nine days" measures."""
+    counts = len(amount) == 2 and measure(amount) == "amount" and is_a("noun", singular(amount[1]))
+    return f"number of {amount[1]}" if counts and singular(amount[1]) not in UNITS else None
+
+
 def _of_verb(clause: Clause, what: str, amount: Words, about: list[str]) -> Slots | None:
     counted = [word for word in amount[1:] if word.isalpha() and word not in EACH | {"of"}] if what == "amount" else []
     about = [word for word in counted if singular(word) not in UNITS] + about
-    if clause.verb in ("take", "pay") and what == "amount" and about and clause.personal:
+    if clause.verb in HOLDS and not clause.personal and what == "amount" and about:
+        return slots(clause, f"number of {spelt(about)}", amount[:1], "one")
+    if clause.verb in ("last", "take") and not clause.personal and what == "amount" and not about:
+        attribute = "value"  # as "the trial is 14 days" has it
+    elif clause.verb in ("take", "pay") and what == "amount" and about and clause.personal:
         attribute = spelt(about)  # as "my rent is $900" has it
     elif clause.verb in ("earn", "make") and what == "amount" and not about and clause.personal:
         attribute = "salary"

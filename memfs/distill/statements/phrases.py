@@ -64,7 +64,8 @@ def phrases(rest: Words) -> list[Phrase]:
     for at, word in enumerate(rest):
         if word in (",", ";"):
             if rest[at + 1 : at + 2] == ("not",):
-                return [*found, Phrase("instead-of", tuple(rest[at + 2 :]))]
+                found.append(Phrase("instead-of", tuple(rest[at + 2 :])))
+                break
             if word == ";" or "and" not in rest[at:]:
                 break
         if word in PREPOSITIONS | {"when"} and (word != "of" or not found[-1].words):

@@ -1,5 +1,6 @@
 """From a sentence to its slots: try each family of verbs on each clause, and keep the reading that says most."""
 
+import logging
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,8 +28,17 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=256)
 def read(text: str, speaker: str) -> Reading:
-    if len(text) > LONGEST or "?" in text.replace("?=", "")[-3:] or " said: " in text:
+    if len(text) > LONGEST or "?" in text[-3:] or " said: " in text:
         return Reading()
+    try:
+        return _read(text, speaker)
+    except (IndexError, ValueError):
+        # A fact without a key is still a fact, so no sentence may stop it from being stored.
+        logging.getLogger("memfs").warning("A statement could not be parsed, and is kept without a key.")
+        return Reading()
+
+
+def _read(text: str, speaker: str) -> Reading:
     found = clauses(tokens(" ".join(text.split()), speaker), cues_of(text))
     readings = [] if DOUBTED.search(text) else [(clause, slots) for clause in found if (slots := _checked(clause))]
     if not readings:
@@ -59,7 +69,9 @@ def _checked(clause: Clause) -> Slots | None:
 
 
 def _slots(clause: Clause) -> Slots | None:
-    if clause.cues.bygone or (clause.cues.passing and (clause.tense != "past" or "for" in clause.rest)):
+    kept_for = clause.passive and not clause.personal and clause.rest[:1] == ("for",)  # "is cached for two days"
+    passing = clause.cues.passing and not kept_for and (clause.tense != "past" or "for" in clause.rest)
+    if clause.cues.bygone or passing:
         return None
     parts = phrases(undated(clause.rest))
     return (

@@ -75,6 +75,7 @@ IDIOMS = (
     (r"\b[Nn]o longer\b", "not"),
     (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
     (r"\bfor (?:quite )?a while\b", "for ages"),
+    (r"\b(gave|given) ((?:my|their|the) (?:\S+ ){1,3})(away|up)\b", r"\1 \3 \2"),
     (r"\bbased out of\b", "based in"),
     (r"\ball (?:of )?(?=(?:my|their|the) )", ""),
     (r"\bin favou?r of\b", "for"),
@@ -176,10 +177,10 @@ def _opens(word: str, following: list[str]) -> bool:
         return False
     if low in ADVERBS or low in OPENERS:
         return True
-    after = following[0] if following else ";"
-    if after in ("are", "were") and low.endswith("s"):
+    after = next((other for other in following if other not in ADVERBS), ";")
+    if low.endswith("s") and (after in ("are", "were") or form_of(after) == "base"):
         return is_ordinary(low)
-    names = is_name(after) or after == "'s" or after in ADVERBS or form_of(after) in ("third", "past")
+    names = is_name(after) or after == "'s" or form_of(after) in ("third", "past")
     titled = after == "of" and bool(following[1:]) and is_name(following[1])
     return is_ordinary(low) and not names and not titled
 

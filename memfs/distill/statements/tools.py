@@ -28,7 +28,8 @@ POSSESSIONS = frozenset({"car", "phone", "computer", "camera"})
 GENERAL_PURPOSES = among(
     "coding programming editing development writing code everything indentation indent note browsing main primary "
     "daily driver music testing test managing management dependency package here this project repo repository "
-    "formatting linting codebase app application service hosting deployment account plan subscription ticket issue"
+    "install formatting linting "
+    "codebase app application service hosting deployment account plan subscription ticket issue"
 )
 REPLIES = among("answer reply response explanation")
 
