@@ -1,5 +1,6 @@
 """Making a folder a vault, without overwriting anything in it."""
 
+import json
 import os
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -18,7 +19,7 @@ format: {FORMAT}
 """
 
 
-def create(root: Path) -> bool:
+def create(root: Path, owner: str | None = None) -> bool:
     """Return False, and do nothing, if the folder is a vault already."""
     if (root / SETTINGS_FILE).exists():
         return False
@@ -32,7 +33,9 @@ def create(root: Path) -> bool:
     _add_lines(root / ".gitignore", ["/.memfs/", f"{files.TEMPORARY}*"])
     _add_lines(root / ".stignore", ["/.memfs", f"{files.TEMPORARY}*"])
     _add_lines(root / ".gitattributes", [f"/{paths[name]}/** {rule}" for name, rule in GIT_RULES.items()])
-    return files.replace(root / SETTINGS_FILE, (SETTINGS + (f"paths:\n{moved}" if moved else "")).encode(), None)
+    named = f"owner: {json.dumps(owner, ensure_ascii=False)}\n" if owner else ""
+    settings = SETTINGS + named + (f"paths:\n{moved}" if moved else "")
+    return files.replace(root / SETTINGS_FILE, settings.encode(), None)
 
 
 def _free(default: str, taken: set[str]) -> str:
