@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, T
 from memfs.errors import MemfsError
 from memfs.index.database import DAMAGE
 from memfs.pages.shelf import Pages
-from memfs.records import Conversation, Fact
+from memfs.records import Conversation, Fact, Page
 from memfs.records.pages import INBOX, PERSONA
 from memfs.records.progress import Progress
 from memfs.store import Store
@@ -281,6 +281,11 @@ class Memory:
         from memfs.pages.prompt import for_prompt
 
         return for_prompt(self._pages.text(PERSONA) or "")
+
+    @current
+    def scenes(self) -> list[Page]:
+        """The scene pages, by path. `read` gives one's text."""
+        return self._store.index.pages.of_kind("scene")
 
     @current
     def trace(self, id: str, *, up: bool = False) -> "Node":

@@ -1,0 +1,114 @@
+"""What each tool does. An answer is wrapped in a tag, so that it is never taken for new evidence."""
+
+import io
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from memfs.errors import MemfsError
+from memfs.mcp.caller import Caller
+from memfs.mcp.schemas import checked
+from memfs.records import Fact
+from memfs.records.pages import PERSONA
+from memfs.text.ids import short
+from memfs.text.tags import tagged
+from memfs.text.times import day
+from memfs.text.tokens import clip, counted
+
+if TYPE_CHECKING:
+    from memfs.trace import Node
+
+LARGEST_BUDGET = 8000  # tokens
+ROOM = 12_000  # characters of one answer
+AROUND = 150  # characters on each side of a quoted span
+MOST_FACTS = 50
+RAW = ("event", "step", "output", "note", "page")
+
+
+def answer(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
+    return ANSWERS[name](caller, **checked(name, arguments))
+
+
+def recall(caller: Caller, query: str, budget: int = 1000, as_of: str | None = None) -> str:
+    found = caller.memory.recall(query, min(budget, LARGEST_BUDGET), as_of=as_of, prefer_project=caller.project)
+    return tagged("recall", found.text)
+
+
+def remember(
+    caller: Caller, text: str, quote: str | None = None, source: str | None = None, subject: str | None = None,
+    attribute: str | None = None, everywhere: bool = False,
+) -> str:  # fmt: skip
+    def store() -> str:
+        fact = caller.memory.remember(
+            text, subject=subject, attribute=attribute, sources=[source] if source else [], quote=quote,
+            project=None if everywhere else caller.project, by=caller.by,
+        )  # fmt: skip
+        cited = ", ".join(map(short, fact.sources[1:]))
+        return tagged("result", f"Remembered as {short(fact.id)}{cited and ', citing '}{cited}.")
+
+    return caller.storing(store, None if source else quote)
+
+
+def trace(caller: Caller, id: str, lines: str | None = None, grep: str | None = None, offset: int = 0) -> str:
+    from memfs.offload import excerpts
+
+    node = caller.memory.trace(id)
+    if node.layer in RAW or node.id[:2] == "s-" or lines or grep:
+        head, text = [f"{node.layer} {short(node.id)} {node.label}".strip()], caller.memory.read(id)
+        body = excerpts.page(excerpts.select(io.StringIO(text, newline="\n"), lines, grep), ROOM, offset)
+        return tagged("trace", "\n".join([*head, body if text else "It is empty."]))
+    tree = "\n".join(_tree(node))
+    return tagged("trace", tree if len(tree) <= ROOM else tree[:ROOM] + "…\n[More: trace one of these ids.]")
+
+
+def forget(caller: Caller, id: str) -> str:
+    # `Memory.forget` also takes a page or a conversation, which is more than one call of an agent should undo.
+    named = caller.memory.trace(id).id
+    if named[:2] not in ("f-", "p-") or named == PERSONA:
+        raise MemfsError(f"{clip(id, 80)} is not a fact.", "Give an id that begins with f- or p-.")
+    facts = caller.memory.forget(id, by=caller.by)
+    return tagged("result", "\n".join(f"Retracted {short(fact.id)}: {fact.text}" for fact in facts))
+
+
+def history(caller: Caller, key: str) -> str:
+    facts = caller.memory.history(key)
+    more = [f"{counted(len(facts) - MOST_FACTS, 'fact')} more; name the key."] if len(facts) > MOST_FACTS else []
+    return tagged("history", "\n".join([*map(_dated, facts[-MOST_FACTS:]), *more]) or "No fact has that key.")
+
+
+def canvas(caller: Caller, finding: str | None = None, status: str | None = None, task: str | None = None) -> str:
+    if not (name := task or caller.task):
+        raise MemfsError("No task is open.", "Name one with `task`.")
+    opened = caller.memory.task(name)
+
+    def note() -> str:
+        opened.note(finding, status=status)
+        return tagged("result", "Noted.")
+
+    return caller.storing(note, None) if finding or status else opened.canvas().prompt
+
+
+def _tree(node: "Node", indent: str = "") -> Iterator[str]:
+    label = f" ({node.label})" if node.label else ""
+    yield f"{indent}{node.layer} {short(node.id)}{label}: {_words(node)}"
+    yield from (f"{indent}  ({clip(note, 300)})" for note in node.notes)
+    for child in node.children:
+        yield from _tree(child, indent + "  ")
+
+
+def _words(node: "Node") -> str:
+    if not node.span:
+        return clip(node.text, 400)
+    start, end = node.span
+    before, after = node.text[max(0, start - AROUND) : start], node.text[end : end + AROUND]
+    return clip(f"{'…' * (start > AROUND)}{before}»{node.text[start:end]}«{after}", 900)
+
+
+def _dated(fact: Fact) -> str:
+    until = f" to {day(fact.valid_until)}" if fact.valid_until else ""
+    labels = " ".join(filter(None, (fact.status, fact.project, short(fact.id))))
+    return f"- {day(fact.valid_from)}{until}: {clip(fact.text, 400)} ({labels})"
+
+
+ANSWERS: dict[str, Callable[..., str]] = {
+    tool.__name__: tool for tool in (recall, remember, trace, forget, history, canvas)
+}
