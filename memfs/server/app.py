@@ -1,0 +1,87 @@
+"""The application: the guard in front, and behind it the API, MCP, the dashboard and the proxy."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+
+from memfs.errors import MemfsError, TooLargeError
+from memfs.server.access import Site
+from memfs.server.api import reading, sharing, tasks, writing
+from memfs.server.errors import Json, Problem, refusal
+from memfs.server.guard import Guard
+from memfs.text.tokens import clip
+
+STATIC = Path(__file__).parent / "static"
+
+
+def create_app(
+    site: Site, *, hosts: Collection[str] = (), upstream: str | None = None, offload: bool = False
+) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        site.vaults.start(site.roots())
+        try:
+            yield
+        finally:
+            site.vaults.close()
+
+    # FastAPI's own pages of documentation load scripts from other hosts.
+    app = FastAPI(
+        title="memfs", version=version("memfs-vault"), lifespan=lifespan, docs_url=None, redoc_url=None,
+        redirect_slashes=False,
+    )  # fmt: skip
+    app.add_middleware(Guard, site=site, hosts=hosts)
+    _explain_errors(app, f"{site.root}/" if site.hub else "")
+    for module in (reading, writing, tasks, *([sharing] if site.hub else [])):
+        app.include_router(module.routes)
+    if upstream:
+        _add_proxy(app, upstream, offload)
+
+    @app.get("/healthz", tags=["server"], operation_id="healthz")
+    async def healthz() -> dict[str, bool]:
+        """Whether the server is up. It needs no key."""
+        return {"ok": True}
+
+    files = StaticFiles(directory=STATIC, check_dir=False)
+
+    @app.get("/", include_in_schema=False)
+    async def dashboard(request: Request) -> Response:
+        return await files.get_response("index.html", request.scope)
+
+    app.mount("/static", files)
+    return app
+
+
+def _add_proxy(app: FastAPI, upstream: str, offload: bool) -> None:
+    from importlib import import_module
+
+    app.include_router(import_module("memfs.server.proxy").router(upstream, offload=offload))
+
+
+def _explain_errors(app: FastAPI, hidden: str) -> None:
+    @app.exception_handler(MemfsError)
+    async def refused(_: Request, error: MemfsError) -> Response:
+        return refusal(error, hidden)
+
+    @app.exception_handler(RecursionError)
+    async def too_deep(_: Request, error: RecursionError) -> Response:
+        return refusal(TooLargeError("The request is nested too deeply.", "Flatten it."))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        causes = (f"{clip('.'.join(map(str, each['loc'])), 80)}: {each['msg']}" for each in error.errors()[:3])
+        hint = "/openapi.json describes each route; send a body as application/json."
+        return Json(Problem(f"{'; '.join(causes)}.", hint), 422)
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(_: Request, error: HTTPException) -> Response:
+        return Json(
+            Problem(f"{error.detail}.", "/openapi.json describes each route."), error.status_code, error.headers
+        )

@@ -1,0 +1,60 @@
+"""Who may read what. These are all the rules; `Access` applies them for every door.
+
+Only a vault's owner writes to it or shares it. No role, not even `admin`, reads anything that was not shared with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from memfs.server.hub.registry import ADMIN, Registry, Share
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """How much of one vault a caller reads. A page's own visibility overrules its vault's."""
+
+    vault: bool = False
+    pages: Mapping[str, bool] = field(default_factory=dict)
+
+    @property
+    def whole(self) -> bool:
+        """The conversations behind a withheld page would give it away, so then only pages are read."""
+        return self.vault and all(self.pages.values())
+
+    def reads(self, page: str) -> bool:
+        return self.pages.get(page, self.vault)
+
+
+def reaches(registry: Registry, account: str) -> dict[str, Reach]:
+    """The vaults that an account reads some of, its own first."""
+    teams = registry.teams_of(account)
+    verdicts: defaultdict[str, dict[str | None, bool]] = defaultdict(dict)
+    for share in registry.shares:
+        if share.vault != account and share.vault in registry.accounts:
+            verdicts[share.vault][share.page] = admits(share, account, teams)
+    others = {
+        vault: Reach(verdict.get(None, False), {page: reads for page, reads in verdict.items() if page})
+        for vault, verdict in sorted(verdicts.items())
+        if any(verdict.values())
+    }
+    return {account: Reach(vault=True)} | others
+
+
+def admits(share: Share, account: str, teams: Mapping[str, list[str]]) -> bool:
+    """`teams` holds the account's roles in each of its teams."""
+    match share.visibility:
+        case "team":
+            return any(team in teams for team in share.teams)
+        case "restricted":
+            held = (f"{team}:{role}" for team, roles in teams.items() for role in roles)
+            return account in (*share.users, *share.agents) or any(role in share.roles for role in held)
+        case "agent":
+            return account in share.agents
+    return False
+
+
+def reads_entry(entry: Mapping[str, Any], account: str, teams: Mapping[str, list[str]]) -> bool:
+    """The log shows what concerns the caller's account, and to an admin what concerns the team."""
+    return entry.get("account") == account or any(ADMIN in teams.get(team, ()) for team in entry.get("teams", ()))

@@ -1,0 +1,41 @@
+"""Several vaults' recalls as one, within one budget."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from memfs.recall import NOTHING, Decision, Hit, Recall, render
+from memfs.recall.render import line
+from memfs.text.tokens import TokenCounter, counted
+
+
+def merged(results: Mapping[str, Recall], own: str, budget: int, count: TokenCounter) -> Recall:
+    """Scores are comparable between vaults. Words that two vaults hold are shown once, from the first."""
+    if list(results) == [own]:
+        return replace(results[own], hits=[replace(hit, vault=own) for hit in results[own].hits])
+    first: dict[str, str] = {}
+    found = [
+        replace(hit, vault=vault)
+        for vault, result in results.items()
+        for hit in result.hits
+        if first.setdefault(hit.text, vault) == vault
+    ]
+    hits = _fitting(sorted(found, key=lambda hit: -hit.score), budget, count)
+    steps = [
+        replace(step, name="vault" if step.name == "stop" else step.name, detail=f"{vault}: {step.detail}")
+        for vault, result in results.items()
+        for step in result.steps
+    ]
+    left_out = f"; {len(found) - len(hits)} more did not fit the budget" if len(hits) < len(found) else ""
+    steps.append(Decision("stop", f"{counted(len(results), 'vault')} searched{left_out}"))
+    return Recall(render(hits) or (NOTHING if not found and count(NOTHING) <= budget else ""), hits, steps)
+
+
+def _fitting(hits: list[Hit], budget: int, count: TokenCounter) -> list[Hit]:
+    kept, left = [], budget
+    for hit in hits:
+        if (cost := count(line(hit))) <= left:
+            kept.append(hit)
+            left -= cost
+    while kept and count(render(kept)) > budget:  # headings take room too
+        kept.pop()
+    return kept

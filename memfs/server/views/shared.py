@@ -1,0 +1,216 @@
+"""A vault of which the caller reads some scenes and skills, and nothing behind them.
+
+Each answer is built from what those pages show, field by field; none is a whole vault's answer with parts struck out.
+So a field that a later release adds stays private, and a name is looked up among the shared things only.
+"""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from memfs.errors import NotFoundError
+from memfs.facts.doubts import Doubt
+from memfs.facts.history import in_order, keys_named
+from memfs.health import Status
+from memfs.memory import Memory
+from memfs.offload import Canvas
+from memfs.pages import inline
+from memfs.recall import Decision, Hit, Recall, render
+from memfs.records import Fact, Page
+from memfs.records.pages import PERSONA
+from memfs.server.hub.rules import Reach
+from memfs.server.views.sheets import COMMENT, Sheet, sheet_of
+from memfs.server.views.whole import pages_of
+from memfs.skills import Skill
+from memfs.store.timelines import names_fact
+from memfs.text.ids import PREFIX
+from memfs.text.redact import redact
+from memfs.text.times import parse_cutoff
+from memfs.text.tokens import clip, counted
+from memfs.trace import MOST_CHILDREN, Node
+
+# These ask about the conversations or about earlier wordings, so even an empty answer would tell something.
+PROBING = ("known_at", "speaker", "session", "project")
+HARMLESS = ("budget", "depth", "as_of", "since", "until", "layer", "exclude", "count_tokens")
+CUT_LINK = re.compile(r"\A…[^\[\]]*\]\]|\[\[[^\[\]]*…\Z")
+EDGE = "The conversations behind this are not shared, so the trace stops here."
+
+
+@dataclass(frozen=True)
+class SharedView:
+    name: str
+    _memory: Memory
+    _reach: Reach
+
+    def resolve(self, name: str) -> str:
+        typed = name.strip().lower()
+        found = [page.id for page in self._pages.values() if typed in _names(page)]
+        if PREFIX.fullmatch(typed):
+            found = found or [id for id in self._homes if id.startswith(typed)]
+        if len(found) > 1:
+            raise NotFoundError(f"`{clip(name, 80)}` could be {', '.join(found[:8])}.", "Give more of it.")
+        if not found:
+            raise self._missing(name)
+        return found[0]
+
+    def recall(self, query: str, **options: Any) -> Recall:
+        if any(options.get(name) for name in PROBING):
+            return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
+        allowed = {name: value for name, value in options.items() if name in HARMLESS}
+        found = self._memory.recall(query, **allowed, only=tuple(self._homes))
+        hits = [self._hit(hit) for hit in found.hits if hit.id in self._homes]
+        searched = f"{counted(len(self._pages), 'shared page')} searched; the conversations are not shared"
+        return Recall(render(hits), hits, [Decision("stop", searched)])
+
+    def facts(self, history: bool = False, *, as_of: str | None = None, known_at: str | None = None) -> list[Fact]:
+        facts = sorted(self._facts.values(), key=lambda fact: (fact.valid_from, fact.id))
+        if known_at:
+            return []
+        if as_of:
+            then = parse_cutoff(as_of)
+            return [f for f in facts if f.valid_from <= then and (history or not f.valid_until or then < f.valid_until)]
+        return [fact for fact in facts if history or fact.status == "current"]
+
+    def fact(self, id: str) -> Fact:
+        if not (fact := self._facts.get(self.resolve(id))):
+            raise self._missing(id)
+        return fact
+
+    def history(self, key: str) -> list[Fact]:
+        if names_fact(key):
+            fact = self.fact(key)
+            return self.history(fact.key) or [fact] if fact.key else [fact]
+        named = keys_named(
+            key, {(f.subject, f.attribute, None) for f in self._facts.values() if f.subject and f.attribute}
+        )
+        return in_order(fact for fact in self._facts.values() if (fact.subject, fact.attribute) in named)
+
+    def trace(self, id: str, *, up: bool = False) -> Node:
+        id = self.resolve(id)
+        page = self._homes[id]
+        if id != page.id:
+            return replace(self._block(id), children=(self._page(page, ()),)) if up else self._block(id)
+        blocks = [each for each, home in self._homes.items() if home is page and each != id][:MOST_CHILDREN]
+        return self._page(page, () if up else tuple(map(self._block, blocks)) or (self._edge(),))
+
+    def pieces(self, id: str) -> Iterator[str]:
+        id = self.resolve(id)
+        page = self._pages.get(id)
+        text = self._block(id).text if not page else self.skill(id).text if page.kind == "skill" else self.scene(id)
+        return io.StringIO(str(text), newline="\n")
+
+    def scenes(self) -> list[Page]:
+        return [page for page in self._pages.values() if page.kind == "scene"]
+
+    def scene(self, id: str) -> Sheet:
+        page = self._pages.get(self.resolve(id))
+        if not page or page.kind != "scene":
+            raise self._missing(id)
+        return sheet_of(page, self._memory._pages.text(page.id) or "")
+
+    def skills(self) -> list[Skill]:
+        return [
+            Skill(
+                id=s.id, name=s.name, status=s.status, description=_bare(s.description), path=s.path, text=_bare(s.text)
+            )
+            for s in self._memory.skills()
+            if s.id in self._pages
+        ]  # fmt: skip
+
+    def skill(self, name: str) -> Skill:
+        id = self.resolve(name)
+        if not (found := [skill for skill in self.skills() if skill.id == id]):
+            raise self._missing(name)
+        return found[0]
+
+    def status(self) -> Status:
+        facts = Counter[str](fact.status for fact in self._facts.values())
+        pages = Counter[str](page.kind for page in self._pages.values())
+        return Status(
+            path=self.name, read_only=True, events=0, conversations=0, facts=facts, pages=pages, notes=0,
+            undistilled=0, skipped={}, embedder="", unembedded=0, problems=(),
+        )  # fmt: skip
+
+    # What no page shows.
+
+    def persona(self) -> Sheet:
+        return Sheet(id=PERSONA, kind="persona", title="Persona", path="", sections=())
+
+    def doubts(self, *, below: float = 0.5) -> list[Doubt]:
+        return []
+
+    def inbox(self) -> list[Fact]:
+        return []
+
+    def canvases(self) -> list[Canvas]:
+        return []
+
+    @cached_property
+    def _pages(self) -> dict[str, Page]:
+        pages = [*pages_of(self._memory, "scene"), *self._memory._store.index.pages.of_kind("skill")]
+        return {page.id: page for page in pages if self._reach.reads(page.id)}
+
+    @cached_property
+    def _blocks(self) -> dict[str, Page]:
+        shown = self._pages.values()
+        return {block.id: page for page in shown for block in self._memory._store.index.pages.blocks_in(page.path)}
+
+    @cached_property
+    def _facts(self) -> dict[str, Fact]:
+        found = self._memory._store.index.facts.many(id for id in self._blocks if id[0] == "f")
+        shown = {id: fact for id, fact in found.items() if fact.status in ("current", "superseded")}
+        return {
+            id: Fact(
+                id=id, text=fact.text, spans=(), kind=fact.kind, status=fact.status, subject=fact.subject,
+                attribute=fact.attribute, valid_from=fact.valid_from, valid_until=fact.valid_until,
+                superseded_by=fact.superseded_by if fact.superseded_by in shown else None, page=self._blocks[id].id,
+                topic=self._blocks[id].title,
+            )
+            for id, fact in shown.items()
+        }  # fmt: skip
+
+    @cached_property
+    def _homes(self) -> dict[str, Page]:
+        """Every id that the caller may read, and the page that it is on."""
+        return self._pages | {id: page for id, page in self._blocks.items() if id[0] == "d" or id in self._facts}
+
+    def _hit(self, hit: Hit) -> Hit:
+        fact, page, outdated = self._facts.get(hit.id), self._homes[hit.id], hit.status == "outdated"
+        return Hit(
+            id=hit.id, layer=hit.layer, text=fact.text if fact else _bare(hit.text), score=hit.score, why=hit.why,
+            time=hit.time, title=page.title, status=hit.status, note=hit.note if outdated else "",
+        )  # fmt: skip
+
+    def _page(self, page: Page, children: tuple[Node, ...]) -> Node:
+        layer = "scene" if page.kind == "scene" else "page"
+        return Node(id=page.id, layer=layer, text=page.title, path=page.path, children=children)
+
+    def _block(self, id: str) -> Node:
+        path = self._homes[id].path
+        if fact := self._facts.get(id):
+            label = f"{fact.kind}, {fact.status}"
+            return Node(id=id, layer="fact", text=fact.text, path=path, label=label, children=(self._edge(),))
+        passage = self._memory._store.index.docs.get(id)
+        return Node(id=id, layer="page", text=_bare(passage.text if passage else ""), path=path)
+
+    def _edge(self) -> Node:
+        return Node(id="", layer="edge", text=EDGE, label=f"private to {self.name}")
+
+    def _missing(self, name: str) -> NotFoundError:
+        hint = "Only some of its pages are shared with you, without the conversations behind them."
+        return NotFoundError(f"Nothing that {self.name} shares is named `{clip(name, 80)}`.", hint)
+
+
+def _names(page: Page) -> set[str]:
+    path = page.path.lower().removesuffix(".md").removesuffix("/skill")
+    return {page.id, page.path.lower(), path, path.rpartition("/")[2]}
+
+
+def _bare(text: str) -> str:
+    """Without comments, and with each link's label only: its target names a private page, often by its title."""
+    text = inline.BLOCK_LINK.sub("", CUT_LINK.sub("…", COMMENT.sub("", redact(text))))
+    return inline.WIKILINK.sub(r"\1", text)

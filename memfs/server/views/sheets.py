@@ -1,0 +1,77 @@
+"""A page as sections and lines of plain text, so that no reader has to interpret Markdown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memfs.pages import inline, outline
+from memfs.records import Page
+from memfs.text.ids import short
+from memfs.text.redact import redact
+
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    id: str | None = None  # of a fact or persona line; a person's own prose has none
+    text: str
+    bullet: bool = False
+    struck: bool = False  # no longer true
+    label: str = ""  # of the link to its source: a date, or in the persona a scene
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    heading: str
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sheet:
+    id: str
+    kind: str
+    title: str
+    path: str
+    sections: tuple[Part, ...]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for section in self.sections for line in section.lines]
+
+    def __str__(self) -> str:
+        parts = (filter(None, [s.heading and f"## {s.heading}", *map(_shown, s.lines)]) for s in self.sections)
+        return "\n\n".join([f"# {self.title}", *map("\n".join, parts)]) + "\n"
+
+
+def sheet_of(page: Page, text: str) -> Sheet:
+    sections: list[tuple[str, list[Line]]] = [("", [])]
+    for item in _items(outline.parse(COMMENT.sub(lambda found: "\n" * found[0].count("\n"), redact(text)))):
+        if isinstance(item, str):
+            sections.append((item, []))
+        elif item.text:
+            sections[-1][1].append(item)
+    parts = tuple(Part(heading, tuple(lines)) for heading, lines in sections if lines)
+    return Sheet(id=page.id, kind=page.kind, title=page.title, path=page.path, sections=parts)
+
+
+def _items(page: outline.Outline) -> Iterator[str | Line]:
+    """Each heading, bullet and line of prose."""
+    headings, bullets = {each.start: each for each in page.headings}, {each.start: each for each in page.bullets}
+    at = page.top
+    while at < len(page.lines):
+        if bullet := bullets.get(at):
+            said, at = bullet.said, bullet.boxes_end
+            label = said.link.label if said.link else ""
+            yield Line(id=said.id, text=said.text, bullet=True, struck=said.struck, label=label)
+        elif heading := headings.get(at):
+            at = heading.end
+            yield heading.text
+        else:
+            yield Line(text=inline.read(page.lines[at]).text)
+            at += 1
+
+
+def _shown(line: Line) -> str:
+    words = ("- " if line.bullet else "", "(no longer true) " if line.struck else "", line.text)
+    return "".join(words) + (f" [{short(line.id)}]" if line.id else "")

@@ -1,0 +1,108 @@
+"""A vault that the caller reads all of: the caller's own, or one that was shared whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from memfs import trace
+from memfs.errors import NotFoundError
+from memfs.facts.doubts import Doubt
+from memfs.health import Status
+from memfs.memory import Memory, current
+from memfs.offload import Canvas
+from memfs.offload.drawing import Drawing
+from memfs.offload.journal import Journal
+from memfs.recall import Recall
+from memfs.records import Fact, Page
+from memfs.records.pages import PERSONA
+from memfs.server.views.sheets import Sheet, sheet_of
+from memfs.skills import Skill
+from memfs.store.naming import resolve
+from memfs.store.timelines import names_fact
+from memfs.text.tokens import clip
+
+
+@dataclass(frozen=True)
+class WholeView:
+    name: str
+    memory: Memory
+    own: bool
+
+    def resolve(self, name: str) -> str:
+        """By the index alone: a name from the network is never tried as a path on this machine."""
+        return _resolved(self.memory, name)
+
+    def recall(self, query: str, **options: Any) -> Recall:
+        return self.memory.recall(query, **options)
+
+    def facts(self, history: bool = False, *, as_of: str | None = None, known_at: str | None = None) -> list[Fact]:
+        return self.memory.facts(history, as_of=as_of, known_at=known_at)
+
+    def fact(self, id: str) -> Fact:
+        return self.memory._fact(self.resolve(id))
+
+    def history(self, key: str) -> list[Fact]:
+        return self.memory.history(self.resolve(key) if names_fact(key) else key)
+
+    def doubts(self, *, below: float = 0.5) -> list[Doubt]:
+        return self.memory.doubts(below=below)
+
+    def trace(self, id: str, *, up: bool = False) -> trace.Node:
+        return self.memory.trace(self.resolve(id), up=up)
+
+    def pieces(self, id: str) -> Iterator[str]:
+        """The exact text, by lines."""
+        return trace.pieces(self.memory._pages, self.resolve(id))
+
+    def persona(self) -> Sheet:
+        empty = Page(PERSONA, "persona", self.memory._store.vault.own("persona"), "Persona")
+        return self._sheet(next(iter(pages_of(self.memory, "persona")), empty))
+
+    def scenes(self) -> list[Page]:
+        return pages_of(self.memory, "scene")
+
+    def scene(self, id: str) -> Sheet:
+        page = self.memory._pages.find(self.resolve(id))
+        if not page or page.kind != "scene":
+            raise NotFoundError(f"`{clip(id, 80)}` is not a scene.", "A scene's id begins with s-.")
+        return self._sheet(page)
+
+    def inbox(self) -> list[Fact]:
+        """The facts that wait for a person's word: those that are uncertain, or may replace another."""
+        return _uncertain(self.memory)
+
+    def canvases(self) -> list[Canvas]:
+        return self.memory.canvases()
+
+    def canvas(self, task: str) -> Canvas | None:
+        """Asking writes no page."""
+        found = Drawing(Journal(self.memory._store, self.memory.task(task).name), self.memory._pages).canvas()
+        return found if found.steps or found.path else None
+
+    def skills(self) -> list[Skill]:
+        return self.memory.skills()
+
+    def skill(self, name: str) -> Skill:
+        return self.memory.skill(name)
+
+    def status(self) -> Status:
+        status = self.memory.status()
+        return status if self.own else replace(status, problems=())
+
+    def _sheet(self, page: Page) -> Sheet:
+        return sheet_of(page, self.memory._pages.text(page.id) or "")
+
+
+@current
+def _resolved(memory: Memory, name: str) -> str:
+    return resolve(memory._store.index, name)
+
+
+@current
+def _uncertain(memory: Memory) -> list[Fact]:
+    return memory._store.index.facts.news("uncertain", -1)
+
+
+@current
+def pages_of(memory: Memory, kind: str) -> list[Page]:
+    return memory._store.index.pages.of_kind(kind)
