@@ -12,7 +12,7 @@ from memfs.records import Event
 from memfs.text.ids import short
 from memfs.text.tokens import clip
 
-ROOM = 4200  # characters, apart from the status and the findings
+ROOM = 3900  # characters, apart from the status and the findings
 NOTES_ROOM = 6000
 PHASES = 4
 RECENT = 4

@@ -10,8 +10,8 @@ from memfs.offload.messages import Call, Item, Raw, Result, read_one, with_resul
 from memfs.records import Event
 from memfs.store.capture import clean
 
-LONGEST_PROSE = 8000  # characters; the agent needs its own reasoning, so only a runaway is shortened
-PROSE_ROOM = 5000
+LONGEST_PROSE = 6000  # characters; the agent needs its own reasoning, so only a runaway is shortened
+PROSE_ROOM = 3600
 ARGUMENT_ROOM = 2400
 
 
@@ -66,7 +66,7 @@ class Compaction:
         if len(result.text) <= digest.SHOWN_WHOLE:
             return result.text
         chunks = self.journal.chunks(step) if self.journal.holds(step) else [result.text]
-        return digest.digest(chunks, step.node_id or "", step.result_ref or "", room or digest.ROOM)
+        return digest.digest(chunks, step.node_id or "", step.result_ref or "", room)
 
     def _with_excerpts(self, index: int, room: int | None) -> Raw:
         item, events = self.items[index], self.journal.events[index]

@@ -10,7 +10,8 @@ from memfs.text.ids import short
 from memfs.text.tokens import counted
 
 SHOWN_WHOLE = 4000  # characters; a longer result becomes a digest
-ROOM = 2800  # characters of a digest
+ROOM = 2500  # characters of a digest
+LARGEST_ROOM = 3600  # which a very long output may take
 FRAME = 330  # of those, the tags and the closing note
 NAMES_SHARE = 0.3
 LINE_WIDTH = 200
@@ -18,10 +19,11 @@ DIGEST = re.compile(r'<memfs-digest node_id="(n-[0-9a-z]{12})" result_ref="(r-[0
 OWN_TAG = re.compile(r"<(?=/?memfs-)")
 
 
-def digest(chunks: Iterable[str], node_id: str, result_ref: str, room: int = ROOM) -> str:
+def digest(chunks: Iterable[str], node_id: str, result_ref: str, room: int | None = None) -> str:
     """Read a whole output, given in pieces of any size, and tell it in about `room` characters."""
     output = skim(chunks)
     found = reading(output)
+    room = room or min(ROOM + output.size // 40, LARGEST_ROOM)
     room = max(room - FRAME - len(found.summary), 0)
     text = "\n".join(line for _, line in output.lines)
     names = _ranked_names(text)

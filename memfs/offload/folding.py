@@ -13,7 +13,7 @@ from memfs.text.ids import encode
 
 FOLD_AT = 3500  # tokens of steps in view that call for a fold
 FEWEST = 6  # exchanges that a fold takes, unless they are huge, since each fold costs a cache miss
-KEEP = 600  # tokens of the newest steps that stay after a fold; the newest exchange always does
+KEEP = 500  # tokens of the newest steps that stay after a fold; the newest exchange always does
 MESSAGE_TOKENS = 4
 MEDIA_TOKENS = 1000
 
