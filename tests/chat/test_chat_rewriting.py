@@ -24,6 +24,7 @@ from memfs.distill.chat.sentences import sentences
         ("We rent a barn", "Noor and others rent a barn"),
         ("My aunt taught me chess", "Noor's aunt taught Noor chess"),
         ("I told my parents that I am moving", "Noor told their parents that Noor is moving"),
+        ("My cousins borrowed my van", "Noor's cousins borrowed Noor's van"),
         ('I love "Me and My Shadow"', 'Noor loves "Me and My Shadow"'),
         ("I teach World War I in the US", "Noor teaches World War I in the US"),
         ("I the best", None),

@@ -93,6 +93,7 @@ def _ago(rough: str, count: str, unit: str, now: datetime) -> Meaning:
         return "on", _day(moment), moment
     if number and unit in ("month", "year") and rough.lower() not in ("over ", "almost ", "nearly "):
         return "", f"around {moment.year if unit == 'year' else _month(moment)}", moment
+    count = f"a {count}" if count.startswith(("few", "couple")) else count
     return "", f"{rough.lower()}{count} {unit}{'' if number == 1 else 's'} before {anchor}", moment
 
 

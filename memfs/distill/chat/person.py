@@ -47,7 +47,7 @@ def third_person(text: str, name: str) -> str | None:
     named = ""  # how the speaker has come up so far: as "i", as "we", or only as an owner
     for at, token in enumerate(tokens):
         if token.word not in w.FIRST or _in_title(tokens, at):
-            crowded |= named == "i" and _is_crowd(token.word)
+            crowded |= named in ("i", "owner") and _is_crowd(token.word)
             continue
         if token.word not in ("i", "we"):
             clash = token.word in ("me", "us") and any(other.word == "them" for other in tokens)

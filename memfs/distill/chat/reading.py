@@ -38,11 +38,12 @@ MUSING = re.compile(
 )
 # A moment from the middle of a story, which means little without the rest.
 EPISODE = re.compile(
-    r"(?:i|we) (?:was|were) \w+ing\b|(?:i|we) \w+ the (?:idea|chance|hang|rest|news|results?)\b(?! to)"
+    r"(?:i|we) (?:(?:was|were) \w+ing|wore|managed to|had another)\b"
+    r"|(?:i|we) \w+ the (?:idea|chance|hang|rest|news|results?)\b(?! to)"
     r"|(?:my|our) (?:\S+ ){1,4}(?:came|lay|sat|looked|seemed|was to) "
 )
 ASIDE = re.compile(
-    r"^\(| [-–—]|[–—;?!…]|--|\w- |\.\."
+    r"^\(|, so | [-–—]|[–—;?!…]|--|\w- |\.\."
     r"|\b(?:lol|haha|thanks|said|a pic\w*|a photo|after that|the same|similar|such|so far"
     r"|the next day|something|stuff|a place|as usual|is like|would be)\b",
     re.I,
@@ -75,7 +76,7 @@ def weight(remark: Remark, setting: Setting) -> float:
     brief = setting.to_assistant and len(remark.words) <= 8 and "the" not in remark.words
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
         return _standing(remark, kind)
-    points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - crowd + _news(remark, kind)
+    points = 2 * named + 1.5 * topical + 0.5 * min(things, 3) + 0.5 * numbered + brief - 2 * crowd + _news(remark, kind)
     if points < ENOUGH:
         return SLIGHT if topical or named else UNCLEAR * 1.5
     return min(0.68, PAGE_WEIGHT + 0.04 * (points - ENOUGH))
@@ -119,6 +120,10 @@ def _is_clear(remark: Remark, kind: str) -> bool:
         return False
     predicate = next((word for word in main.split()[1:] if word not in w.FUNCTION), "")
     if w.among(predicate, "feeling") and kind != "profile" and not re.search(r"thinking (?:of|about) \w+ing", main):
+        return False
+    # "I love hiking" is a taste, and "I love getting lost in a story" a sentiment.
+    doing = re.match(r"i (?:love|like|enjoy) (\w+ing (?:\S+ ){1,2})\S", main)
+    if doing and not remark.names and not any(map(topics.subjects, doing[1].split())) and len(words) > 6:
         return False
     if len(words) > RAMBLING and "but" in words:
         return False
