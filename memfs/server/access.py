@@ -97,10 +97,16 @@ class Access:
         reach, memory = self._reach(vault), self._memory(vault)
         return WholeView(vault, memory, own=False) if reach.whole else SharedView(vault, memory, reach)
 
+    def views(self) -> Iterator[View]:
+        """Every vault that the caller reads some of, the caller's own first."""
+        for name in self.reaches:
+            with suppress(MemfsError):  # one broken vault must not hide the others
+                yield self.view(name)
+
     def holding(self, id: str, vault: str | None = None) -> View:
         """The named vault, or else the first one in which the caller reads this id. Recall's hits come from any."""
         if not vault and len(self.reaches) > 1:
-            for view in self._views():
+            for view in self.views():
                 with suppress(NotFoundError):
                     view.resolve(id)
                     return view
@@ -124,11 +130,6 @@ class Access:
                     raise
                 results[name] = Recall("", [], [Decision("stop", "this vault cannot be read just now")])
         return merged(results, self.name, budget, request.count_tokens)
-
-    def _views(self) -> Iterator[View]:
-        for name in self.reaches:
-            with suppress(MemfsError):  # one broken vault must not hide the others
-                yield self.view(name)
 
     def _reach(self, vault: str) -> Reach:
         """A private vault and one that does not exist get the same answer."""

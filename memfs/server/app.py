@@ -7,11 +7,14 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from memfs.errors import MemfsError, TooLargeError
+from memfs.server import tools
 from memfs.server.access import Site
 from memfs.server.api import reading, sharing, tasks, writing
 from memfs.server.errors import Json, Problem, refusal
@@ -24,11 +27,14 @@ STATIC = Path(__file__).parent / "static"
 def create_app(
     site: Site, *, hosts: Collection[str] = (), upstream: str | None = None, offload: bool = False
 ) -> FastAPI:
+    mcp = tools.transport()
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         site.vaults.start(site.roots())
         try:
-            yield
+            async with mcp.run():
+                yield
         finally:
             site.vaults.close()
 
@@ -41,6 +47,7 @@ def create_app(
     _explain_errors(app, f"{site.root}/" if site.hub else "")
     for module in (reading, writing, tasks, *([sharing] if site.hub else [])):
         app.include_router(module.routes)
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
     if upstream:
         _add_proxy(app, upstream, offload)
 

@@ -4,12 +4,14 @@ It may stand in `X-Memfs-Key`, or where a client puts its API key. A client with
 `HUBKEY+UPSTREAMKEY`, and what is left is that client's request with its upstream key alone.
 """
 
+import re
 from collections.abc import Iterable
 
 from memfs.server.hub.keys import KEY
 
 OWN_HEADER = b"x-memfs-key"
 KEY_HEADERS = (OWN_HEADER, b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key")
+IN_A_BODY = re.compile(KEY.pattern.encode())
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -28,3 +30,8 @@ def without_key(headers: Iterable[tuple[bytes, bytes]]) -> tuple[str | None, Hea
             if name != OWN_HEADER and rest.startswith("+") and rest[1:].strip() and not KEY.search(rest):
                 kept.append((name, (text[: key.start()] + rest[1:]).encode("latin-1")))
     return next((found[name] for name in KEY_HEADERS if name in found), None), kept
+
+
+def masked(body: bytes) -> bytes:
+    """A key turns up in a prompt when an agent reads its own settings. The length stays, as the headers state it."""
+    return IN_A_BODY.sub(lambda key: b"[redacted:api-key]".ljust(len(key[0])), body)

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.server.access import SCOPE, Site
-from memfs.server.credentials import without_key
+from memfs.server.credentials import masked, without_key
 from memfs.server.errors import ForbiddenError, refusal
 from memfs.server.hub.keys import KEY
 
@@ -56,7 +56,7 @@ class Guard:
         except MemfsError as error:
             return await refusal(error, f"{self.site.root}/")(scope, receive, send)
         if body is not None:
-            await self.app(scope, _replaying(body, receive), send)
+            await self.app(scope, _replaying(masked(body) if proxied else body, receive), send)
         return None
 
     def _check_source(self, scope: Scope, public: bool) -> None:

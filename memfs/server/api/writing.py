@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memfs.records import Fact
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
+from memfs.text.ids import PREFIX
 
 MOST_MESSAGES = 10_000
 
@@ -101,5 +102,6 @@ def forget(caller: Caller, own: Owned, body: Target) -> Changed:
 
 @routes.post("/restore")
 def restore(caller: Caller, own: Owned, body: Target) -> Changed:
-    """Undo a fact's retraction or its latest correction."""
-    return Changed(own.memory.restore(own.resolve(body.id), by=caller.by))
+    """Undo a fact's retraction or its latest correction, or a page's deletion."""
+    id = body.id if PREFIX.fullmatch(body.id) else own.resolve(body.id)  # the index no longer knows a deleted page
+    return Changed(own.memory.restore(id, by=caller.by))

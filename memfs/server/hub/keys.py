@@ -8,7 +8,7 @@ import secrets
 from memfs.server.hub.registry import Key, Registry
 
 START = "memfs_key_"
-KEY = re.compile(rf"{START}[0-9A-Za-z]*")  # also one that was cut short
+KEY = re.compile(rf"{START}[0-9A-Za-z]{{8,}}")  # also one that was cut short
 ID_LENGTH = 8
 
 

@@ -59,7 +59,7 @@ class WholeView:
         return self._sheet(next(iter(pages_of(self.memory, "persona")), empty))
 
     def scenes(self) -> list[Page]:
-        return pages_of(self.memory, "scene")
+        return self.memory.scenes()
 
     def scene(self, id: str) -> Sheet:
         page = self.memory._pages.find(self.resolve(id))

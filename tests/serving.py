@@ -1,0 +1,41 @@
+"""A real server on loopback, in a thread of the test."""
+
+import socket
+import threading
+import time
+from contextlib import contextmanager
+
+import httpx
+
+from memfs.server.listening import address_of, server_for
+
+
+@contextmanager
+def serving(app):
+    """Yields the address of an ASGI application."""
+    server = server_for(app)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        eventually(lambda: server.started or not thread.is_alive())
+        assert server.started
+        try:
+            yield address_of(listener)
+        finally:
+            server.should_exit = True
+            thread.join(60)
+
+
+def client_of(url, key=None):
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)  # it is plain HTTP
+
+
+def eventually(check, seconds=120):
+    """What `check` returns, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
