@@ -14,6 +14,7 @@ from memfs.offload.messages import Item
 from memfs.offload.skim import CHUNK
 from memfs.offload.steps import StepReader
 from memfs.records import Conversation, Event, Message, Record
+from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.store.capture import clean
 from memfs.text.ids import PREFIX, make_id
@@ -120,7 +121,7 @@ class Journal:
         folds = {}
         for body in self._bodies("fold", "mark", "text"):
             numbers = {name: body.get(name, 0) for name in ("end", "replies_from", "tight_until", "tight_room")}
-            if all(isinstance(number, int) for number in numbers.values()):
+            if body["text"] != MASK and all(isinstance(number, int) for number in numbers.values()):
                 folds[body["mark"]] = Fold(mark=body["mark"], text=body["text"], **numbers)
         return folds
 

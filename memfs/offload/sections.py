@@ -50,17 +50,27 @@ def append(lines: list[str], title: str, new: Sequence[str]) -> None:
 
 def redraw(lines: list[str], name: str, block: Sequence[str]) -> None:
     """Replace a block that memfs drew. One that a person has edited becomes theirs, and the new one follows it."""
-    opening, closing = f"{SEAL}{name} ", f"<!-- /memfs:{name} -->"
-    start = next((i for i, line in enumerate(lines) if line.startswith(opening)), None)
+    start, end = _bounds(lines, name)
     if start is None:  # a person took it out
         return
-    end = next((i for i in range(start, len(lines)) if lines[i].strip() == closing), None)
     if end is None:
         lines[start : start + 1] = sealed(name, block)
-    elif lines[start].strip() == sealed(name, lines[start + 1 : end])[0]:
+    elif _is_intact(lines[start:end], name):
         lines[start : end + 1] = sealed(name, block)
     elif lines[start].strip() != sealed(name, block)[0]:
         lines[start : end + 1] = [*lines[start + 1 : end], "", *sealed(name, block)]
+
+
+def erased(page: str) -> str:
+    """Without the contents of the blocks that nobody has edited. The next `redraw` fills them again."""
+
+    def edit(lines: list[str]) -> None:
+        for name in ("graph", "phases"):
+            start, end = _bounds(lines, name)
+            if start is not None and end is not None and _is_intact(lines[start:end], name):
+                lines[start : end + 1] = [f"{SEAL}{name} -->"]
+
+    return on_lines(page, edit)
 
 
 def sealed(name: str, block: Sequence[str]) -> list[str]:
@@ -82,6 +92,16 @@ def set_field(lines: list[str], name: str, value: object) -> None:
         lines[index] = f"{lines[index].partition(':')[0]}: {value}"
     elif (beside := _field_line(lines, "memfs_id")) is not None:
         lines.insert(beside + 1, f"{lines[beside].partition('memfs_id')[0]}{name}: {value}")
+
+
+def _bounds(lines: Sequence[str], name: str) -> tuple[int | None, int | None]:
+    start = next((i for i, line in enumerate(lines) if line.startswith(f"{SEAL}{name} ")), None)
+    ends = (i for i in range(start or 0, len(lines)) if lines[i].strip() == f"<!-- /memfs:{name} -->")
+    return start, next(ends, None)
+
+
+def _is_intact(block: Sequence[str], name: str) -> bool:
+    return block[0].strip() == sealed(name, block[1:])[0]
 
 
 def _field_line(lines: Sequence[str], name: str) -> int | None:

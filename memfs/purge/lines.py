@@ -51,6 +51,8 @@ class Tombstones:
             return line | {"target": phrases.mask(str(line.get("target", "")))}
         for holder, name, ranges in self._places(line):
             holder[name] = masked(holder[name], ranges)
+        if line.get("type") == "fold" and line.get("target") in sessions and isinstance(line.get("body"), dict):
+            line["body"]["text"] = MASK  # it lists single words of the output, so the task folds anew
         if isinstance(line.get("title"), str) and line.get("session") in sessions:
             line["title"] = phrases.mask_words(line["title"])
         return {name: value if name in STRUCTURE else everywhere(value, phrases.mask) for name, value in line.items()}

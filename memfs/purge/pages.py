@@ -6,12 +6,14 @@ from contextlib import suppress
 from functools import partial
 
 from memfs.errors import StorageError
+from memfs.offload.sections import erased
 from memfs.pages import outline, source, transcript
 from memfs.pages.identity import fact_of
 from memfs.pages.shelf import ATTEMPTS, KINDS, Pages
 from memfs.purge.lines import Tombstones
 from memfs.purge.masking import Phrases
 from memfs.records.ledger import MASK
+from memfs.text.ids import make_id
 from memfs.vault import files, names
 
 
@@ -33,9 +35,13 @@ def sweep_pages(pages: Pages, phrases: Phrases, sessions: set[str]) -> None:
     index = pages.store.index
     titled = {block.page for s in sessions for block in index.pages.blocks(e.id for e in index.events.of_session(s))}
     tasks = {names.slug(name)[:20] for s in sessions for name in (s, index.events.title(s) or s)}
+    canvases = {make_id("c", session) for session in sessions}
+    index.pages.mark("canvas", sessions)
     for path, id in index.files.marked().items():
         # A title may hold any few of the words, but only one that was made from these conversations.
         by_word = id in titled or (id[0] in "ck" and any(task in names.slug(_name(path)) for task in tasks))
+        if id[0] == "c" and (id in canvases or phrases.ranges(pages.text(id) or "")):
+            _change(pages, path, erased)  # a diagram clips and escapes words, so it is drawn anew
         _change(pages, path, partial(_masked_page, phrases, by_word))
         left = phrases.mask_words(_name(path)) if by_word else phrases.mask(_name(path))
         if left != _name(path) and id[0] not in "pi":

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from memfs.errors import MemfsError, StorageError
+from memfs.offload.drawing import draw_stale
 from memfs.pages.shelf import ATTEMPTS, Pages
 from memfs.purge.lines import Line, Tombstones
 from memfs.purge.masking import Phrases, masked, words_of
@@ -53,6 +54,7 @@ def purge(pages: Pages, plan: Plan) -> None:
     reread_events(
         store.vault, store.index, [e.id for ref in tombstones.refs() for e in store.index.events.with_ref(ref)]
     )
+    draw_stale(pages)
 
 
 def enforce(pages: Pages) -> bool:

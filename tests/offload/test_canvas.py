@@ -165,6 +165,19 @@ def test_each_step_links_to_its_transcript_once_that_is_written(memory, task, pa
     assert {child.id for child in memory.trace("canvases/fix-callback.md").children} == {s.node_id for s in task.steps}
 
 
+def test_purged_words_leave_the_diagram_and_the_folds_and_do_not_return(memory, root):
+    asked = 'Mend the "Zanzibar" [export] for the ward. ' + "It has been failing for a long time now. " * 3
+    whole = [{"role": "user", "content": asked}, *openai_step(99, "saw patient_quixote today"), *history(12)[1:]]
+    task = memory.task("t")
+    assert "patient_quixote" in task.compact(whole)[1]["content"]
+    memory.forget(memory.recall("Zanzibar", depth="raw").hits[0].id, purge=True)
+    memory.forget(task.steps[0].node_id, purge=True)
+    assert (root / "canvases" / "t.md").read_text(encoding="utf-8").count("```mermaid") == 1
+    assert "quixote" not in task.compact(whole + openai_step(12))[1]["content"]
+    kept = b"".join(file.read_bytes() for file in root.rglob("*.*") if file.suffix in (".md", ".jsonl", ".txt"))
+    assert (kept.count(b"Zanzibar"), kept.count(b"quixote"), kept.count(b"```mermaid\n")) == (0, 0, 1)
+
+
 def test_a_resumed_task_can_put_its_canvas_in_a_prompt(task, memory):
     task.answer("memfs_note", {"finding": "Retries are off."})
     prompt = memory.task("fix-callback").canvas().prompt
