@@ -46,6 +46,7 @@ class MachineSettings:
     chat_url: str | None = None
     chat_model: str | None = None
     chat_key: str | None = field(default=None, repr=False)
+    chat_timeout: str = "300"  # seconds for one reply: a model on a CPU is slow
     distiller: str = "local"  # or `model`, which sends conversations to `chat_url`
 
 

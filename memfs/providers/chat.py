@@ -15,7 +15,6 @@ from memfs.text.tokens import clip
 if TYPE_CHECKING:
     from openai import OpenAI
 
-TIMEOUT_SECONDS = 300  # a model on a CPU is slow
 CONNECT_SECONDS = 10
 RETRIES = 2
 MOST_TOKENS = 4096  # a reasoning model spends some of these before it replies
@@ -43,7 +42,9 @@ def chat_for(settings: MachineSettings) -> "Chat | None":
         raise MemfsError("A chat model needs both a URL and a name.", SET_UP)
     if not re.match(r"https?://[^\s/\[\]]|https?://\[[\w:.]+\]", settings.chat_url):
         raise MemfsError("MEMFS_CHAT_URL is not a web address.", "Write it like http://localhost:8080/v1.")
-    return Chat(settings.chat_url, settings.chat_model, settings.chat_key)
+    if not re.fullmatch(r"\d{1,6}(?:\.\d+)?", settings.chat_timeout) or not float(settings.chat_timeout):
+        raise MemfsError("MEMFS_CHAT_TIMEOUT is not a number of seconds.", "Write it like 600.")
+    return Chat(settings.chat_url, settings.chat_model, settings.chat_key, float(settings.chat_timeout))
 
 
 def object_of(**properties: Schema) -> Schema:
@@ -52,8 +53,8 @@ def object_of(**properties: Schema) -> Schema:
 
 
 class Chat:
-    def __init__(self, url: str, model: str, key: str | None) -> None:
-        self._url, self.model, self._key = url, model, key
+    def __init__(self, url: str, model: str, key: str | None, timeout: float) -> None:
+        self._url, self.model, self._key, self._timeout = url, model, key, timeout
         self._name = f"The chat model {model} at {urlsplit(url).netloc.rpartition('@')[2]}"
         # What to ask for, until the endpoint turns it down.
         self._options: dict[str, Any] = {"temperature": 0, "max_tokens": MOST_TOKENS}
@@ -90,6 +91,9 @@ class Chat:
                     raise CutOffError(f"{self._name} has too small a context.", "Give it 8,192 tokens.") from error
                 if not self._concede(str(error)):
                     raise ReplyError(self._failure(error), CHECK) from error
+            except openai.APITimeoutError as error:
+                hint = "Check that it is running, or allow more seconds in MEMFS_CHAT_TIMEOUT."
+                raise ProviderError(f"{self._name} timed out.", hint) from error
             except openai.OpenAIError as error:
                 raise ProviderError(self._failure(error), CHECK) from error
 
@@ -126,7 +130,7 @@ class Chat:
             base_url=self._url,
             api_key=self._key or "none",
             default_headers={"Authorization": f"Bearer {self._key or 'none'}"},
-            timeout=openai.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
+            timeout=openai.Timeout(self._timeout, connect=CONNECT_SECONDS),
             max_retries=RETRIES,
         )
         client.organization = client.project = None

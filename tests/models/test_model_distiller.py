@@ -4,7 +4,6 @@ import pytest
 from importers.samples import claude_line, jsonl
 
 from memfs import MemfsError, Memory
-from memfs.providers import chat
 
 TIME = "2026-03-14T09:00:00Z"
 MOVED = "I moved to Lisbon yesterday"
@@ -143,7 +142,7 @@ FAILURES = {
 
 @pytest.mark.parametrize("cause", FAILURES)
 def test_a_failure_loses_nothing_and_is_retried_later(model, memory, monkeypatch, cause):
-    monkeypatch.setattr(chat, "TIMEOUT_SECONDS", 0.3 if cause == "timed out" else 30)
+    monkeypatch.setenv("MEMFS_CHAT_TIMEOUT", "0.5" if cause == "timed out" else "30")
     memory.add([user(MOVED)], session="chat")
     FAILURES[cause](model)
     memory.distill()
@@ -151,7 +150,7 @@ def test_a_failure_loses_nothing_and_is_retried_later(model, memory, monkeypatch
     assert cause in str(memory.status())
     assert "Lisbon" in memory.recall("Lisbon").text
 
-    monkeypatch.setattr(chat, "TIMEOUT_SECONDS", 30)
+    monkeypatch.delenv("MEMFS_CHAT_TIMEOUT")
     model.says("```json\n" + '{"facts": [{"quote": "I moved to Lisbon", "fact": "The user moved to Lisbon."}]}\n```')
     memory.distill()
     assert [fact.text for fact in memory.facts()] == ["The user moved to Lisbon."]
