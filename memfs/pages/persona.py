@@ -94,6 +94,8 @@ def _cost(fact: Fact) -> int:
 def _restates(fact: Fact, other: Fact) -> bool:
     if fact.speaker != other.speaker or fact.project != other.project:
         return False
+    if fact.key and fact.value and (fact.key, fact.value, fact.mode) == (other.key, other.value, other.mode):
+        return True
     words, others = (set(WORD.findall(each.text.casefold())) for each in (fact, other))
     return words <= others and len(others - words) != 1  # a single further word may be "not"
 

@@ -11,10 +11,11 @@ from memfs.records.facts import PAGE_WEIGHT
 @pytest.mark.parametrize(
     ("said", "fact", "topic"),
     [
-        ("I live in Ghent.", "The user lives in Ghent.", "About"),
-        ("i live in ghent and work at a brewery", "The user lives in ghent and works at a brewery.", "About"),
-        ("I live in Ghent, so use local time.", "The user lives in Ghent.", "About"),
+        ("I live in Ghent.", "The user lives in Ghent.", "Home"),
+        ("i live in ghent and work at a brewery", "The user lives in ghent and works at a brewery.", "Home"),
+        ("I live in Ghent, so use local time.", "The user lives in Ghent.", "Home"),
         ("I'm Noor.", "The user is Noor.", "About"),
+        ("I'm learning Welsh.", "The user is learning Welsh.", "Education"),
         ("I'm 41.", "The user is 41.", "About"),
         ("I work remotely.", "The user works remotely.", "Work"),
         ("im a backend dev", "The user is a backend dev.", "Work"),
@@ -26,7 +27,7 @@ from memfs.records.facts import PAGE_WEIGHT
         ("By the way, my daughter Ada is 7.", "The user's daughter Ada is 7.", "Family and friends"),
         ("I've got a cat called Pixel.", "The user has a cat called Pixel.", "Pets"),
         ("I have a parrot named Pixel.", "The user has a parrot named Pixel.", "Pets"),
-        ("I prefer short answers.", "The user prefers short answers.", "Notes"),
+        ("I prefer short answers.", "The user prefers short answers.", "Preferences"),
         ("Remember: the guest network is Attic5.", "The guest network is Attic5.", "Notes"),
         ("Please always answer in Dutch.", "The user wants the assistant to always answer in Dutch.", "Instructions"),
         ("Call me Noor.", "The user wants to be called Noor.", "Instructions"),
@@ -100,6 +101,11 @@ def test_what_may_hold_only_for_now_is_not_lasting(said):
 @pytest.mark.parametrize("said", ["The staging port is 7070.", "The report is due on Friday.", "The fair is on 4 May."])
 def test_a_plain_value_is_kept_as_it_was_said(said):
     assert texts(said) == [said]
+
+
+def test_a_fact_keeps_its_time_and_its_company():
+    said = "When I was young, my aunt and I sailed to Malta."
+    assert texts(said) == ["When the user was young, the user and their aunt sailed to Malta."]
 
 
 def test_a_hedge_is_kept_and_asked_about():

@@ -45,6 +45,7 @@ TRAILER = re.compile(
 )
 QUESTION_START = re.compile(rf"{ASKING}(?<!please)|(?:what|how|why|who|which)\b|(?:is|are|does|was|were) ", re.I)
 CHANGE = re.compile(r"\b(?:switched|changed|moved) \w+$")  # "I changed jobs, I'm at Acme now" is one piece of news
+COMPANION = re.compile(r", (?:my \w+(?: \w+)?|[A-Z]\w+)$")  # "as a child, my brother and I…"
 DEPENDENT = w.SUBORDINATORS - {"that", "which", "who"} | w.listed("even every anytime whatever no the")
 
 
@@ -84,7 +85,7 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     empty = not any(map(w.is_specific, before))
     if joint["dash"] and (w.SECOND & set(before) or (empty and not any(w.among(word, "time") for word in before))):
         return True
-    if not joint["dash"] and _unfinished(said, joint):
+    if not joint["dash"] and (_unfinished(said, joint) or (joint[0] == " and " and COMPANION.search(left))):
         return False
     if CHANGE.search(left) and after[-1] == "now":
         return False

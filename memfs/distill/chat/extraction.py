@@ -15,10 +15,10 @@ from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.tokens import one_line
 
 UNNAMED = "The user"
-NOTES = "Notes"
+UNFILED = {"preference": "Preferences", "profile": topics.ABOUT}  # the page for a fact on no known subject
 BRIEF = 300  # characters
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
-CENTRAL = {"home": topics.ABOUT, "employer": topics.WORK, "job": topics.WORK}
+CENTRAL = {"home": topics.HOME, "employer": topics.WORK, "job": topics.WORK}
 ABOUT_ANSWERS = re.compile(r"\b(?:answers?|repl(?:y|ies)|respond|responses|call me|use)\b", re.I)
 REMEMBER = re.compile(r"(?:^|[.!,] |\n)(?:please )?(?:remember|keep in mind|don['’]t forget)(?: that|[:,])? $", re.I)
 
@@ -114,7 +114,7 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
 def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
     """The vault's own person gets a page for each subject, and anyone else a page with a section for each."""
     weight, kind, heading = reading.weight(remark, setting), topics.kind_of(remark), topics.subject_heading(remark)
-    own_topic = NOTES if heading == topics.OTHER else heading
+    own_topic = UNFILED.get(kind, "Notes") if heading == topics.OTHER else heading
     own_section = SECTIONS.get(kind, topics.OTHER)
     return Claim(
         text=remark.text,
@@ -143,12 +143,10 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
         return claim
     if re.search(rf"{topics.PASSING.pattern}|working on", " ".join(remark.words)) and claim.kind != "event":
         return claim
-    if claim.lasting and claim.topic == topics.ABOUT:
+    if claim.lasting and claim.topic in (topics.ABOUT, topics.HOME):
         return claim
     filed = (
-        replace(claim, topic=heading, section=None if heading == topics.ABOUT else topics.ABOUT)
-        if setting.owns_vault
-        else replace(claim, section=heading)
+        replace(claim, topic=heading, section=topics.ABOUT) if setting.owns_vault else replace(claim, section=heading)
     )
     return replace(filed, weight=max(claim.weight, 0.8), lasting=True)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark
 
-ABOUT, OTHER = "About", "Other"
+ABOUT, HOME, OTHER = "About", "Home", "Other"
 FAMILY, PETS, HEALTH, WORK = "Family and friends", "Pets", "Health", "Work"
 
 # These patterns read a main clause in lower case, without its adverbs.
@@ -125,7 +125,9 @@ def subject_heading(remark: Remark) -> str:
     """Work, Health, Travel…"""
     main = plain(remark)
     if is_identity(remark):
-        return ABOUT
+        return HOME if re.match(r"(?:\S+ ){1,3}(?:live|living|lived|based|moved|relocated)\b", main) else ABOUT
+    if remark.names and re.match(r"i(?:'m| am|'ve been| have been) (?:learning|studying) ", main):
+        return "Education"
     if EMPLOYMENT.match(main) or re.search(r"\b(?:laid off|got fired|made redundant)\b", main):
         return WORK
     votes: Counter[str] = Counter()
