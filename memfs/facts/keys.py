@@ -19,6 +19,7 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 SAME_WORD = {name: str(number) for number, name in enumerate(NUMBERS, 1)} | {
     "s": "second", "sec": "second", "min": "minute", "h": "hour", "hr": "hour", "postgresql": "postgres",
     "mum": "mother", "mom": "mother", "dad": "father", "colour": "color", "favourite": "favorite",
+    "children": "child", "kid": "child", "people": "person",
 }  # fmt: skip
 # Callers and language models name attributes freely, and the commonest have several usual names.
 SAME_ATTRIBUTE = {
@@ -35,12 +36,20 @@ SAME_ATTRIBUTE = {
 }  # fmt: skip
 
 
+STRUCTURE = frozenset({"user", "use", "run", "on", "with", "of", "for"})
+
+
 class Key(NamedTuple):
     """`Ana::editor (at work)` in comparable form. The scope is the part in brackets."""
 
     subject: str
     attribute: str
     scope: str
+
+    @property
+    def gist(self) -> frozenset[str]:
+        """What it is about, however the sentence was built: "the server's port" and "the server port" have one gist."""
+        return frozenset(" ".join(self).split()) - STRUCTURE
 
 
 def singular(word: str) -> str:

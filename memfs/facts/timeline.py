@@ -25,13 +25,16 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
     seeks = list(offers)
     if key := key_of(fact):
         whole, value = ("key", key.subject, key.attribute), ("value", *key, *value_of(fact))
-        offers += [whole, value]
+        gist = ("gist", *sorted(key.gist))
+        offers += [whole, value, gist]
         offers += [("word", key.subject, word) for word in value_of(fact)[:VALUE_WORDS] if fact.value]
         # An ending must match in every word, so it need only seek the one that is likeliest to be rare.
         ended = sorted(ended_by(fact), key=lambda word: (-len(word), word))[: None if fact.previous else 1]
         seeks += [value, *(("word", key.subject, word) for word in ended)]
         if fact.mode in ("one", "unsure") or (fact.mode == "end" and not fact.value):
             seeks.append(whole)
+        if fact.mode == "one" and key.gist:
+            seeks.append(gist)
     offered, sought = (frozenset(fingerprint(fact.project, *parts) for parts in side) for side in (offers, seeks))
     return offered, sought
 

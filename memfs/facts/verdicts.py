@@ -8,7 +8,7 @@ from memfs.facts.keys import SO_FAR, Key, key_of, wording, words
 from memfs.records import Fact
 
 CHANGE = re.compile(
-    r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|relocated|switched|changed|promoted|upgraded|"
+    r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|moving|relocated|switched|changed|promoted|upgraded|"
     r"became|renamed)\b",
     re.I,
 )
@@ -47,7 +47,11 @@ def _verdict(old: Fact, new: Fact) -> Verdict:
     before, after = key_of(old), key_of(new)
     if wording(old.text) == wording(new.text) and (not before or not after or before.subject == after.subject):
         return Verdict.REPEATS if _same_occasion(old, new) else Verdict.UNRELATED
-    if not before or not after or before.subject != after.subject:
+    if not before or not after:
+        return Verdict.UNRELATED
+    if before != after and after.gist and before.gist == after.gist and new.mode == "one" and old.mode != "end":
+        return _on_one_key(old, new, after)
+    if before.subject != after.subject:
         return Verdict.UNRELATED
     if _ends(old, new, before, after):
         return Verdict.REPLACES
@@ -103,6 +107,8 @@ def _on_one_key(old: Fact, new: Fact, key: Key) -> Verdict:
         return Verdict.RIVALS if announces_change(new) and _adds_detail(new, old) else Verdict.UNRELATED
     if new.mode in ("many", "end"):
         return Verdict.UNRELATED
+    if new.keyed and new.mode == "one":
+        return Verdict.REPLACES
     announced = announces_change(new)
     if key.attribute == "home" and old.value and new.value:
         apart = places.apart(old.value, new.value)

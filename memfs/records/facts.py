@@ -35,6 +35,7 @@ class Claim:
     value: str | None = None
     mode: Mode = "one"  # the key holds one value, or many, or perhaps one; or this claim ends a value
     previous: str | None = None  # the value that the words themselves say was replaced
+    keyed: bool = False  # the caller named the key, so any other value is replaced
     compound: bool = False  # it says more than its key, so a new value can only rival it
     valid_at: str | None = None  # when it became true, where the words say so
 

@@ -30,7 +30,7 @@ def slotted(claim: Claim) -> Claim:
     speaker = _name(claim.speaker)
     reading = read(claim.text, speaker)
     if not (slots := reading.slots):
-        return claim
+        return replace(claim, subject=speaker) if claim.attribute and not claim.subject else claim
     subject = subject_name(slots.subject, speaker)
     attribute = f"{slots.attribute} ({slots.scope})" if slots.scope else slots.attribute
     if claim.attribute:
@@ -59,7 +59,7 @@ def describe(text: str, owner: str | None = None, **given: Any) -> Claim:
     reading = read(text, speaker)
     kind, lasting, topic, section = filing(text, reading, speaker)
     claim = Claim(text=text, spans=(), kind=kind, lasting=lasting, topic=topic, section=section, weight=STATED_WEIGHT)
-    claim = replace(claim, **known)
+    claim = replace(claim, keyed=bool(known.get("attribute")), **known)
     return replace(slotted(replace(claim, speaker=speaker)), speaker=claim.speaker)
 
 

@@ -35,6 +35,7 @@ def own(clause: Clause, parts: list[Phrase]) -> Slots | None:
         # Phones are replaced, while cars and computers add up.
         renewed = clause.cues.changed or "new" in thing
         replaced = (kind.name == "phone" and renewed) or (clause.verb == "have" and clause.cues.changed)
+        replaced = replaced or bool(after(parts, "instead-of"))
         mode: Mode = "one" if replaced and clause.verb != "own" else "unsure"
         return slots(clause, kind.name, thing, mode, mode, scope(parts))
     if head(thing) == "allergy":

@@ -9,7 +9,7 @@ from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words
 from memfs.distill.statements.measures import count_of
 from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
 from memfs.distill.statements.states import state
-from memfs.distill.statements.tools import chosen, tool_kind
+from memfs.distill.statements.tools import POSSESSIONS, chosen, tool_kind
 from memfs.facts.places import is_place
 
 Reader = Callable[[Clause], Slots | None]
@@ -39,7 +39,9 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
 
 def _done(clause: Clause) -> Slots | None:
     parts = phrases(_without_when(clause.rest))
-    changed = replace(clause, tense="present", passive="").but(changed=True, passing=False)
+    changed = replace(clause, tense="order" if clause.tense == "order" else "present", passive="").but(
+        changed=True, passing=False
+    )
     if clause.verb in TRADES or clause.rest[:2] == ("over", "as") or clause.rest[:2] == ("over", "from"):
         return _traded(changed, parts, bool(clause.passive))
     if toward := {"rewrite": "in", "reschedule": "for", "postpone": "until", "delay": "until"}.get(clause.verb):
@@ -120,6 +122,11 @@ def _is_tool(words: Words) -> bool:
     return len(bare(words)) <= 3 and bool(tool_kind(words)) and not is_place(" ".join(words))
 
 
+def _is_software(words: Words) -> bool:
+    kind = tool_kind(words)
+    return kind is not None and kind.name not in POSSESSIONS and _is_tool(words)
+
+
 def _took_up(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
     if is_place(" ".join(target)) or clause.verb in SETS:
         return None
@@ -127,7 +134,10 @@ def _took_up(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None
         return found
     if clause.verb in ("move", "go", "come", "change") and not _is_tool(target):
         return None
-    return chosen(clause, target, parts, sure=True)
+    found = chosen(clause, target, parts, sure=True)
+    # An order to switch to a language can only be about answers.
+    spoken = found and found.attribute == "language" and clause.cues.changed and clause.tense == "order"
+    return replace(found, attribute="answer language") if found and spoken else found
 
 
 def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
@@ -137,9 +147,9 @@ def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
         return Slots(clause.subject, count, target[0], "one")
     if noun in ("job", "company", "employer") and (name := name_at(target)):
         return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
-    if noun not in PROPERTIES | ROLES:
-        if clause.verb == "rename":
-            return Slots(clause.subject, "name", value(target), "one")
+    if clause.verb == "rename" and noun not in ("branch", "name", "username", "handle"):
+        return Slots(clause.subject, "name", value(target), "one")
+    if noun not in PROPERTIES | ROLES or (clause.verb in ("move", "migrate", "upgrade") and _is_software(target)):
         if (_is_tool(target) and not measure(target)) or (
             clause.verb in ("migrate", "port", "switch") and name_at(target)
         ):

@@ -117,9 +117,19 @@ def _clause(words: Words, cues: Cues, before: Clause | None) -> Clause | None:
     if not at or (at > 1 and "I" in words[: at - 1]):
         return None
     subject = tuple(words[:at])
-    if before and subject in (("it",), ("he",), ("she",), ("they",)):
-        subject = before.subject if (subject == ("it",)) != before.personal else subject
+    if before and subject == ("it",):
+        subject = (_object(before) or subject) if before.personal else before.subject
+    elif before and before.personal and subject in (("he",), ("she",), ("they",)):
+        subject = before.subject
     return predicate(subject, words[at:], cues)
+
+
+def _object(clause: Clause) -> tuple[str, ...]:
+    """What "it" stands for after "I changed my number" or "I got a new number"."""
+    rest = clause.rest
+    if not clause.personal or not 1 < len(rest) <= 4 or PREPOSITIONS & set(rest):
+        return ()
+    return rest if rest[0] in ("my", "the") else ("my", *rest[2:]) if rest[:2] == ("a", "new") else ()
 
 
 def _lacks_subject(words: Words) -> bool:

@@ -136,7 +136,10 @@ def _inverted(clause: Clause) -> Slots | None:
 def _placed(clause: Clause) -> Slots | None:
     """When or where a thing is."""
     parts = phrases(clause.rest)
-    if not parts or clause.personal or _noun(clause.subject) in SHELLS:
+    if not parts or _noun(clause.subject) in SHELLS:
+        return None
+    # A bare name with a time is no person's: "Standup is at 9:30".
+    if clause.personal and not (len(clause.subject) == 1 and measure(parts[0].words) in ("time", "day")):
         return None
     preposition, first = parts[0]
     clause = replace(clause, subject=tuple(word for word in clause.subject if word not in FRESH))
@@ -150,6 +153,8 @@ def _placed(clause: Clause) -> Slots | None:
         return slots(replace(clause, subject=("I",)), PLACEHOLDERS[head(clause.subject)], name_at(first), "one")
     if (kind := kind_of(first)) and any(map(is_name, first)):
         return slots(clause, kind.name, first, "unsure")
+    if preposition == "with" and name_at(first) and clause.subject[0] == "my":
+        return slots(clause, "value", first, "one")  # "my insurance is with Litware"
     if preposition in ("in", "at", "on", "under") and (len(first) > 1 or is_exact(first[-1])):
         return slots(clause, "location", first, "one" if is_exact(first[-1]) else "unsure")
     return None

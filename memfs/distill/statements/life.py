@@ -179,6 +179,9 @@ def report(clause: Clause, parts: list[Phrase]) -> Slots | None:
 def study(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.verb == "major":
         return slots(clause, "major", after(parts, "in"), "one") if clause.tense == "present" else None
+    if clause.verb == "graduate":
+        left = value(name_at(after(parts, "from"))) if clause.tense == "past" and not clause.negated else None
+        return Slots(clause.subject, "school", left, "end") if left else None
     school = name_at(after(parts, "at", "to") or after(parts, ""))
     if clause.verb == "transfer" and _has(school, SCHOOLS):
         return slots(clause, "school", school, "one")
@@ -233,7 +236,7 @@ FRAMES: dict[Frame, str] = {
     leave: "leave quit resign retire lose fire lay",
     promote: "promote",
     report: "report",
-    study: "study attend major transfer go enroll enrol",
+    study: "graduate study attend major transfer go enroll enrol",
     marry: "marry divorce engage separate date break split",
     age: "turn",
     die: "die pass",

@@ -1,5 +1,7 @@
 """Statements whose value is a number, a time or a day. The rest of the sentence is the attribute."""
 
+from dataclasses import replace
+
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Words, among, is_a, is_name
 from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, scope, slots, spelt, timeless
@@ -14,7 +16,9 @@ SINGLE = DIMENSIONS | among(
 )
 HOLDS = among("allow contain hold include seat employ")
 PLANNED = among("schedule set hold plan book slate expect")
-UNITS = among("second minute hour day week month year night mg g kg lb pound ml mcg iu euro dollar percent")
+UNITS = among(
+    "second minute hour day week month year night mg g kg kilo kilogram lb pound ml mcg iu euro dollar percent"
+)
 EACH = among("a an per each every daily weekly monthly")
 LONGEST = 9  # words after the verb; in a longer clause a number is seldom the point
 
@@ -33,6 +37,15 @@ def measured(clause: Clause) -> Slots | None:
         return None
     label, amount = bare(part.words)[:at], bare(part.words)[at:]
     what = _dimension(part.preposition, amount)
+    if (
+        clause.verb in ("launch", "ship", "release")
+        and what == "day"
+        and len(parts) == 1
+        and not amount[-1].endswith("days")
+    ):
+        # "We launch in May" and "the launch is in May" are one statement.
+        event = ("the", clause.verb) if clause.personal else (*clause.subject, clause.verb)
+        return slots(replace(clause, subject=event), "day", amount, "one")
     if clause.passive and clause.verb in PLANNED:
         return slots(clause, "value" if what == "amount" else what, amount, "one")
     if label in (("port",), ("version",)):

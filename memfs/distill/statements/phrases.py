@@ -32,6 +32,7 @@ MEASURES = {
     "frequency": re.compile(rf"(?:(?:dai|week|month|year|night|quarter|hour|biweek|annual)ly$|every {NUMBER})"),
     "amount": re.compile(rf"(?:(?:about|around|roughly|nearly|over|under) )?{NUMBER}", re.I),
 }
+NUMBERED_NAME = re.compile(r"\d[A-Z][a-z]{3}")  # 1Password
 PARTICLES = among("up out back off down away over")
 INSIDE_NAMES = among("of the and de del van von der da la upon for & 's")
 FRESH = among("new current latest")
@@ -129,6 +130,8 @@ def whole_name(words: Words) -> tuple[str, ...]:
 def measure(words: Words) -> str | None:
     """Whether the words give a time, a day, a frequency or an amount."""
     text = " ".join(words)
+    if NUMBERED_NAME.match(text):
+        return None
     return next((name for name, pattern in MEASURES.items() if pattern.match(text)), None)
 
 

@@ -113,6 +113,8 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
         # "Teaches at Hill School", "buys bread from Mara's".
         attribute = spelt([clause.verb, *(bare(first) if len(parts) > 1 else ()), last.preposition])
         return slots(clause, attribute, last.words, "many", limit=scope(parts[1:-1]))
+    if clause.verb == "run" and preposition == "on" and whole_name(first) and not clause.personal:
+        return slots(clause, "runs on", first, "unsure")
     if clause.verb in ("run", "sit", "live") and preposition in ("in", "at") and not clause.personal:
         return slots(clause, "location", first, "unsure")
     if (

@@ -39,6 +39,8 @@ def _what(clause: Clause, parts: list[Phrase]) -> Slots | None:
     first = parts[0].words
     if first[0].isalnum() and measure(first) == "amount" and (len(first) == 1 or first[-1] == "old"):
         return slots(clause, "age", first[:1], "one")
+    if measure(first) == "amount" and head(first) in ("kg", "kilo", "lb", "lbs", "pound", "stone"):
+        return slots(clause, "weight", first, "one")
     if first == ("allergic",):
         return slots(clause, "allergy", after(parts, "to"), "many", "many")
     if first in (("unemployed",), ("retired",), ("self-employed",), ("freelance",)):

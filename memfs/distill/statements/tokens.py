@@ -19,7 +19,7 @@ WHEN = re.compile(
     re.I,
 )
 CHANGED = re.compile(
-    r"\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!right )(?<!for )now|"
+    r"\b(?:from now on|from here on|going forward|as of now|starting today|these days|nowadays|(?<!right )(?<!for )now|"
     r"instead(?! of)|any ?more|again|henceforth)\b"
 )
 ADDED = re.compile(
@@ -27,7 +27,8 @@ ADDED = re.compile(
     r"a second|alongside|besides|one of)\b"
 )
 PASSING = re.compile(
-    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|today|tonight|tomorrow|"
+    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|(?<!starting )today|"
+    r"tonight|tomorrow|"
     r"(?<!postponed )(?<!delayed )until|"
     r"for (?:the|a|a few|a couple of|\d+|two|three|six) (?:next \w+ )?(?:day|week|weekend|month|summer|winter|"
     r"semester|holiday|while|time being)s?|on (?:holiday|vacation))\b"
@@ -46,7 +47,8 @@ DOUBTED = re.compile(
 )
 EMPTY = re.compile(
     r"\b(?:from now on|from here on|going forward|as of now|these days|right now|at the moment|at present|any more|"
-    r"as well|by the way|in fact|of course|after all|at all|for good|for the record|in addition|on the side)\b",
+    r"starting today|as well|"
+    r"by the way|in fact|of course|after all|at all|for good|for the record|in addition|on the side)\b",
     re.I,
 )
 ADVERBS = among(
@@ -76,6 +78,17 @@ IDIOMS = (
     (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
     (r"\bfor (?:quite )?a while\b", "for ages"),
     (r"\b(gave|given) ((?:my|their|the) (?:\S+ ){1,3})(away|up)\b", r"\1 \3 \2"),
+    (r"\b(?:finished|completed|done) moving\b", "moved"),
+    (r"\bto replace\b", "instead-of"),
+    (r"\bpicked up (?=an? new)", "got "),
+    (r"\bwill be (?=.*\b(?:instead|now)\b)", "is "),
+    (r"\bthis (?=repo|project|codebase)", "the "),
+    (r"\bThis (?=repo|project|codebase)", "The "),
+    (r"^([A-Z][\w ]{1,40}) is (?:now )?(?:my )?home\b", r"I live in \1"),
+    (r"^([A-Z][\w ]{1,40}?) (?:now )?(?:manages|is (?:now )?managing) (?:me|I|the user)\b", r"my manager is \1"),
+    (r"\brenamed (?=[A-Z]\w*\W*$)", "renamed to "),
+    (r"\b(?:plans?|intends?|expects?|aims?|(?:am|is|are) (?:planning|aiming)) to (?=(?:launch|ship|release) )", ""),
+    (r"(?<=\w), (?=(?:more|less) \w)", " and "),
     (r"\bbased out of\b", "based in"),
     (r"\ball (?:of )?(?=(?:my|their|the) )", ""),
     (r"\bin favou?r of\b", "for"),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import MODALS, PRONOUNS, Kind, Words, among, head, is_name, kind_of
+from memfs.distill.statements.lexicon import MODALS, PRONOUNS, Kind, Words, among, head, is_exact, is_name, kind_of
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -28,7 +28,7 @@ POSSESSIONS = frozenset({"car", "phone", "computer", "camera"})
 GENERAL_PURPOSES = among(
     "coding programming editing development writing code everything indentation indent note browsing main primary "
     "daily driver music testing test managing management dependency package here this project repo repository "
-    "install formatting linting "
+    "laptop computer machine install formatting linting "
     "codebase app application service hosting deployment account plan subscription ticket issue"
 )
 REPLIES = among("answer reply response explanation")
@@ -57,8 +57,8 @@ def chosen(clause: Clause, thing: Words, parts: list[Phrase], sure: bool = False
         return slots(clause, f"{bare(thing)[0]} version", thing, "one", limit=limit)
     if not kind:
         # Two things for one purpose compete, whatever they are.
-        changed: Mode = "one" if limit and sure else "unsure" if limit or sure else "many"
-        return slots(clause, "uses", thing, "many", changed if any(map(is_name, thing)) else "many", limit)
+        changed: Mode = "one" if limit and (sure or clause.tense == "order") else "unsure" if limit or sure else "many"
+        return slots(clause, "uses", thing, "many", changed if any(map(is_exact, thing)) else "many", limit)
     sure = sure or clause.tense == "order"
     plain: Mode = "many" if not kind.exclusive else "one" if sure else "unsure"
     return slots(clause, _attribute(kind, thing), thing, plain, "one" if kind.exclusive or sure else "unsure", limit)
