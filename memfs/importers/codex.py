@@ -1,8 +1,10 @@
 """Codex rollouts: `{timestamp, type, payload}` lines, or the bare items of 2025 after a header."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from memfs.importers.drafts import BOOKKEEPING, REPEATED, UNSAID, Draft, NoMemory, mapping_at, text_at, time_of
 from memfs.importers.messages import Item, pieces_of
@@ -10,6 +12,7 @@ from memfs.importers.projects import project_of
 from memfs.importers.titles import given_title
 from memfs.records import Message
 from memfs.text.ids import fingerprint
+from memfs.text.times import moment_of
 
 LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 ECHOES = {"user_message": "user", "agent_message": "assistant"}
@@ -25,13 +28,24 @@ def _is_header(record: Item) -> bool:
     return {"id", "timestamp"} <= record.keys() <= {"id", "timestamp", "instructions", "git", "cwd", "model"}
 
 
+class _Logged(NamedTuple):
+    channel: str
+    words: str
+    time: str | None
+    place: int
+
+
+def _seconds(start: str | None, end: str | None) -> float:
+    return abs((moment_of(end) - moment_of(start)).total_seconds()) if start and end else math.inf
+
+
 class Reader:
     def __init__(self) -> None:
         self._draft = Draft()
         self._started: str | None = None
         self._subagent = False
         self._seen: Counter[str] = Counter()
-        self._unpaired: dict[str, tuple[str, str]] = {}  # by role: the channel and words of its last message
+        self._unpaired: dict[str, _Logged] = {}  # each role's last message, until its copy is seen
 
     def feed(self, record: Item) -> None:
         kind, payload = record.get("type"), mapping_at(record, "payload")
@@ -88,9 +102,12 @@ class Reader:
             return False
         words = "".join(re.sub(r"</?image[^<>\n]{0,80}>|\[image\]", "", message.text).split())
         before = self._unpaired.pop(message.role, None)
-        if before and before[0] != channel and before[1] == words:
-            return True
-        self._unpaired[message.role] = (channel, words)
+        if before and before.channel != channel:
+            # The two copies can differ, as when one names an attached image.
+            follows = before.place == len(self._draft.messages) - 1 and _seconds(before.time, message.time) < 1
+            if follows or before.words == words:
+                return True
+        self._unpaired[message.role] = _Logged(channel, words, message.time, len(self._draft.messages))
         return False
 
     def _marked(self, piece: Message) -> Message:

@@ -37,6 +37,7 @@ COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 HEADING = re.compile(r"#{1,6} ")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}")
+NAMELESS = ("-", "stdin", "<stdin>", "standard input")
 LONGEST_PASSAGE = 1500
 DISTINCTIVE = 200  # characters from which the same words in two files are a copy, not a coincidence
 
@@ -66,9 +67,7 @@ def read(text: str, stem: str) -> Draft:
         return Draft(title=title, messages=notes + said)
     notes = list(_notes(text, date))
     session = "note-" + fingerprint(*(gist(redact(note.text)) for note in notes[: 2 if properties else 1]))
-    return Draft(
-        session, title or (given_title(encodable(stem)) if stem.strip("-<>") != "stdin" else None), None, notes
-    )
+    return Draft(session, title or (given_title(encodable(stem)) if stem not in NAMELESS else None), None, notes)
 
 
 def _plain(text: str) -> str:

@@ -8,6 +8,7 @@ from importers.samples import (
     CODEX,
     SESSION,
     claude_line,
+    codex_item,
     codex_line,
     codex_words,
     conversations,
@@ -128,6 +129,11 @@ def test_codex_text_that_is_logged_twice_is_read_once():
     kinds = ["injected", "message", "tool_call", "tool_result", "message", "summary", "message"]
     assert [m.kind for m in conversation.messages] == kinds
     assert (conversation.messages[3].tool, conversation.messages[3].failed) == ("shell", True)
+
+
+def test_codex_copies_that_differ_a_little_are_one_message():
+    echo = codex_item(2, "user_message", line="event_msg", message="Run the café tests [Image #1]")
+    assert len(conversations(jsonl([CODEX[0], CODEX[2], echo]))[0].messages) == 1
 
 
 def test_codex_files_of_2025_keep_words_that_were_said_twice():
