@@ -186,7 +186,7 @@ def _describes_own(remark: Remark) -> bool:
     head = remark.main[1:4] if remark.subject in ("my", "our") else ()
     if not any(word in ROLES or w.among(word, FAMILY) or w.among(word, PETS) for word in head):
         return False
-    verb = re.search(r" (?:is|are|lives?|works?|has) (\S+)", " ".join(remark.main[:8]))
+    verb = re.search(r" (?:is|are|lives?|works?|has|runs|owns|teaches|studies) (\S+)", " ".join(remark.main[:8]))
     if (
         not verb
         or {"says", "said", "thinks", "told"} & set(remark.main)
