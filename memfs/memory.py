@@ -77,8 +77,12 @@ class Memory:
         return self._store.vault.root
 
     def close(self) -> None:
-        self._closed = True
-        self._store.close()
+        try:
+            if not self._closed:
+                self._syncer.flush()
+        finally:
+            self._closed = True
+            self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -165,7 +169,7 @@ class Memory:
                 text, cited, subject=subject or None, attribute=attribute or None, valid_at=time,
                 pinned=bool(pinned), project=project or None,
             )  # fmt: skip
-        self._syncer.publish()
+        self._syncer.publish_soon()
         return fact
 
     @current
@@ -280,6 +284,7 @@ class Memory:
         """`persona.md` as text for a prompt: without properties, and with short ids for links."""
         from memfs.pages.prompt import for_prompt
 
+        self._syncer.flush()
         return for_prompt(self._pages.text(PERSONA) or "")
 
     @current
@@ -292,6 +297,7 @@ class Memory:
         """The tree from an id, a page or a link down to raw text; with `up`, what was built on it."""
         from memfs.trace import trace
 
+        self._syncer.flush()
         return trace(self._pages, self._resolve(id), up)
 
     @current
@@ -347,7 +353,9 @@ class Memory:
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in what changed on disk: everywhere, or in these files and folders."""
         try:
-            return self._syncer.sync(paths)
+            changes = self._syncer.sync(paths)
+            self._syncer.flush()
+            return changes
         except DAMAGE:
             self._store.recover()
             return self._syncer.sync()

@@ -63,7 +63,7 @@ class Editor:
         if text == fact.text or (seen and seen[-1].body["text"] == text):
             return False
         claim = describe(text, self.store.vault.settings.owner, origin="person", speaker=fact.speaker)
-        body = {name: value for name in acts.SLOTS if (value := getattr(claim, name))} | {"text": text}
+        body = {name: value for name in (*acts.SLOTS, "compound") if (value := getattr(claim, name))} | {"text": text}
 
         def correction(id: str) -> Record:
             earlier = tuple(record.id for record in records.about(id, "correct"))

@@ -70,6 +70,7 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
             slots = {name: _text(body, name) or default for name, default in SLOTS.items()}
             edit = [Span(event, 0, len(body["text"]), body["text"])] if (event := _text(body, "event")) else []
             spans = (*fact.spans, *edit)
+            slots["compound"] = bool(body.get("compound"))
             return slots | {"text": body["text"], "spans": spans, "edited": True} | _confirmed(act)
         case "confirm":
             return _confirmed(act) | {"overrules": (*fact.overrules, *map(str, body.get("overrules", ())))}

@@ -97,7 +97,10 @@ class Facts:
     def starting(self, prefix: str, limit: int) -> list[str]:
         return self.db.column("SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)
 
-    def of_topic(self, topic: str, limit: int) -> list[Fact]:
+    def of_topic(self, topic: str, limit: int, step: int) -> list[Fact]:
+        """The best, up to `limit`. Past it they drop out `step` at a time, so that one new fact reshapes no page."""
+        total = self.db.value(f"SELECT count(*) FROM facts WHERE topic = ? AND {SHOWN}", topic)
+        limit = limit if total <= limit else limit - step + total % step
         return self._select(f"topic = ? AND {SHOWN} ORDER BY {BEST_FIRST} LIMIT ?", topic, limit)
 
     def placed_on(self, page: str) -> list[Fact]:

@@ -1,6 +1,7 @@
 """What a bullet says, apart from how an editor happens to spell it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -43,6 +44,7 @@ def masked(markdown: str) -> str:
     return ESCAPED.sub(lambda match: HIDDEN * len(match[0]), markdown)
 
 
+@lru_cache(maxsize=4096)
 def read(markdown: str) -> Said:
     """A bullet's content, without its marker."""
     markdown = one_line(printable(readable(markdown)))

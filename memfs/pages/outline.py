@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 MARKER = re.compile(r"[ \t\ufeff]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+OWN_LINE = re.compile(r"(|##? [^#\s][^#\n]*|- .* \^[fpi]-\w{12}|  - \[ \] .*|<!--.*-->)\n")
 CHECKBOX = re.compile(r"[ \t]*[-*+][ \t]+\[(.)\](?:[ \t]+(\w*)|\s*$)")
 
 
 @dataclass(frozen=True, slots=True)
 class Heading:
     text: str
+    level: int
     start: int
     end: int
 
@@ -52,21 +54,14 @@ class Outline:
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> Outline:
-    lines, top = source.lines_of(text), source.body_start(text)
-    tokens = _parser().parse("\n" * top + "".join(lines[top:]).removeprefix(source.BOM))
-    headings, items, quoted = [], {}, 0
-    for token, following in pairwise(tokens):
-        quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
-        if token.type == "heading_open" and token.map and token.level == 0:
-            if token is tokens[0] and token.tag == "h1":
-                top = token.map[1]
-            else:
-                headings.append(Heading(inline.read(following.content).text, *token.map))
-        elif token.type == "list_item_open" and following.type == "paragraph_open" and following.map and not quoted:
-            items[following.map[0]] = following.map[1]
+    lines, body = source.lines_of(text), source.body_start(text)
+    untouched = all(OWN_LINE.fullmatch(line) for line in lines[body:])
+    headings, items = _own_structure(lines, body) if untouched else _structure(lines, body)
+    titled = headings and headings[0].level == 1 and not "".join(lines[body : headings[0].start]).strip()
+    top = headings.pop(0).end if titled else body
     starts = [heading.start for heading in headings]
     bullets = []
-    for start, end in _ranges(lines, source.body_start(text), items):
+    for start, end in _ranges(lines, body, items):
         said = inline.read("".join(lines[start:end])[len(_marker(lines[start])) :])
         boxes = list(_boxes(lines, end)) if (said.id or "").startswith("i-") else []
         above = bisect_left(starts, start)
@@ -76,6 +71,25 @@ def parse(text: str) -> Outline:
                 Bullet(said, headings[above - 1].text if above else "", start, end, end + len(boxes), ticked)
             )
     return Outline(tuple(lines), top, tuple(headings), tuple(bullets))
+
+
+def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
+    """The headings, and where the first paragraph of each list item starts and ends."""
+    tokens = _parser().parse("\n" * body + "".join(lines[body:]).removeprefix(source.BOM))
+    headings, items, quoted = [], {}, 0
+    for token, following in pairwise(tokens):
+        quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
+        if token.type == "heading_open" and token.map and token.level == 0:
+            headings.append(Heading(inline.read(following.content).text, int(token.tag[1]), *token.map))
+        elif token.type == "list_item_open" and following.type == "paragraph_open" and following.map and not quoted:
+            items[following.map[0]] = following.map[1]
+    return headings, items
+
+
+def _own_structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
+    """The same for a page with only the kinds of line that memfs writes, in a tenth of the time."""
+    marked = ((at, *line.split(" ", 1)) for at, line in enumerate(lines[body:], body) if line[0] == "#")
+    return [Heading(inline.read(words).text, len(marks), at, at + 1) for at, marks, words in marked], {}
 
 
 def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[int, int]]:

@@ -15,6 +15,7 @@ from memfs.text.markdown import wikilink
 from memfs.text.times import day
 
 TOPIC_FACTS = 600
+TOPIC_STEP = 100
 PERSONA_FACTS = 300
 INBOX_FACTS = 10
 UNTITLED = "Notes"
@@ -53,7 +54,7 @@ def persona_sections(index: Index, owner: str | None) -> list[Section]:
 def topic_plans(index: Index, topic: str, required: Sequence[Fact]) -> list[Plan]:
     """A topic's scenes, with those that it no longer needs, which come out empty."""
     wanted = {fact.id: fact for fact in required if topic_key(fact) == topic}
-    facts = list(({fact.id: fact for fact in index.facts.of_topic(topic, TOPIC_FACTS)} | wanted).values())
+    facts = list(({fact.id: fact for fact in index.facts.of_topic(topic, TOPIC_FACTS, TOPIC_STEP)} | wanted).values())
     kept = frozenset(wanted) | {fact.id for fact in facts if fact.edited or fact.pinned}
     scenes = arrange(facts[0].topic or UNTITLED, facts, kept) if facts else []
     plans = {scene_id(s.key): scene_plan(index, scene_id(s.key), s.title, s.sections, topic) for s in scenes}

@@ -45,8 +45,12 @@ class Revision:
     depth: int = LONGEST_CHAIN
 
 
-@lru_cache(maxsize=4096)
 def hashed(text: str, length: int = 6) -> str:
+    return _short_hashed(text, length) if len(text) < 1000 else fingerprint(text, length=length)
+
+
+@lru_cache(maxsize=4096)
+def _short_hashed(text: str, length: int) -> str:
     return fingerprint(text, length=length)
 
 

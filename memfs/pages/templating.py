@@ -26,7 +26,7 @@ def render(vault: Vault, name: str, **values: Any) -> str:
     """The filter `text` makes stored text inert, and `day` spells a time as `10 Jun 2026`."""
     text = template_text(vault, name)
     try:
-        return _compiled(text).render(values)
+        return _compiled(text, trusted=text == _packaged(name)).render(values)
     except Exception as error:
         if text == _packaged(name):
             raise
@@ -41,11 +41,11 @@ def _packaged(name: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _compiled(text: str) -> "Template":
-    from jinja2 import StrictUndefined
+def _compiled(text: str, trusted: bool) -> "Template":
+    from jinja2 import Environment, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-    environment = ImmutableSandboxedEnvironment(
+    environment = (Environment if trusted else ImmutableSandboxedEnvironment)(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {"text": lru_cache(maxsize=2048)(escape), "day": day}

@@ -10,7 +10,6 @@ from memfs.pages import source
 from memfs.pages.revisions import hashed
 from memfs.pages.templating import render
 from memfs.records import Event
-from memfs.text.ids import fingerprint
 from memfs.text.markdown import printable, unescape
 from memfs.text.tokens import clip, counted, one_line
 from memfs.vault import Vault
@@ -77,7 +76,7 @@ def patch(
     entries, waiting = {}, list[str]()
     for event in events:
         text = amended.get(event.id, event.text)
-        version, old = fingerprint(text, length=4), blocks.get(event.id)
+        version, old = hashed(text, 4), blocks.get(event.id)
         if old and (base.get(event.id) == f"{old.mark}.{version}" or (event.id in amended and says(old, text))):
             new = old
         else:

@@ -13,6 +13,8 @@ from memfs.vault.scan import Listing, is_log, scan
 SMALL = 500  # a vault with no more entries is scanned before every call
 SCAN_SHARE = 0.05  # of a long-lived process's time that scanning a larger one may take
 GRACE_SECONDS = 1.0  # that a page must stay absent; editors save by deleting and renaming
+BURST_SECONDS = 2.0  # of writing pages for one call after another, before it is put off
+PAGE_SHARE = 0.2  # of the time that it may take from then on
 ROUNDS = 5
 
 log = logging.getLogger("memfs")
@@ -22,7 +24,8 @@ class Syncer:
     def __init__(self, pages: Pages) -> None:
         self.pages, self.store = pages, pages.store
         self.listing = Listing()  # of the last whole scan
-        self._next_scan = 0.0
+        self._next_scan = self._debt = self._paid_at = 0.0
+        self._deferred = False
         self._scanned: object = None  # the index that the last whole scan was compared with
 
     def catch_up(self) -> None:
@@ -59,6 +62,20 @@ class Syncer:
         """Write the pages that are out of date, and return their paths."""
         self.finish_purges()
         return self._publish()[0]
+
+    def publish_soon(self) -> None:
+        """At once, unless calls come so fast that writing pages has become most of the work. `flush` catches up."""
+        now = time.monotonic()
+        self._debt = max(0.0, self._debt - (now - self._paid_at) * PAGE_SHARE)
+        self._deferred, self._paid_at = self._debt > BURST_SECONDS, now
+        if not self._deferred:
+            self.publish()
+            self._debt += time.monotonic() - now
+
+    def flush(self) -> None:
+        if self._deferred:
+            self._deferred = False
+            self.publish()
 
     def _rebuilt(self) -> bool:
         self.store.reopen()
