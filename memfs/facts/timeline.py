@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from math import prod
 
 from memfs.facts.keys import key_of, wording
-from memfs.facts.verdicts import Verdict, announces_change, ended_by, judge, value_of
+from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, judge, value_of
 from memfs.records import Fact
 from memfs.records.facts import Status
 from memfs.text.ids import fingerprint
@@ -182,10 +182,10 @@ def _facts(interval: _Interval) -> list[Fact]:
 
 
 def _merged(members: Sequence[Fact]) -> Fact:
-    """The first fact, holding all the sources. The latest wording by a person wins."""
+    """The first fact, holding all the sources. A person's wording wins: the fullest, then the latest."""
     first = members[0]
     written = [fact for fact in members if fact.edited or fact.origin == "person"]
-    worded = max(written, key=lambda fact: (fact.confirmed_at or fact.said_at, order(fact)), default=first)
+    worded = max(written, key=lambda fact: (len(details(fact)), fact.confirmed_at or "", order(fact)), default=first)
     weights: defaultdict[str, float] = defaultdict(float)
     for fact in members:
         weights[fact.session] = max(weights[fact.session], fact.weight)

@@ -74,6 +74,11 @@ def ended_by(fact: Fact) -> frozenset[str]:
     return frozenset(words(fact.previous or (fact.value if fact.mode == "end" else None) or ""))
 
 
+def details(fact: Fact) -> frozenset[str]:
+    """The words in which a fact says more than its key."""
+    return frozenset(words(fact.text)) - FILLER - frozenset(words(f"{fact.subject} {fact.attribute}"))
+
+
 def _same_occasion(old: Fact, new: Fact) -> bool:
     return new.kind != "event" or not old.valid_at or not new.valid_at or old.valid_at == new.valid_at
 
@@ -122,7 +127,6 @@ def _on_one_key(old: Fact, new: Fact, key: Key) -> Verdict:
 
 def _adds_detail(old: Fact, new: Fact) -> bool:
     """A merge shows the earlier wording alone, so it must not hide what only the later one says."""
-    if new.edited or new.kind == "command":
+    if new.kind == "command":
         return False
-    known = words(f"{old.text} {new.subject} {new.attribute}")
-    return bool(set(words(new.text)) - FILLER - set(known))
+    return not details(new) <= set(words(old.text))

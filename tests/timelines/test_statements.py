@@ -107,3 +107,8 @@ def test_what_people_say_of_themselves_is_filed_for_the_persona():
 def test_any_text_is_kept_word_for_word(caplog, text):
     assert describe(text).text == text
     assert not caplog.records
+
+
+def test_a_projects_rule_goes_on_the_projects_page():
+    claim = describe("Never use floats for money.", project="billing")
+    assert (claim.topic, claim.lasting) == ("billing", False)

@@ -138,3 +138,16 @@ def test_forget_refuses_unclear_requests(memory, cli, arguments):
     done = cli("forget", *arguments, check=False)
     assert done.returncode != 0
     assert "Traceback" not in done.stderr
+
+
+def test_a_named_key_is_replaced_even_where_the_words_alone_would_be_unclear(memory):
+    for town in ("Berlin", "Alderby"):
+        memory.remember(f"Ines lives in {town}.", subject="Ines", attribute="city")
+    assert [fact.value for fact in memory.facts()] == ["Alderby"]
+
+
+def test_restating_a_value_hides_nothing_that_a_person_wrote(memory):
+    said = ["I work at Litware as a buyer.", "I work at Litware on the search team.", "I work at Litware."]
+    for text in said:
+        memory.remember(text)
+    assert [fact.text for fact in memory.facts()] == said[:2]

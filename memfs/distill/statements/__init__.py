@@ -58,6 +58,8 @@ def describe(text: str, owner: str | None = None, **given: Any) -> Claim:
     speaker = _name(known.get("speaker", owner))
     reading = read(text, speaker)
     kind, lasting, topic, section = filing(text, reading, speaker)
+    if project := known.get("project"):
+        topic, section, lasting = project, "Conventions" if kind == "instruction" else None, False
     claim = Claim(text=text, spans=(), kind=kind, lasting=lasting, topic=topic, section=section, weight=STATED_WEIGHT)
     claim = replace(claim, keyed=bool(known.get("attribute")), **known)
     return replace(slotted(replace(claim, speaker=speaker)), speaker=claim.speaker)

@@ -149,11 +149,10 @@ def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
         return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
     if clause.verb == "rename" and noun not in ("branch", "name", "username", "handle"):
         return Slots(clause.subject, "name", value(target), "one")
-    if noun not in PROPERTIES | ROLES or (clause.verb in ("move", "migrate", "upgrade") and _is_software(target)):
-        if (_is_tool(target) and not measure(target)) or (
-            clause.verb in ("migrate", "port", "switch") and name_at(target)
-        ):
-            return chosen(clause, target, [], sure=True)
+    uses = noun not in PROPERTIES | ROLES or (clause.verb in ("move", "migrate", "upgrade") and _is_software(target))
+    named = clause.verb in ("migrate", "port", "switch") and name_at(target)
+    if uses and (named or (_is_tool(target) and not measure(target))):
+        return chosen(clause, target, [], sure=True)
     later = parts[[part.words for part in parts].index(tuple(target)) + 1 :]
     rest = (
         *target,
