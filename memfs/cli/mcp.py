@@ -1,17 +1,33 @@
 """The MCP server, on standard input and output."""
 
-from contextlib import nullcontext
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from memfs.cli.app import VaultOption, app, open_memory
 
 
 @app.command()
-def mcp(vault: VaultOption = None) -> None:
+def mcp(
+    client: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The client that calls, as `memfs connect` names it.")
+    ] = None,
+    vault: VaultOption = None,
+) -> None:
     """Serve memory to an agent over MCP, on standard input and output."""
-    from memfs.importers.projects import project_of
+    from memfs.integrations.hooks.agent import Agent
     from memfs.mcp import Caller, build_server, serve_stdio
 
+    folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
     with open_memory(vault) as memory:
-        caller = Caller(memory=memory, project=project_of(Path.cwd()))
-        serve_stdio(build_server(lambda _: nullcontext(caller)))
+
+        @contextmanager
+        def caller(_: object) -> Iterator[Caller]:
+            agent = Agent(memory, client, folder)
+            yield Caller(memory=memory, by=agent.name, project=agent.project, task=agent.task, storing=agent.storing)
+
+        serve_stdio(build_server(caller))

@@ -1,0 +1,97 @@
+"""Connecting an agent that the person already uses."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memfs.cli.app import JsonOption, VaultOption, app, say, say_json, warn
+from memfs.text.tokens import counted
+
+if TYPE_CHECKING:
+    from memfs.ingest import Ingested
+    from memfs.integrations.connect.settings import Edit
+
+SIGNS = {"add": "+", "update": "~", "remove": "-"}
+
+
+@app.command()
+def connect(
+    name: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code, codex, cursor or claude-desktop.")],
+    remove: Annotated[bool, typer.Option("--remove", help="Take memfs out of its settings. The vault stays.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    history: Annotated[
+        bool | None, typer.Option("--history/--no-history", help="Import its past conversations. Default: ask.")
+    ] = None,
+    vault: VaultOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Give an agent this memory: register the MCP server, and hooks where it has them."""
+    from memfs import Memory
+    from memfs.config import find_vault
+    from memfs.integrations.connect import clients, settings
+    from memfs.integrations.connect.history import transcripts_of
+
+    client, root = clients.client_named(name), find_vault(vault).resolve()
+    edits = settings.plan(client, None if remove else root)
+    if not dry_run:
+        if not remove:
+            Memory.init(root).close()
+        settings.apply(edits)
+    if not json:
+        _show(edits)
+        say(_outcome(name, None if remove else root, bool(edits), dry_run, client.then))
+    past = [] if remove or dry_run or history is False else transcripts_of(client)
+    if past and history is None and edits and not json:
+        history = _offered(name, len(past))
+    imported = _imported(root, past) if history and past else None
+    if json:
+        changes = {str(edit.path): edit.changes for edit in edits}
+        say_json({"client": name, "vault": root, "changes": changes, "written": not dry_run, "imported": imported})
+    elif imported:
+        stored = f"{counted(imported.stored, 'event')} from {counted(imported.conversations, 'conversation')}"
+        say(f"Stored {stored}. Facts and pages follow in the background; `memfs status` shows what waits.")
+    elif history and not (remove or dry_run):
+        warn(f"memfs found no history of {name} that it can read.")
+
+
+def _show(edits: "list[Edit]") -> None:
+    for edit in edits:
+        say(f"{edit.path}{' (new)' * (edit.before is None)}{' (now empty, so deleted)' * (edit.after is None)}")
+        for command in dict.fromkeys(change.command for change in edit.changes):
+            for change in edit.changes:
+                if change.command == command:
+                    say(f"  {SIGNS[change.action]} {change.setting}")
+            if command:
+                say(f"      {command}")
+
+
+def _outcome(name: str, root: Path | None, changed: bool, dry_run: bool, then: str) -> str:
+    if not changed:
+        return f"{name} is {f'already connected to {root}' if root else 'not connected'}. Nothing was changed."
+    if dry_run:
+        return "This was a dry run. Nothing was changed."
+    return f"Connected {name} to {root}. {then}" if root else f"Disconnected {name}. The vault is as it was."
+
+
+def _offered(name: str, count: int) -> bool:
+    found = counted(count, "past conversation")
+    if sys.stdin.isatty() and typer.confirm(f"Import {found} of {name}?", default=True):
+        return True
+    say(f"To import {found}, run this again with --history.")
+    return False
+
+
+def _imported(root: Path, paths: list[Path]) -> "Ingested":
+    from memfs import Memory
+    from memfs.cli.progress import shown_progress
+    from memfs.integrations.connect.history import import_history
+    from memfs.integrations.hooks import worker
+
+    with Memory(root) as memory, shown_progress() as progress:
+        report = import_history(memory, paths, progress)
+    for problem in report.problems:
+        warn(problem)
+    worker.wake(root)
+    return report

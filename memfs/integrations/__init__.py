@@ -1,0 +1,1 @@
+"""Ways in for agents and frameworks: hooks, the settings that register them, and adapters."""

@@ -1,0 +1,1 @@
+"""Registering memfs in a client's settings, and taking it out again."""

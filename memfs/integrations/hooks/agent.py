@@ -1,0 +1,84 @@
+"""The conversation behind an MCP call. MCP does not name it, so it is told from what the hooks have seen."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from memfs.errors import MemfsError, NotFoundError
+from memfs.importers.drafts import gist
+from memfs.importers.projects import project_of
+from memfs.integrations import controls
+from memfs.integrations.hooks import capture, sessions
+from memfs.memory import Memory
+from memfs.records import Message
+from memfs.store.capture import clean
+
+NAMES = {"claude-code": "Claude Code", "codex": "Codex", "cursor": "Cursor", "claude-desktop": "Claude Desktop"}
+WAITS = (0.0, 0.2, 0.5, 1.0)  # seconds before each look at a transcript that lags
+MOST_CANDIDATES = 8
+
+
+class Agent:
+    """Made anew for each call. Of the conversations in the server's folder, the one last heard from is the caller."""
+
+    def __init__(self, memory: Memory, client: str | None, folder: Path) -> None:
+        self.memory, self.folder, self.name = memory, folder, NAMES.get(client or "", "agent")
+        live = [each for each in sessions.recent(memory.path) if client in (None, each.client) and not each.ended]
+        here = [each for each in live if any(Path(f).resolve() == folder.resolve() for f in each.folders[:1])]
+        # An editor starts one server for all its windows, in a folder of its own choice.
+        anywhere = client == "cursor" or (client and not project_of(folder))
+        self.candidates = (here or (live if anywhere else []))[:MOST_CANDIDATES]
+        self.session = self.candidates[0] if self.candidates else None
+        self.placed = client != "claude-desktop"
+
+    @property
+    def project(self) -> str | None:
+        return self.session.project if self.session else project_of(self.folder) if self.placed else None
+
+    @property
+    def task(self) -> str:
+        return self.session.id if self.session else f"{self.project or self.name} {controls.now()[:10]}"
+
+    def storing(self, act: Callable[[], str], quote: str | None) -> str:
+        """Do an act that stores something, if the person allows it, once the words that it quotes are captured."""
+        if reason := self._refusal():
+            raise MemfsError(f"Nothing was stored: {reason}.", "The user chose this, so do not try another way.")
+        if not quote or not self.candidates:
+            return act()
+        for wait in WAITS:
+            time.sleep(wait)
+            self._catch_up()
+            try:
+                return act()
+            except NotFoundError:
+                if wait != WAITS[0] and self._store_prompt(quote):
+                    break
+        return act()
+
+    def _refusal(self) -> str | None:
+        session = self.session
+        if controls.switched_off() or (session and session.off):
+            return "MEMFS_CAPTURE is off"
+        return controls.load().refusal(
+            session.id if session else "", session.folders if session else [str(self.folder)]
+        )
+
+    def _catch_up(self) -> None:
+        ids = {session.id for session in self.candidates}
+        self.candidates = [session for session in sessions.recent(self.memory.path) if session.id in ids]
+        for session in self.candidates:
+            capture.catch_up(self.memory, session)
+
+    def _store_prompt(self, quote: str) -> bool:
+        """The prompt's hook saw it before any transcript did."""
+        for session in self.candidates:
+            if session.prompt and _plain(clean(quote)) in _plain(session.prompt):
+                if controls.load().refusal(session.id, session.folders):
+                    continue
+                capture.store_early(self.memory, session, [Message(role="user", text=session.prompt)])
+                return True
+        return False
+
+
+def _plain(text: str) -> str:
+    return gist(text).casefold().translate(str.maketrans("‘’“”", "''\"\""))

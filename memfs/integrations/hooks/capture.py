@@ -1,0 +1,92 @@
+"""Storing a live conversation: from its transcript, or from the hooks where the transcript lags or is not read."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from memfs.importers.drafts import gist
+from memfs.importers.live import read_new
+from memfs.importers.messages import identified
+from memfs.importers.titles import title_from
+from memfs.importers.voices import by_voice
+from memfs.ingest import store_all
+from memfs.integrations import controls
+from memfs.integrations.hooks import sessions
+from memfs.integrations.hooks.sessions import Session
+from memfs.memory import Memory
+from memfs.records import Conversation, Message
+from memfs.store.capture import GLOBAL_ID, LONGEST_MESSAGE, clean
+from memfs.text.ids import fingerprint
+
+OWN_TOOL = "mcp__memfs__"
+# Where the tool's name lacks the server's, the answer shows it, perhaps under Codex's heading and inside JSON.
+OWN_ANSWER = re.compile(
+    r'(?:Wall time: [^\n]{0,40}\nOutput:\n)?(?:[\[{][\[{"\w:, ]{0,80})?'
+    r"<memfs-(?:recall|result|trace|history|canvas|error|persona|scene)>"
+)
+MOST_EARLY = 500
+
+
+def catch_up(memory: Memory, session: Session) -> None:
+    """Store what the conversation's transcripts have gained. What is excluded is passed over for good."""
+    rules = controls.load()
+    for path in _transcripts(session):
+        if (offset := session.offsets.get(str(path), 0)) == path.stat().st_size:
+            continue
+        found, end = read_new(path, offset)
+        if session.off or rules.exclusion(session.id, session.folders):
+            found = []
+        with sessions.editing(memory.path, session.id) as latest:  # read last: another hook may have stored a step
+            early = set(latest.early)
+        found = [quieted(rules.outside_pauses(each, session.started), early) for each in found]
+        store_all(memory._store, [each for each in found if each.messages], None)
+        arrived = {mark(m) for each in found for m in each.messages if m.role == "user"}
+        with sessions.editing(memory.path, session.id) as latest:
+            latest.offsets[str(path)] = end
+            latest.early = [key for key in latest.early if key not in arrived]
+            if mark(Message(role="user", text=latest.prompt)) in arrived:
+                latest.prompt = ""
+
+
+def quieted(conversation: Conversation, early: Collection[str] = ()) -> Conversation:
+    """memfs's own calls and answers, and copies of what is stored already, are kept but are no evidence."""
+    messages = conversation.messages
+    own = {m.call_id for m in messages if (m.tool or "").startswith(OWN_TOOL)}
+    own |= {m.call_id for m in messages if m.kind == "tool_result" and OWN_ANSWER.match(m.text)}
+
+    def quiet(message: Message) -> Message:
+        if (message.call_id and message.call_id in own) or (early and mark(message) in early):
+            return replace(message, kind="injected", text=message.text[:LONGEST_MESSAGE])
+        return message
+
+    return replace(conversation, messages=tuple(map(quiet, messages)))
+
+
+def store_early(memory: Memory, session: Session, messages: list[Message]) -> None:
+    """Store messages ahead of the transcript, whose copies then count for nothing."""
+    memory._add(Conversation(session=session.id, messages=tuple(messages), project=session.project), resent=True)
+    with sessions.editing(memory.path, session.id) as latest:
+        latest.early = [*latest.early, *map(mark, messages)][-MOST_EARLY:]
+
+
+def store_said(memory: Memory, session: Session, turn: str, messages: list[Message]) -> None:
+    """Store what a hook itself carries. A hook that is run twice stores it once."""
+    pieces = [piece for message in messages for piece in by_voice(message)]
+    pieces = identified(pieces, fingerprint(session.id, turn or session.seen, *map(mark, pieces), length=GLOBAL_ID))
+    title = memory._store.index.events.title(session.id) or title_from(tuple(pieces))
+    said = Conversation(session=session.id, messages=tuple(pieces), title=title, project=session.project)
+    memory._add(quieted(said), resent=True)
+
+
+def mark(message: Message) -> str:
+    """What a message and its copy in the transcript have in common."""
+    return fingerprint(message.role, message.call_id or gist(clean(message.text)))
+
+
+def _transcripts(session: Session) -> list[Path]:
+    """The conversation's own, then those of Claude Code's subagents. A new conversation has none yet."""
+    if not session.transcript:
+        return []
+    own = Path(session.transcript).expanduser()
+    return [path for path in (own, *sorted((own.parent / own.stem).glob("subagents/*.jsonl"))) if path.is_file()]

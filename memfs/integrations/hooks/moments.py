@@ -1,0 +1,140 @@
+"""What memfs does at each moment of a conversation."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfs.errors import NotFoundError
+from memfs.integrations import controls
+from memfs.integrations.hooks import outputs, sessions, worker
+from memfs.integrations.hooks.sessions import Session
+from memfs.integrations.hooks.signals import Answer, Moment, Signal
+from memfs.records import Message
+
+if TYPE_CHECKING:
+    from memfs.memory import Memory
+
+MOST_FOLDERS = 200
+MOST_SHOWN = 2000
+LONGEST_PROMPT = 20_000  # characters that are held for a quote
+
+
+def handle(root: Path, signal: Signal) -> Answer:
+    session = _noted(root, signal)
+    if signal.moment == "end" or (signal.moment == "stop" and signal.client == "cursor"):
+        worker.wake(root)
+    if signal.moment not in HANDLERS or (signal.moment == "stop" and not signal.transcript):
+        return Answer()
+    from memfs.memory import Memory
+
+    # Loading the embedder would take several times as long as all the rest, so a hook recalls by words.
+    os.environ["MEMFS_EMBEDDER"] = "off"
+    with Memory(root) as memory:
+        return HANDLERS[signal.moment](memory, session, signal)
+
+
+def _noted(root: Path, signal: Signal) -> Session:
+    with sessions.editing(root, signal.session) as session:
+        session.client, session.seen, session.ended = signal.client, time.time(), signal.moment == "end"
+        session.started = session.started or controls.now()
+        session.off = session.off or controls.switched_off()
+        session.transcript = signal.transcript or session.transcript
+        session.folders = list(dict.fromkeys([*session.folders, *signal.folders]))[:MOST_FOLDERS]
+        if signal.moment == "compacting" or signal.source == "compact":
+            session.compacted, session.canvas_due, session.shown = True, True, []
+        if signal.moment in ("stop", "end"):
+            session.prompt = ""
+    return session
+
+
+def _start(memory: "Memory", session: Session, signal: Signal) -> Answer:
+    from memfs.integrations.hooks import context
+
+    if signal.source == "resume" and session.shown:  # the first greeting is still in the conversation
+        return Answer()
+    text, ids = context.greeting(memory, session)
+    _show(memory, session, [session.id, *ids])
+    return Answer(context.joined(text, _canvas(memory, session)))
+
+
+def _prompt(memory: "Memory", session: Session, signal: Signal) -> Answer:
+    from memfs.integrations.hooks import capture, context
+    from memfs.store.capture import clean
+
+    if _may_store(session) and signal.text.strip():
+        if signal.client == "cursor":
+            capture.store_said(memory, session, signal.turn, [Message(role="user", text=signal.text)])
+        else:
+            with sessions.editing(memory.path, session.id) as latest:
+                latest.prompt = clean(signal.text) if len(signal.text) <= LONGEST_PROMPT else ""
+    text, ids = context.recalled(memory, session, signal.text)
+    _show(memory, session, ids)
+    return Answer(context.joined(text, _canvas(memory, session)))
+
+
+def _result(memory: "Memory", session: Session, signal: Signal) -> Answer:
+    from memfs.importers.messages import json_text
+    from memfs.integrations.hooks import capture
+
+    if not _may_store(session):
+        return Answer()
+    tool, call_id = signal.tool or "tool", signal.call_id or f"{session.seen:.6f}"
+    call = Message(role="assistant", kind="tool_call", text=json_text(signal.arguments), tool=tool, call_id=call_id)
+    text, failed = outputs.text_of(signal), outputs.has_failed(signal)
+    result = Message(role="tool", kind="tool_result", text=text, tool=tool, call_id=call_id, failed=failed)
+    if not outputs.is_large(signal):
+        capture.store_said(memory, session, call_id, [call, result])
+        return Answer(_canvas(memory, session))
+    capture.catch_up(memory, session)  # so that the step stands after the words that led to it
+    called = any(event.call_id == call_id for event in memory._store.index.events.of_session(session.id))
+    capture.store_early(memory, session, [result] if called else [call, result])
+    digest = memory.task(session.id).offload(text, tool, call_id=call_id, failed=failed)
+    return Answer(_canvas(memory, session), outputs.with_digest(signal, digest))
+
+
+def _reply(memory: "Memory", session: Session, signal: Signal) -> Answer:
+    from memfs.integrations.hooks import capture
+
+    if _may_store(session) and signal.text.strip():
+        capture.store_said(memory, session, signal.turn, [Message(role="assistant", text=signal.text)])
+    return Answer()
+
+
+def _stop(memory: "Memory", session: Session, signal: Signal) -> Answer:
+    from memfs.integrations.hooks import capture
+
+    capture.catch_up(memory, session)
+    worker.wake(memory.path)
+    if not Path(signal.transcript or "").expanduser().is_file():
+        raise NotFoundError(f"The transcript {signal.transcript} is missing.", "Nothing is captured without it.")
+    return Answer()
+
+
+def _canvas(memory: "Memory", session: Session) -> str:
+    """Once after each compaction."""
+    if not session.canvas_due:
+        return ""
+    from memfs.integrations.hooks import capture
+
+    capture.catch_up(memory, session)
+    canvas = memory.task(session.id).canvas()
+    with sessions.editing(memory.path, session.id) as latest:
+        latest.canvas_due = False
+    return canvas.prompt if canvas.steps or canvas.findings or canvas.path else ""
+
+
+def _show(memory: "Memory", session: Session, ids: list[str]) -> None:
+    if ids:
+        with sessions.editing(memory.path, session.id) as latest:
+            latest.shown = [*latest.shown, *ids][-MOST_SHOWN:]
+
+
+def _may_store(session: Session) -> bool:
+    return not session.off and not controls.load().refusal(session.id, session.folders)
+
+
+HANDLERS: dict[Moment, Callable[["Memory", Session, Signal], Answer]] = {
+    "start": _start, "prompt": _prompt, "result": _result, "reply": _reply, "stop": _stop,
+}  # fmt: skip

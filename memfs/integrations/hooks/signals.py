@@ -1,0 +1,88 @@
+"""Each client's hook protocol: what its input means, and how an answer is spelt."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from memfs.errors import MemfsError
+
+Moment = Literal["start", "prompt", "result", "reply", "compacting", "stop", "end"]
+
+SHARED: dict[str, Moment] = {
+    "SessionStart": "start", "UserPromptSubmit": "prompt", "PostToolUse": "result", "Stop": "stop", "SessionEnd": "end",
+}  # fmt: skip
+CURSOR: dict[str, Moment] = {
+    "sessionStart": "start", "beforeSubmitPrompt": "prompt", "postToolUse": "result", "postToolUseFailure": "result",
+    "afterAgentResponse": "reply", "preCompact": "compacting", "stop": "stop",
+}  # fmt: skip
+EVENTS = {"claude-code": SHARED, "codex": SHARED, "cursor": CURSOR}
+
+
+class Signal(NamedTuple):
+    """One call of a hook."""
+
+    client: str
+    event: str  # as the client names it
+    moment: Moment
+    session: str
+    folders: tuple[str, ...]
+    transcript: str | None  # None where the hooks themselves must carry the conversation
+    source: str  # why a conversation starts: startup, resume, clear or compact
+    turn: str
+    text: str  # the prompt or the reply
+    tool: str
+    call_id: str
+    arguments: Any
+    output: Any
+
+
+class Answer(NamedTuple):
+    context: str = ""
+    output: Any = None  # stands in for the tool's own, in the same shape
+
+
+def read_signal(client: str, payload: object) -> Signal | None:
+    """None for a call that is no business of memfs."""
+    if client not in EVENTS:
+        raise MemfsError(f"`{client:.40}` has no hooks.", "Run `memfs connect` again.")
+    if not isinstance(payload, Mapping) or not (event := _text(payload, "hook_event_name")):
+        raise MemfsError("The hook's input names no event.", "Only the client should run this command.")
+    # Cursor also runs Claude Code's hooks, and a subagent's work is read from its transcript.
+    foreign = client != "cursor" and ("cursor_version" in payload or payload.get("agent_id"))
+    if foreign or event not in EVENTS[client]:
+        return None
+    if not (session := _text(payload, "conversation_id", "session_id")):
+        raise MemfsError("The hook's input names no conversation.", "Check the client's version.")
+    roots = payload.get("workspace_roots")
+    folders = [*(roots if isinstance(roots, list) else ()), payload.get("cwd")]
+    return Signal(
+        client=client,
+        event=event,
+        moment=EVENTS[client][event],
+        session=session,
+        folders=tuple(folder for folder in folders if folder and isinstance(folder, str)),
+        transcript=None if client == "cursor" else _text(payload, "transcript_path") or None,
+        source=_text(payload, "source"),
+        turn=_text(payload, "generation_id", "turn_id"),
+        text=_text(payload, "prompt", "text"),
+        tool=_text(payload, "tool_name"),
+        call_id=_text(payload, "tool_use_id"),
+        arguments=payload.get("tool_input"),
+        output=next((payload[key] for key in ("tool_response", "tool_output", "error_message") if key in payload), ""),
+    )
+
+
+def spell(signal: Signal, answer: Answer) -> dict[str, Any]:
+    """The JSON for standard output."""
+    if signal.client == "cursor":
+        fields = {"additional_context": answer.context, "updated_mcp_tool_output": answer.output}
+        return {name: value for name, value in (fields | {"continue": signal.moment == "prompt"}).items() if value}
+    if signal.client == "codex" and answer.output:
+        # After a tool, this does not end the turn: Codex gives the model `reason` in place of the result.
+        return {"continue": False, "stopReason": "memfs stored this output", "reason": answer.output}
+    fields = {"additionalContext": answer.context, "updatedToolOutput": answer.output}
+    given = {name: value for name, value in fields.items() if value}
+    return {"hookSpecificOutput": {"hookEventName": signal.event, **given}} if given else {}
+
+
+def _text(payload: Mapping[str, Any], *keys: str) -> str:
+    return next((value for key in keys if (value := payload.get(key)) and isinstance(value, str)), "")
