@@ -35,14 +35,15 @@ def serve(
     if offload and not upstream:
         raise MemfsError("--offload is the proxy's.", "Give --upstream too.")
     from memfs.server.access import Site
-    from memfs.server.app import create_app
     from memfs.server.hub import Hub
     from memfs.server.listening import address_of, listen, server_for
 
     site = Site(Hub(hub) if hub else find_vault(vault))
-    application = create_app(site, hosts=[host, *(allow_host or ())], upstream=upstream, offload=offload)
     with listen(site, host, port, named=bool(allow_host)) as listener:
         site.prepare()
+        from memfs.server.app import create_app  # slow, so it comes after whatever can be refused at once
+
+        application = create_app(site, hosts=[host, *(allow_host or ())], upstream=upstream, offload=offload)
         warn(f"serving {'the hub ' if hub else ''}{site.root} at {address_of(listener)}")
         if site.hub and not site.hub.registry().accounts:
             warn(f"it has no accounts yet; add one with `memfs team add NAME --hub {hub}`")

@@ -33,6 +33,7 @@ PREFIXED = (
     ("glpat-", "token", r"[\w-]{20,100}"),
     ("xox", "token", r"[abeprs]-[A-Za-z0-9-]{16,255}"),
     ("xapp-", "token", r"\d-[A-Za-z0-9-]{20,255}"),
+    ("memfs_key_", "api-key", r"[a-f0-9]{20,100}"),
     ("hf_", "token", r"[A-Za-z0-9]{30,60}"),
     ("npm_", "token", r"[A-Za-z0-9]{30,60}"),
     ("pypi-AgE", "token", r"[\w-]{40,1000}"),

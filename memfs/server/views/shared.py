@@ -81,13 +81,14 @@ class SharedView:
         return fact
 
     def history(self, key: str) -> list[Fact]:
-        if names_fact(key):
-            fact = self.fact(key)
-            return self.history(fact.key) or [fact] if fact.key else [fact]
-        named = keys_named(
-            key, {(f.subject, f.attribute, None) for f in self._facts.values() if f.subject and f.attribute}
-        )
-        return in_order(fact for fact in self._facts.values() if (fact.subject, fact.attribute) in named)
+        fact, facts = self.fact(key) if names_fact(key) else None, self._facts.values()
+        slots = {(other.subject, other.attribute, None) for other in facts if other.subject and other.attribute}
+        named = {(fact.subject, fact.attribute)} - {(None, None)} if fact else keys_named(key, slots)
+        if not (
+            found := in_order(other for other in facts if other is fact or (other.subject, other.attribute) in named)
+        ):
+            raise self._missing(key)
+        return found
 
     def trace(self, id: str, *, up: bool = False) -> Node:
         id = self.resolve(id)

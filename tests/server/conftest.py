@@ -1,0 +1,97 @@
+"""A fictional team. Ana's vault holds one scene and one skill worth sharing, and much that is not."""
+
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+from serving import client_of, serving
+
+from memfs import Memory
+from memfs.server.access import Site
+from memfs.server.app import create_app
+from memfs.server.hub import Hub
+
+ACCOUNTS = {
+    "ana": ("user", {"core": []}),
+    "admin": ("user", {"core": ["admin"]}),
+    "member": ("user", {"core": []}),
+    "reviewer": ("user", {"core": ["reviewer"]}),
+    "guest": ("user", {}),
+    "stranger": ("user", {"other": ["admin", "reviewer"]}),
+    "bound-bot": ("agent", {}),
+    "granted-bot": ("agent", {}),
+    "team-bot": ("agent", {"core": []}),
+}
+
+
+def fill(memory):
+    """Whatever is private holds the letters `hush`."""
+    said = "Between us, hushaside: billing waits thirty seconds, says hushboss."
+    message = {"role": "user", "name": "Hushname", "content": said, "time": "2026-03-01"}
+    (event,) = memory.add([message], "hushsession", title="Hushtitle talk", project="hushproject")
+    keyed = {"subject": "billing timeout", "attribute": "value"}
+    old = memory.remember("The billing timeout is 30 seconds.", valid_at="2026-03-01", **keyed)
+    fact = memory.remember("The billing timeout is hushdraft.", sources=[event], quote="says hushboss", **keyed)
+    memory.correct(fact.id, "The billing timeout is 60 kiloticks.")
+    private = memory.remember("I live in Hushville.", valid_at="2016-01-01", pinned=True)
+    memory.remember("I work at Hushcorp.", valid_at="2016-01-01")
+    memory.add([{"role": "user", "content": "I think I'm allergic to hushberries."}], "hushfood")
+    (memory.path / "diary.md").write_text("The billing timeout gave me a hushnote of a headache.\n")
+    task = memory.task("rotate-certs")
+    task.offload("hushoutput\nall fine", "shell", arguments={"command": "certtool renew --frobnicate"})
+    task.finish()
+    skill = memory.accept_skill("rotate-certs")
+    memory.distill()
+    scenes = {page.id: memory.read(page.id) for page in memory.scenes()}
+    (scene,) = [id for id, text in scenes.items() if "kiloticks" in text]
+    (private_scene,) = [id for id, text in scenes.items() if "Hushville" in text]
+    return SimpleNamespace(
+        event=event, fact=fact.id, old=old.id, private=private.id, scene=scene, private_scene=private_scene,
+        skill=skill.id, node=task.steps[0].node_id, ref=task.steps[0].result_ref,
+    )  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def found_team(tmp_path_factory):
+    """Starts a hub that lasts for the module: `found_team(**options of create_app)`."""
+
+    def found(**options):
+        hub = Hub(tmp_path_factory.mktemp("hub"))
+        for team in ("core", "other"):
+            hub.create_team(team)
+        for name, (kind, teams) in ACCOUNTS.items():
+            hub.add_account(name, kind, teams)
+        with Memory(hub.vault("ana")) as memory:
+            ids = fill(memory)
+        keys = {name: hub.issue_key(name)[0] for name in ACCOUNTS}
+        keys |= {"revoked": hub.issue_key("ana")[0], "nobody": None}
+        hub.revoke_key(keys["revoked"])
+        app = create_app(Site(hub), **options)
+        url = stack.enter_context(serving(app))
+        clients = {name: stack.enter_context(client_of(url, key)) for name, key in keys.items()}
+        return SimpleNamespace(hub=hub, app=app, url=url, keys=keys, ids=ids, clients=clients)
+
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        patch.setenv("MEMFS_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("MEMFS_EMBEDDER", "off")
+        yield found
+
+
+@pytest.fixture(scope="module")
+def founded(found_team):
+    return found_team()
+
+
+@pytest.fixture
+def team(founded):
+    """With nothing shared."""
+    for share in founded.hub.registry().shares:
+        founded.hub.unshare(share.vault, share.page)
+    return founded
+
+
+@pytest.fixture
+def api(memory):
+    """A client of a server for the test's one vault."""
+    with serving(create_app(Site(memory.path))) as url, client_of(url) as client:
+        yield client
