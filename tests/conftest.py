@@ -13,6 +13,16 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the durability tests at their full size")
+
+
+@pytest.fixture
+def size(request):
+    """Choose between a quick size and the full one."""
+    return lambda quick, full: full if request.config.getoption("--full") else quick
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")

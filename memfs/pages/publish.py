@@ -1,6 +1,5 @@
 """Writing the pages that are out of date. One that holds an edit not yet taken in is left for after the next sync."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -177,7 +176,7 @@ class Publisher:
         path = known or self.pages.new_path(kind, name)
         file, seen = self.pages.load(path), self.index.files.get(path)
         if file and known and not file.data.strip():
-            if time.time() - self.store.vault.file(path).stat().st_mtime > MID_SAVE_SECONDS:
+            if file.age > MID_SAVE_SECONDS:
                 return path, file
         elif (file.digest if file else None) == (seen.digest if seen else None) and bool(known) == bool(file):
             return path, file

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ class File:
     path: str
     data: bytes
     stamp: str
+    age: float = 0.0  # seconds since it was saved
 
     @property
     def text(self) -> str:
@@ -104,7 +106,7 @@ class Pages:
         if status.st_size > limit:
             raise TooLargeError(f"{path} is larger than {limit >> 20} MiB.", "Split it, or ignore it in memfs.yaml.")
         data = files.read(place)
-        return None if data is None else File(path, data, settled_stamp(status))
+        return None if data is None else File(path, data, settled_stamp(status), time.time() - status.st_mtime)
 
     def save(self, id: str | None, path: str, old: File | None, text: str) -> bool:
         """Write a page unless it has changed since `old` was loaded, and index it."""

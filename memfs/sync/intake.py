@@ -1,6 +1,7 @@
 """One round of changed and missing Markdown files, under the vault's lock."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ from memfs.sync.edits import Reading
 from memfs.text.markdown import unescape
 from memfs.text.tokens import counted
 
+SETTLE_SECONDS = 0.1
+MOST_READS = 5
 WITH_BULLETS = ("scene", "persona", "inbox")
 BLOCK_ID = re.compile(r"(?<!\S)\^([efpi]-[0-9a-z]{12})\b")
 OWN_ID = re.compile(r"(?<!\S)\^([fp]-[0-9a-z]{12})\b")
@@ -50,7 +53,7 @@ class Intake:
     def _look(self, path: str, again: bool) -> None:
         seen = self.index.files.get(path)
         try:
-            file = self.pages.load(path)
+            file = self._whole(path, seen)
         except MemfsError as error:
             self.index.files.put(replace(seen or Seen(path), stamp="", problem=error.message))
             return
@@ -69,6 +72,18 @@ class Intake:
                 self._page(*self._waiting.pop(page.id))
         else:
             self._note(file)
+
+    def _whole(self, path: str, seen: Seen | None) -> File | None:
+        """Half a save looks like deletions, so a page that has just shrunk is read until it holds still."""
+        file = self.pages.load(path)
+        for _ in range(MOST_READS):
+            if not (file and seen and seen.page and len(file.data) < seen.size and 0 <= file.age < SETTLE_SECONDS):
+                break
+            time.sleep(SETTLE_SECONDS - file.age)
+            before, file = file, self.pages.load(path)
+            if file and file.data == before.data:
+                break
+        return file
 
     def _predates_a_purge(self, text: str) -> bool:
         ids = [id if id[0] == "e" else fact_of(id) for id in BLOCK_ID.findall(text)] if claimed_id(text) else []

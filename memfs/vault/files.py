@@ -72,13 +72,26 @@ def replace(path: Path, data: bytes, expected: bytes | None) -> bool:
             with suppress(FileNotFoundError):
                 temporary.chmod(stat.S_IMODE(path.stat().st_mode))
             # Checked last, since writing and flushing is the slow part in which a person may save.
-            if read(path) != expected:
+            if read(path) != expected or not _swapped_in(temporary, path, data, expected):
                 return False
-            temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
         sync_folder(path.parent)
         return True
+
+
+def _swapped_in(temporary: Path, path: Path, data: bytes, expected: bytes | None) -> bool:
+    """A save can still come between the last check and the rename. Where files can be exchanged, it is put back."""
+    from memfs.vault.exchange import exchange
+
+    if expected is None or not exchange(temporary, path):
+        temporary.replace(path)
+        return True
+    if read(temporary) == expected:
+        return True
+    if exchange(temporary, path) and read(temporary) != data:
+        temporary.replace(path)  # an even later save
+    return False
 
 
 def temporary_in(folder: Path) -> Path:

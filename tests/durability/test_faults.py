@@ -1,0 +1,98 @@
+import os
+import random
+import resource
+import subprocess
+import sys
+
+import pytest
+from vaults import append, edit, said, sound, texts, tracked
+
+from memfs import MemfsError, Memory
+
+FACT = "The user lives in Graz."
+
+
+@pytest.fixture
+def filled(root):
+    with Memory.init(root) as memory:
+        memory.add([said("I live in Graz.")], session="s")
+        memory.distill()
+    return root
+
+
+@pytest.mark.parametrize("room", [0, 40_000])
+def test_a_full_disk_gives_a_clear_error_and_leaves_the_files_intact(filled, tmp_path, room):
+    (source := tmp_path / "long.md").write_text("A long paragraph about tides.\n\n" * 5000)
+    before = tracked(filled)
+    done = subprocess.run(
+        [sys.executable, "-m", "memfs", "ingest", source, "--vault", filled],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "Cannot" in done.stderr
+    assert {name: data for name, data in tracked(filled).items() if data} == before
+    with Memory(filled) as memory:
+        assert memory.ingest(source).stored
+        sound(memory)
+
+
+def test_a_torn_last_line_spoils_nothing(filled):
+    for log in (*filled.glob("raw/*/*"), *filled.glob("ledger/*")):
+        append(log, '{"v":1,"id":"e-torn","text":"half a li')
+    with Memory(filled) as memory:
+        (id,) = memory.add([said("I am allergic to dust.")], session="s")
+        memory.distill()
+        memory.reindex()
+        assert memory.read(id) == "I am allergic to dust." and len(memory.facts()) == 2
+        assert memory.check().ok and len(memory.check().warnings) == 2
+
+
+@pytest.mark.parametrize(
+    "line", ["[]", '{"v":1}', '{"v":9,"id":"x"}', "\x00\x00", "[" * 100_000, '{"v":1,"id":5,"type":"fact"}']
+)
+def test_a_damaged_line_is_named_and_the_rest_is_read(filled, line):
+    log = next(filled.glob("ledger/*"))
+    log.write_text(f"{line}\n{log.read_text()}")
+    with Memory(filled) as memory:
+        assert texts(memory) == [FACT] and "line 1" in memory.status().problems[0]
+
+
+@pytest.mark.parametrize("damage", ["header", "middle", "truncated", "empty"])
+def test_a_corrupt_index_is_rebuilt(filled, damage):
+    index, before = filled / ".memfs/index.db", tracked(filled)
+    data, noise = index.read_bytes(), random.Random(1).randbytes
+    keep = {"header": 0, "middle": len(data) // 3, "truncated": len(data) // 2, "empty": 0}[damage]
+    index.write_bytes(data[:keep] + (noise(len(data) - keep) if damage in ("header", "middle") else b""))
+    with Memory(filled) as memory:
+        assert "Graz" in memory.recall("where does the user live").text and texts(memory) == [FACT]
+        sound(memory)
+    assert tracked(filled) == before
+
+
+def test_a_read_only_vault_can_be_read_and_refuses_writes(filled):
+    before = tracked(filled)
+    # Root may write anything, unless it gives up that right.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    subprocess.run(["chmod", "-R", "a-w", filled], check=True)
+    try:
+        read, written = (
+            subprocess.run(
+                [*unprivileged, sys.executable, "-m", "memfs", *words], cwd=filled, capture_output=True, text=True
+            )
+            for words in (["recall", "where does the user live"], ["remember", "I row."])
+        )
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", filled], check=True)
+    assert "Graz" in read.stdout and written.returncode == 1 and "read-only" in written.stderr
+    assert tracked(filled) == before
+
+
+def test_a_vault_of_a_newer_format_is_refused_untouched(filled):
+    with Memory(filled) as opened:
+        edit(filled / "memfs.yaml", "format: 1", "format: 20")
+        before = tracked(filled)
+        for attempt in (lambda: Memory.init(filled), lambda: opened.remember("I row.")):
+            with pytest.raises(MemfsError, match="Upgrade memfs"):
+                attempt()
+    assert tracked(filled) == before
