@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memfs.cli.app import JsonOption, VaultOption, app, say, say_json
-from memfs.config import find_vault
+from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json
 
 if TYPE_CHECKING:
     from memfs.recall import Hit, Recall
@@ -37,9 +36,7 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Find what is known about something, dated and with ids to trace."""
-    from memfs.memory import Memory
-
-    with Memory(find_vault(vault)) as memory:
+    with open_memory(vault) as memory:
         result = memory.recall(
             " ".join(query), budget, depth, as_of, known_at,
             since=since, until=until, speaker=speaker, session=session, project=project, layer=layer,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from memfs.facts.doubts import doubts
 from memfs.recall.request import Request
 from memfs.records import Fact
 
@@ -17,6 +18,7 @@ class Beliefs:
     def __init__(self, store: "Store", request: Request) -> None:
         self._store, self._request = store, request
         self._facts: dict[str, Fact | None] = {}
+        self._linked: dict[str, list[Fact]] = {}
         self._latest: dict[str, Fact | None] = {}
 
     def get(self, ids: Iterable[str]) -> list[Fact]:
@@ -47,9 +49,23 @@ class Beliefs:
 
     def challenger(self, fact: Fact) -> Fact | None:
         """The newest current fact that may have replaced this one, where no person has decided."""
-        others = self.get(self._store.index.facts.linked([fact.id])) if fact.key else []
-        newer = [other for other in others if fact.id in other.rivals and other.status == "current"]
+        newer = [other for other in self._on_key(fact) if fact.id in other.rivals and other.status == "current"]
         return max(newer, key=lambda other: (other.valid_from, other.known_from, other.position), default=None)
+
+    def doubted(self, fact: Fact) -> bool:
+        """Whether its key changes so often that, at its age, it has probably gone stale."""
+        now = self._request.as_of or self._request.known_at or self._store.now()
+        return any(doubt.fact.id == fact.id for doubt in doubts(self._on_key(fact), now))
+
+    def corrected(self, fact: Fact) -> bool:
+        """Whether a person changed its words. Then its last quote is of that edit."""
+        last = self._store.index.events.get(fact.spans[-1].source) if fact.edited and len(fact.spans) > 1 else None
+        return bool(last and last.kind == "edit")
+
+    def _on_key(self, fact: Fact) -> list[Fact]:
+        if fact.key and fact.id not in self._linked:
+            self._linked[fact.id] = self.get([fact.id, *sorted(self._store.index.facts.linked([fact.id]))])
+        return self._linked.get(fact.id, [])
 
     def _keep(self, facts: Iterable[Fact]) -> None:
         then = self._request.as_of

@@ -13,6 +13,9 @@ from memfs.index.vectors import Vectors
 from memfs.text.cues import CUES
 
 CARD = np.dtype([*((name, "<" + code) for name, code in FIELDS), ("cues", "u1", (len(CUES),))])
+# Evidence looks different in talk between people, a chat with an assistant, an agent's work, and notes or facts.
+SETTINGS = ("people", "chat", "work", "written")
+PEOPLE, CHAT, WORK, WRITTEN = range(len(SETTINGS))
 BATCH = 50_000
 SAMPLE = 400
 SAMPLE_DOUBT = 30  # with few vectors, their mean would cancel the very thing that is asked for
@@ -39,6 +42,7 @@ class Catalog:
         self.thread = np.zeros(1, np.int32)  # a small number for each conversation or file
         self.before = np.zeros(1, np.int32)  # a part without a neighbour is its own
         self.after = np.zeros(1, np.int32)
+        self.worked = np.zeros(1, bool)  # by thread: whether tools were used in it
         self.signs = np.zeros((0, 1), np.uint64)  # a row for each 64 dimensions
         self.centre: np.ndarray | None = None
         self.speakers: dict[int, str] = {}
@@ -54,6 +58,14 @@ class Catalog:
     @property
     def threads(self) -> int:
         return len(self._threads) + 1
+
+    def settings(self, parts: np.ndarray) -> np.ndarray:
+        """Each part's place in `SETTINGS`."""
+        sort = self["sort"][parts]
+        spoken = (sort <= Sort.SUMMARY) | (sort == Sort.CALL) | (sort == Sort.OUTPUT)
+        return np.select(
+            [~spoken, self.worked[self.thread[parts]], self["named"][parts]], [WRITTEN, WORK, PEOPLE], CHAT
+        )
 
     def catch_up(self, search: Search, vectors: Vectors) -> None:
         """Read what was added or dropped since last time. Call it inside a transaction."""
@@ -117,6 +129,8 @@ class Catalog:
         changed = np.zeros(self.threads, bool)
         changed[self.thread[touched]] = True
         parts = np.flatnonzero(changed[self.thread] & self.alive)
+        self.worked = np.pad(self.worked, (0, self.threads - len(self.worked))) & ~changed
+        self.worked[self.thread[parts[np.isin(self["sort"][parts], (Sort.CALL, Sort.OUTPUT))]]] = True
         parts = parts[np.isin(self["sort"][parts], (Sort.USER, Sort.ASSISTANT, Sort.SUMMARY, Sort.NOTE))]
         parts = parts[np.lexsort((self["position"][parts], self.thread[parts]))]
         self.before[parts] = self.after[parts] = parts

@@ -82,7 +82,7 @@ def _embed_batch(db: Database, embedder: Embedder) -> int:
     distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
     found = measured(embedder, list(distinct), state["origin"])[[distinct[text] for text in texts]]
     words = _new_words(vectors, texts) if embedder.local else []
-    meanings = packed(measured(embedder, words, state["origin"])) if words else np.zeros(0)
+    meanings = packed(measured(embedder, words, state["origin"]) if words else found[:0])
     with db.transaction():
         # After a purge, or a change of model by another process, these must not be stored.
         if search.state()["edition"] == state["edition"]:

@@ -9,49 +9,46 @@ from memfs.recall.keywords import HELD, brevity, share_held
 from memfs.text.cues import CUES
 
 Features = dict[str, np.ndarray]
+OWN, BEFORE, TWO_BEFORE, AFTER, TWO_AFTER = range(5)
 LEADERS = 5
+REACH = 16  # parts between a prompt and the end of its reply
+FADING = 0.9
+SHORT_REPLY = 100
 
 
 class Candidates:
-    """Some parts with their neighbours, and how well each of them matches the query."""
+    """Some parts, and how well each matches the query. Arrays have a row for the parts, then for their neighbours."""
 
     def __init__(self, finding: Finding, parts: np.ndarray, alone: bool = False) -> None:
         catalog, keywords = finding.catalog, finding.keywords
-        self.finding, self.parts, self.alone = finding, parts, alone
-        before, after = (parts, parts) if alone else (catalog.before[parts], catalog.after[parts])
-        further = (parts, parts) if alone else (catalog.before[before], catalog.after[after])
-        # Rows: the part itself, then one and two before, then one and two after.
-        self.around = np.stack([parts, before, further[0], after, further[1]])
+        self.finding, self.parts = finding, parts
+        near = [] if alone else [*walk(catalog.before, parts, 2), *walk(catalog.after, parts, 2)]
+        self.around = np.stack([parts, *near])
         self.strength = keywords.strength[:, self.around].transpose(1, 2, 0) / np.float32(HELD)
         self.short = brevity(catalog["length"][self.around])
-        self.words = (self.strength == 1) @ keywords.weights
+        self.held = (self.strength[OWN] == 1) @ keywords.weights
         self.related = self.strength @ keywords.weights
         self.cosine = np.zeros(self.around.shape, np.float32)
         if meaning := finding.meaning:
             distinct, where = np.unique(self.around, return_inverse=True)
             where, vectors = where.reshape(self.around.shape), meaning.of(distinct)
-            has = catalog.embedded[distinct]
-            self.plain = vectors[where[0]]
-            centred = normalized(vectors - meaning.centre) * has[:, None]
-            self.vectors = centred[where]
+            centred = normalized(vectors - meaning.centre) * catalog.embedded[distinct, None]
+            self.plain, self.vectors = vectors[where[OWN]], centred[where[: AFTER + 1]]
             self.cosine = self.filled((centred @ meaning.topic)[where])
-
-    @property
-    def match(self) -> np.ndarray:
-        """By words and meaning alone, with nothing fitted."""
-        return np.asarray(self.related[0] * self.short[0] + np.maximum(self.cosine[0], 0))
+        # By words and meaning alone, with nothing fitted.
+        self.match = self.related[OWN] * self.short[OWN] + np.maximum(self.cosine[OWN], 0)
 
     def filled(self, cosines: np.ndarray) -> np.ndarray:
         """A part without a vector is taken to be as close as its words suggest."""
-        rows = slice(None) if cosines.ndim == 2 else 0
+        rows = slice(None) if cosines.ndim == 2 else OWN
         guess = 0.05 + 0.5 * self.related[rows] * self.short[rows]
         return np.where(self.finding.catalog.embedded[self.around[rows]], cosines, guess)
 
-    def column(self, name: str, row: int = 0) -> np.ndarray:
-        return self.finding.catalog[name][self.around[row]]  # type: ignore[no-any-return]
+    def column(self, name: str, row: int = OWN) -> np.ndarray:
+        return np.asarray(self.finding.catalog[name][self.around[row]])
 
-    def cue(self, name: str, row: int = 0) -> np.ndarray:
-        return np.log1p(self.column("cues", row)[:, CUES.index(name)].astype(np.float32))
+    def cue(self, name: str, row: int = OWN) -> np.ndarray:
+        return np.log1p(self.finding.catalog["cues"][self.around[row], CUES.index(name)], dtype=np.float32)
 
     def wants(self, what: str) -> float:
         return float(what in self.finding.query.wants)
@@ -63,10 +60,11 @@ class Candidates:
 def features(of: Candidates) -> Features:
     groups = {
         "words": _words(of),
-        "meaning": _meaning(of) if of.finding.meaning else {},
+        "meaning": _meaning(of),
         "neighbours": _neighbours(of),
+        "exchange": _exchange(of),
         "conversation": _conversation(of),
-        "semantic": _semantic(of) if of.finding.meaning else {},
+        "semantic": _semantic(of),
         "causal": _causal(of),
         "speaker": _speaker(of),
         "dates": _dates(of),
@@ -76,140 +74,139 @@ def features(of: Candidates) -> Features:
     return {f"{group}.{name}": values for group, found in groups.items() for name, values in found.items()}
 
 
+def walk(links: np.ndarray, parts: np.ndarray, steps: int) -> np.ndarray:
+    """A row of parts for each step along the links."""
+    return np.stack([parts := links[parts] for _ in range(steps)])
+
+
 def of_best(values: np.ndarray) -> np.ndarray:
     """As a share of the best candidate's own value."""
-    shares: np.ndarray = values / max(float((values[0] if values.ndim == 2 else values).max()), 0.05)
+    shares: np.ndarray = values / max(float((values[OWN] if values.ndim == 2 else values).max()), 0.05)
     return shares
 
 
 def _words(of: Candidates) -> Features:
-    keywords = of.finding.keywords
-    found = {
-        "held": of.words[0],
-        "bm25": of_best(of.words[0] * of.short[0]),
+    keywords, meaning = of.finding.keywords, of.finding.meaning
+    weights = keywords.rarity
+    if meaning and meaning.query.words is not None:
+        # In "what kind of dog", the word "kind" may be rare, but the query is not about it.
+        weights = weights * np.maximum(meaning.query.words @ meaning.query.topic, 0.05)
+    return {
+        "bm25": of_best(of.strength[OWN] @ (weights / weights.sum()) * of.short[OWN]),
         "pairs": share_held(keywords.pairs, of.parts),
         "exact": share_held(keywords.exact, of.parts),
-        "rarest": ((of.strength[0] == 1) * keywords.rarity).max(axis=1, initial=0) / keywords.rarity.max(initial=1),
+        "rarest": ((of.strength[OWN] == 1) * keywords.rarity).max(axis=1) / keywords.rarity.max(),
     }
-    if (meaning := of.finding.meaning) and meaning.query.words is not None:
-        central = keywords.rarity * np.maximum(meaning.query.words @ meaning.query.topic, 0.05)
-        found["related"] = of_best(of.related[0] * of.short[0])
-        found["central"] = of_best(of.strength[0] @ (central / central.sum()) * of.short[0])
-    elif meaning:
-        found["related"] = found["central"] = found["bm25"]
-    return found
 
 
 def _meaning(of: Candidates) -> Features:
-    meaning = of.finding.meaning
-    assert meaning
-    embedded = of.finding.catalog.embedded[of.parts]
-    found = {
-        "topic": of.cosine[0],
-        "topic_of_best": of_best(of.cosine[0]),
-        "whole_query": of.filled(of.vectors[0] @ meaning.text),
-        "with_neighbours": of.filled(
-            normalized(of.vectors[0] + 0.6 * of.vectors[1] + 0.4 * of.vectors[3]) @ meaning.topic
-        ),
-        "commonplace": np.where(embedded, of.plain @ normalized(meaning.centre), 0.4),
-    }
-    if meaning.query.words is None:
-        return found | {"each_word": 0.6 * of.cosine[0], "best_word": of.cosine[0]}
-    each = of.vectors[0] @ meaning.query.words.T
-    return found | {
-        "each_word": np.where(embedded, each @ of.finding.keywords.weights, 0.6 * of.cosine[0]),
-        "best_word": of.filled(each.max(axis=1)),
+    if not (meaning := of.finding.meaning):
+        return {}
+    return {
+        "cosine": of.cosine[OWN],
+        "cosine_of_best": of_best(of.cosine[OWN]),
+        "usual": np.where(of.finding.catalog.embedded[of.parts], of.plain @ normalized(meaning.centre), 0.4),
     }
 
 
 def _neighbours(of: Candidates) -> Features:
-    weights = of.finding.keywords.weights
-    words = of_best(of.related * of.short)
-    asked, asks = of.cue("questions", 1) > 0, of.cue("questions") > 0
-    asked &= of.around[1] != of.parts
-    found = {"answers_question": asked * 1.0}
-    for name, values in (("words", words), ("meaning", of_best(of.cosine)))[: 2 if of.finding.meaning else 1]:
-        found |= {
-            f"{name}_before": values[1],
-            f"{name}_two_before": values[2],
-            f"{name}_after": values[3],
-            f"{name}_two_after": values[4],
-            f"{name}_of_question": values[1] * asked,
-            f"{name}_when_asking": values[0] * asks,
-        }
-    return found | {
-        "words_with_before": of_best(of.strength[:2].max(axis=0) @ weights),
-        "words_all_around": of_best(of.strength.max(axis=0) @ weights),
-        "words_brought_up": np.maximum(of.strength[0] - of.strength[1:3].max(axis=0), 0) @ weights * (not of.alone),
+    weights, strength = of.finding.keywords.weights, of.strength
+    words, follows = of_best(of.related * of.short), of.around[BEFORE] != of.parts
+    asked = follows & (of.cue("questions", BEFORE) > 0)
+    earlier = np.maximum(strength[BEFORE], strength[TWO_BEFORE]) * follows[:, None]
+    found = {
+        "words_of_question": words[BEFORE] * asked,
+        "words_two_before": words[TWO_BEFORE],
+        "words_after": words[AFTER],
+        "words_with_before": of_best(np.maximum(strength[OWN], strength[BEFORE]) @ weights),
+        "words_all_around": of_best(strength.max(axis=0) @ weights),
+        "words_brought_up": np.maximum(strength[OWN] - earlier, 0) @ weights,
+        "short_reply": np.maximum(words[BEFORE] - words[OWN], 0) * (of.column("length") < SHORT_REPLY),
+    }
+    if meaning := of.finding.meaning:
+        cosine, blend = of_best(of.cosine), of.vectors[OWN] + 0.5 * of.vectors[BEFORE] + 0.3 * of.vectors[AFTER]
+        found["meaning_of_question"] = cosine[BEFORE] * asked
+        found["meaning_two_before"] = cosine[TWO_BEFORE]
+        found["meaning_all_around"] = of.filled(normalized(blend) @ meaning.topic)
+    return found
+
+
+def _exchange(of: Candidates) -> Features:
+    """How a reply stands to the prompt that it answers, and to matches further back than its neighbours."""
+    catalog, columns = of.finding.catalog, np.arange(len(of.parts))
+    match = np.zeros(len(catalog), np.float32)
+    match[of.parts] = of_best(of.match) ** 2
+    earlier, later = walk(catalog.before, of.parts, REACH), walk(catalog.after, of.parts, REACH)
+    replies, prompts = of.column("sort") == Sort.ASSISTANT, catalog["sort"][earlier] == Sort.USER
+    prompt = match[earlier[prompts.argmax(axis=0), columns]] * prompts.any(axis=0) * replies
+    following = later[(catalog["doc"][later] != of.column("doc")).argmax(axis=0), columns]
+    # An agent narrates as it works, and sums up in the last message before the person speaks again.
+    final = replies & ((catalog["sort"][following] == Sort.USER) | (catalog["doc"][following] == of.column("doc")))
+    return {
+        "final_reply": final * 1.0,
+        "final_reply_to_match": final * prompt,
+        "asked_for_reply": prompt * of.wants("yours"),
+        "match_earlier": (match[earlier] * FADING ** np.arange(REACH)[:, None] * (earlier != of.parts)).max(axis=0),
     }
 
 
 def _conversation(of: Candidates) -> Features:
     catalog = of.finding.catalog
-    threads = catalog.thread[of.parts]
-    own = of_best(of.related[0] * of.short[0]) + of_best(of.cosine[0])
-    peak = np.zeros(catalog.threads)
-    np.maximum.at(peak, threads, own)
-    people = of.column("named") & (not of.alone)
+    threads, peak = catalog.thread[of.parts], np.zeros(catalog.threads)
+    np.maximum.at(peak, threads, of_best(of.related[OWN] * of.short[OWN]) + of_best(of.cosine[OWN]))
     return {
-        "words": of_best(of.words[0] if of.alone else of.finding.keywords.by_thread()[threads]),
-        "best_turn": own if of.alone else peak[threads],
-        "is_best_turn": (own >= peak[threads]) * (not of.alone),
-        # Between people, news comes first and farewells last.
-        "opening": people * (of.around[2] == of.around[1]),
-        "place": people * np.log1p(np.clip(of.column("position"), 0, 30)),
-        "closing": people * (of.around[4] == of.around[3]),
+        "words": of_best(of.finding.keywords.by_thread()[threads]),
+        "best_turn": peak[threads],
+        "opening": (of.around[TWO_BEFORE] == of.around[BEFORE]) * 1.0,
+        "place": np.log1p(np.clip(of.column("position"), 0, 30)) - 2,
     }
 
 
 def _semantic(of: Candidates) -> Features:
-    first = of_best(of.related[0] * of.short[0]) + of_best(of.cosine[0]) + 0.4 * of.said_by_named()
-    leaders = np.argsort(-first)[:LEADERS]
-    closeness = of.vectors[0] @ of.vectors[0][leaders].T
+    """Closeness to the best matches, which may say in other words what the query asks."""
+    if not of.finding.meaning:
+        return {}
+    leaders = np.argsort(-(of_best(of.match) + 0.2 * of.said_by_named()), kind="stable")[:LEADERS]
+    closeness = of.vectors[OWN] @ of.vectors[OWN][leaders].T
     closeness[leaders, np.arange(len(leaders))] = 0
-    others = np.maximum(len(leaders) - np.isin(np.arange(len(of.parts)), leaders), 1)
-    near = of.filled(closeness.sum(axis=1) / others)
-    return {
-        "near_leaders": near,
-        "near_a_leader": of.filled(closeness.max(axis=1)),
-        "several": near * of.wants("several"),
-    }
+    others = np.full(len(of.parts), len(leaders))
+    others[leaders] = max(len(leaders) - 1, 1)
+    return {"near_leaders": of.filled(closeness.sum(axis=1) / others)}
 
 
 def _causal(of: Candidates) -> Features:
-    gives_reason = (of.cue("reasons") > 0) * of.wants("why")
-    return {"reason": gives_reason, "reason_beside_match": gives_reason * of_best(of.related)[[1, 3]].max(axis=0)}
+    """For "why": a reason that is given in a match, or right beside one."""
+    beside = of_best(of.related)[[OWN, BEFORE, AFTER]].max(axis=0)
+    return {"reason_at_match": (of.cue("reasons") > 0) * of.wants("why") * beside}
 
 
 def _speaker(of: Candidates) -> Features:
-    query = of.finding.query
-    named = of.said_by_named()
-    first = of.column("speaker") == (query.speakers[0] if query.speakers else -1)
+    speakers, named = of.finding.query.speakers, of.said_by_named()
     return {
         "named": named * 1.0,
-        "named_first": first * 1.0,
+        "named_first": (of.column("speaker") == (speakers[0] if speakers else -1)) * 1.0,
         "mentioned": share_held(of.finding.keywords.names, of.parts),
         "named_says_i": named * of.cue("first_person"),
-        "other_says_you": (bool(query.speakers) & ~named) * of.cue("second_person"),
+        "other_says_you": (bool(speakers) & ~named) * of.cue("second_person"),
     }
 
 
 def _dates(of: Candidates) -> Features:
-    late = of.finding.lateness(of.column("time"))
-    brief = any((period.end - period.start).total_seconds() <= 8 * DAY for period in of.finding.query.periods)
-    near = np.exp(-late / TOLD_WITHIN)
-    found = {"within": (late == 0) * 1.0, "near": near, "near_day": near * brief, "side": np.zeros(len(late))}
-    if of.finding.anchor is not None and of.finding.query.anchor:
-        side = np.sign(np.nan_to_num(of.column("time") - of.finding.anchor))
-        found["side"] = -side if of.finding.query.anchor[0] in ("before", "until") else side
-    return found
+    finding, query = of.finding, of.finding.query
+    near = np.exp(-finding.lateness(of.column("time")) / TOLD_WITHIN)
+    brief = any((period.end - period.start).total_seconds() <= 8 * DAY for period in query.periods)
+    side = np.zeros(len(near))
+    if finding.anchor is not None and query.anchor:
+        side = np.sign(np.nan_to_num(of.column("time") - finding.anchor))
+        side *= -1 if query.anchor[0] in ("before", "until") else 1
+    return {"near": near, "near_day": near * brief, "side": side}
 
 
 def _wording(of: Candidates) -> Features:
     dated = of.cue("time_words") > 0
     return {
         "length": np.log(np.clip(of.column("length"), 20, 600) / 200),
-        **{name: of.cue(name) for name in CUES if name != "reasons"},
+        **{name: of.cue(name) for name in ("first_person", "time_words", "names", "code", "questions")},
         "time_for_when": dated * of.wants("when"),
         "time_for_date": dated * float(bool(of.finding.query.periods)),
         "number_for_count": (of.cue("numbers") > 0) * of.wants("count"),
@@ -219,12 +216,12 @@ def _wording(of: Candidates) -> Features:
 
 def _sort(of: Candidates) -> Features:
     sort = of.column("sort")
-    assistant = np.isin(sort, (Sort.ASSISTANT, Sort.SUMMARY))
-    about_user = of.wants("own") * (1 - of.wants("yours")) * (1 - of.wants("shared"))
+    assistant = sort == Sort.ASSISTANT
     return {
         "assistant": assistant * 1.0,
-        "assistant_for_own": assistant * about_user,
+        "assistant_for_own": assistant * of.wants("own") * (1 - of.wants("yours")) * (1 - of.wants("shared")),
+        "asked_for_assistant": assistant * of.wants("yours"),
         "summary": (sort == Sort.SUMMARY) * 1.0,
-        "tool": np.isin(sort, (Sort.CALL, Sort.OUTPUT)) * 1.0,
+        "tool": ((sort == Sort.CALL) | (sort == Sort.OUTPUT)) * 1.0,
         "excerpt": ~of.column("whole") * 1.0,
     }

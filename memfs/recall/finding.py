@@ -10,6 +10,7 @@ from memfs.recall.keywords import Keywords
 from memfs.recall.meaning import Meaning, best
 from memfs.recall.query import Query
 
+FOLLOWED = 8
 DAY = 86_400
 TOLD_WITHIN = 7 * DAY  # people tell of a thing in the days after it
 
@@ -52,6 +53,11 @@ class Finding:
         near = np.concatenate(seeds)
         found += [catalog.before[near], catalog.after[near], catalog.after[catalog.after[near]]]
         found.append(catalog.before[catalog.before[near]])
+        # An agent's answer comes many messages after the words that name the problem.
+        following = np.concatenate([seed[: count // 10] for seed in seeds])
+        following = following[catalog.worked[catalog.thread[following]]]
+        for _ in range(FOLLOWED):
+            found.append(following := catalog.after[following])
         parts = np.unique(np.concatenate(found))
         return np.asarray(parts[among[parts]], np.intp)
 

@@ -46,7 +46,10 @@ class Inquiry:
         self.foreign = scope.elsewhere(finding.catalog, project) if project else None
 
     def run(self) -> Recall:
-        ranked = self.rank()
+        return self.conclude(self.gather())
+
+    def conclude(self, gathered: ranking.Gathered | None) -> Recall:
+        ranked = self.rank(gathered) if gathered else None
         relevance = self._relevance(ranked) if ranked else 0.0
         if not ranked or relevance < RELEVANT:
             return self._nothing("nothing matches well enough")
@@ -64,7 +67,7 @@ class Inquiry:
             self.steps.append(Decision("stop", full if left_out else "every match is shown"))
         return Recall(text, hits, self.steps)
 
-    def rank(self) -> ranking.Ranking | None:
+    def gather(self) -> ranking.Gathered | None:
         """Facts are ranked through their sources, so raw text is scored even where only facts are to be shown."""
         finding, catalog = self.finding, self.finding.catalog
         matches = ranking.matching_facts(self.search, finding, self.allowed)
@@ -80,16 +83,22 @@ class Inquiry:
         searched = {*self.layers, *(("event",) if "fact" in self.layers else ())} - {"fact"}
         among = self.allowed & scope.in_layers(catalog, searched)
         seeds = {part: match for part, match in seeds.items() if among[part] or "fact" in self.layers}
-        ranked = ranking.rank(finding, among, seeds, self.model, max(CANDIDATES, self.width // 2), self.foreign)
+        gathered = ranking.gather(finding, among, seeds, max(CANDIDATES, self.width // 2), self.foreign)
         how = "words and meaning" if finding.meaning else "words alone"
         self.steps += [Decision("dates", words) for words in dict.fromkeys(p.words for p in finding.query.periods)]
-        self.steps.append(Decision("search", f"{counted(len(ranked.shares) if ranked else 0, 'candidate')}, by {how}"))
-        return ranked
+        self.steps.append(
+            Decision("search", f"{counted(len(gathered.parts) if gathered else 0, 'candidate')}, by {how}")
+        )
+        return gathered and replace(gathered, facts=tuple(matches))
+
+    def rank(self, gathered: ranking.Gathered) -> ranking.Ranking:
+        self.leads.of_facts(self.beliefs.get(gathered.facts))
+        return ranking.rank(self.finding, gathered, self.model, self.foreign)
 
     def follow_links(self) -> None:
         query, raw = self.finding.query, self.request.depth == "raw"
         standing.mark(self.leads, self.beliefs, query, quote_retracted=raw)
-        if "entity" not in self.model.off:
+        if self.model.follows_entities:
             among = self.allowed & scope.in_layers(self.finding.catalog, self.layers)
             seeds = [lead for lead in self.shown() if not any(fact.doc.layer in self.layers for fact in lead.citing)]
             known = set(self.leads.texts)
@@ -115,11 +124,11 @@ class Inquiry:
         return router.route(leads, packer.cost, request.budget, self.model, self.steps)
 
     def _relevance(self, ranked: ranking.Ranking) -> float:
-        values = ranking.relevance_features(ranked)
+        values = ranking.relevance_features(self.finding, ranked)
         relevance = chance(self.model.relevance, values)
         # A verbatim identifier or a named day is relevant whatever else the query says.
-        if ranked.features["words.exact"].max() == 1 or (
-            ranked.features["dates.within"].any() and values["words"] < 1.7
+        if ranked.of.features["words.exact"].max() == 1 or (
+            ranked.of.features["dates.near"].max() == 1 and values["words"] < 1.7
         ):
             relevance = max(relevance, 0.5)
         self.steps.append(Decision("relevance", "is anything about this known?", relevance))

@@ -9,22 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
+from memfs.recall.catalog import SETTINGS
+
 Weights = Mapping[str, float]
+WEIGHTS_FILE = Path(__file__).parent / "weights.json"
+WEIGHT_SETS = {True: "with vectors", False: "keywords only"}
 
 
 @dataclass(frozen=True)
 class Model:
-    ranker: Weights  # which raw text holds the answer?
+    ranker: Mapping[str, Weights]  # which text holds the answer? A set of weights for each setting
     facts: Weights  # does this fact hold it?
     relevance: Weights  # is anything about the query known at all?
     sufficiency: Weights  # do the facts make raw text needless?
-    off: frozenset[str] = frozenset()  # links that are not followed; an ablation sets this
+    follows_entities: bool = True
 
 
 @cache
 def fitted(vectors: bool) -> Model:
-    sets = json.loads((Path(__file__).parent / "weights.json").read_text(encoding="utf-8"))
-    return Model(**sets["with vectors" if vectors else "keywords only"])
+    return Model(**json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))[WEIGHT_SETS[vectors]])
 
 
 def chance(weights: Weights, values: Mapping[str, float]) -> float:
@@ -32,11 +35,12 @@ def chance(weights: Weights, values: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-max(total, -50)))
 
 
-def by_group(weights: Weights, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Each group's part of every candidate's score."""
-    groups: dict[str, np.ndarray] = {}
-    for name, column in values.items():
-        if weight := weights.get(name):
-            group = name.partition(".")[0]
-            groups[group] = groups.get(group, 0) + weight * column
+def by_group(model: Model, settings: np.ndarray, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Each group's part of every candidate's score. The bias puts all settings on one scale."""
+    names = ["bias", *values]
+    weights = np.array([[model.ranker[setting].get(name, 0.0) for setting in SETTINGS] for name in names])
+    groups = {"setting": weights[0][settings]}
+    for name, row in zip(names[1:], weights[1:], strict=True):
+        group = name.partition(".")[0]
+        groups[group] = groups.get(group, 0) + row[settings] * values[name]
     return groups

@@ -25,11 +25,9 @@ WANTS = {
     "count": r"\bhow (?:many|much|often|old|long)\b",
     "name": r"\b(?:who|whom|where|which|name|names|called)\b",
     "own": r"\b(?:i|my|me)\b",
-    "yours": r"\b(?:you|your)\b",
+    "yours": r"(?<!\bcan )(?<!\bdo )(?<!\bcould )(?<!\bwould )\byou\b|\b(?:your|assistant)\b",
     "shared": r"\b(?:we|our|us)\b",
     "past": r"\b(?:used to|(?:previous|former|original)(?:ly)?|before|earlier|first|history|change[ds]?|did|was)\b",
-    "several": r"^\W*(?:what|which)(?: \w+){0,3} \w{2,}[^s\W]s (?:has|have|do|does|did|are|were)\b"
-    r"|^\W*what (?:are|were)\b|\bhow many\b|\bboth\b",
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from memfs.index.cards import Sort
 from memfs.index.search import Search
 from memfs.recall.beliefs import Beliefs
-from memfs.recall.features import Candidates, Features, features, of_best
+from memfs.recall.features import OWN, Candidates, Features, features, of_best
 from memfs.recall.finding import Finding
 from memfs.recall.leads import Lead, Leads
 from memfs.recall.model import Model, by_group, chance
@@ -21,31 +21,51 @@ ANOTHER_PROJECT = -3.0
 
 
 @dataclass(frozen=True)
-class Ranking:
-    candidates: Candidates
+class Gathered:
+    """The candidates and all that is known of them, before any weight is applied."""
+
+    parts: np.ndarray
     features: Features
+    tied: np.ndarray  # whether anything at all ties it to the query
+    absolute: Features  # matches that are not relative to the best one's
+    facts: tuple[str, ...] = ()  # the ids of the facts that matched
+
+
+@dataclass(frozen=True)
+class Ranking:
+    of: Gathered
     groups: dict[str, np.ndarray]
     shares: np.ndarray
 
 
-def rank(
-    finding: Finding, among: np.ndarray, seeds: dict[int, float], model: Model, count: int, foreign: np.ndarray | None
-) -> Ranking | None:
-    """Score the candidates. `seeds` are parts that matching facts cite, and how well those facts match."""
+def gather(
+    finding: Finding, among: np.ndarray, seeds: dict[int, float], count: int, foreign: np.ndarray | None
+) -> Gathered | None:
+    """`seeds` are parts that matching facts cite, and how well those facts match."""
     found = [np.array(list(seeds), np.intp), finding.candidates(among if foreign is None else among & ~foreign, count)]
     if foreign is not None:
         found.append(finding.candidates(among & foreign, count // 8))
     parts = np.unique(np.concatenate(found))
     if not len(parts):
         return None
-    candidates = Candidates(finding, parts)
-    values = features(candidates) | {"provenance.fact": np.array([seeds.get(part, 0.0) for part in parts.tolist()])}
-    groups = by_group(model.ranker, values)
+    of = Candidates(finding, parts)
+    values = features(of) | {"provenance.fact": np.array([seeds.get(part, 0.0) for part in parts.tolist()])}
+    tied = (of.related.max(axis=0) > 0) | (of.cosine[OWN] > FAINTEST_COSINE)
+    for name in ("words.exact", "speaker.named", "provenance.fact", "dates.near"):
+        tied |= values[name] > 0.3
+    absolute = {"held": of.held * np.minimum(of.short[OWN], 1), "related": of.related[OWN]}
+    if finding.meaning:
+        absolute["cosine"] = of.filled(of.plain @ finding.meaning.query.text)
+    return Gathered(parts, values, tied, absolute)
+
+
+def rank(finding: Finding, gathered: Gathered, model: Model, foreign: np.ndarray | None) -> Ranking:
+    groups = by_group(model, finding.catalog.settings(gathered.parts), gathered.features)
     if foreign is not None:
-        groups["project"] = ANOTHER_PROJECT * foreign[parts]
+        groups["project"] = ANOTHER_PROJECT * foreign[gathered.parts]
     scores = np.sum(list(groups.values()), axis=0)
     odds = np.exp(scores - scores.max())
-    return Ranking(candidates, values, groups, odds / odds.sum())
+    return Ranking(gathered, groups, odds / odds.sum())
 
 
 def matching_facts(search: Search, finding: Finding, allowed: np.ndarray) -> dict[str, float]:
@@ -66,11 +86,8 @@ def stands_alone(fact: Fact) -> bool:
 
 def take_leads(ranking: Ranking, leads: Leads, count: int) -> None:
     """Make leads of the best candidates, but for those that nothing ties to the query."""
-    of = ranking.candidates
-    tied = (of.related.max(axis=0) > 0) | (of.cosine[0] > FAINTEST_COSINE)
-    for name in ("words.exact", "speaker.named", "provenance.fact", "dates.within"):
-        tied |= ranking.features[name] > 0
-    order = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if tied[at]][:count]
+    of = ranking.of
+    order = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if of.tied[at]][:count]
     facts = {lead.part: lead for lead in leads.facts.values()}
     leads.of_parts(part for part in of.parts[order].tolist() if part not in facts)
     above = {group: (values - values.mean()).round(2).tolist() for group, values in ranking.groups.items()}
@@ -91,7 +108,8 @@ def fact_features(
     sources: dict[Lead, Lead] = {}
     for lead in leads.of_facts(beliefs.citing(by_id)):
         assert lead.fact
-        for text in (text for id in lead.fact.sources for text in by_id.get(id, ()) if text.spans_of(lead.fact)):
+        cited = (text for id in lead.fact.sources if id in by_id for text in by_id[id])
+        for text in (text for text in cited if text.spans_of(lead.fact)):
             text.citing.append(lead)
             sources[lead] = max(text, sources.get(lead, text), key=lambda source: source.share)
     if not sources:
@@ -128,18 +146,11 @@ def share_with_facts(found: dict[Lead, tuple[Lead, dict[str, float]]], model: Mo
         lead.why = lead.why or source.why
 
 
-def relevance_features(ranking: Ranking) -> dict[str, float]:
+def relevance_features(finding: Finding, ranking: Ranking) -> dict[str, float]:
     """How well the best few match in absolute terms, which their shares cannot show."""
-    of, best = ranking.candidates, np.argsort(-ranking.shares)[:10]
-    values = {
-        "held": float((of.words[0] * np.minimum(of.short[0], 1))[best].max()),
-        "related": float(of.related[0][best].max()),
-        "any_word": float(of.words[0].max() > 0),
-        "named": float(bool(of.finding.query.speakers)),
-        "personal": float(not of.finding.query.wants.isdisjoint(("own", "shared"))),
-        "words": math.log(len(of.finding.query.words)),
-        "size": math.log(min(of.finding.keywords.total, 20_000) + 1),
+    query, best = finding.query, np.argsort(-ranking.shares)[:10]
+    return {name: float(values[best].max()) for name, values in ranking.of.absolute.items()} | {
+        "named": float(bool(query.speakers)),
+        "personal": float(not query.wants.isdisjoint(("own", "shared"))),
+        "words": math.log(len(query.words)),
     }
-    if meaning := of.finding.meaning:
-        values["cosine"] = float(of.filled(of.plain @ meaning.query.text)[best].max())
-    return values

@@ -19,7 +19,7 @@ from memfs.text.times import When, moment_of
 
 if TYPE_CHECKING:
     from memfs.recall.catalog import Catalog
-    from memfs.recall.inquiry import Inquiry
+    from memfs.recall.finding import Finding
     from memfs.recall.meaning import QueryVectors
     from memfs.recall.query import Query
     from memfs.store import Store
@@ -53,8 +53,11 @@ class Recaller:
         if not any(character.isalnum() for character in query):
             fits = request.count_tokens(NOTHING) <= budget
             return Recall(NOTHING if fits else "", [], [Decision("stop", "the query holds no word")])
-        with self._inquiry(request) as inquiry:
-            return inquiry.run()
+        from memfs.recall.inquiry import Inquiry
+        from memfs.recall.model import fitted
+
+        with self._finding(request) as finding:
+            return Inquiry(self._store, request, finding, fitted(bool(finding.meaning))).run()
 
     def embed(self, progress: Callable[[int, int], None] | None = None) -> int:
         """Bring vectors up to date, and return how many were made. `progress` is told how many of how many."""
@@ -80,12 +83,10 @@ class Recaller:
         }
 
     @contextmanager
-    def _inquiry(self, request: Request) -> Iterator["Inquiry"]:
+    def _finding(self, request: Request) -> Iterator["Finding"]:
         from memfs.recall.finding import Finding
-        from memfs.recall.inquiry import Inquiry
         from memfs.recall.keywords import Keywords
         from memfs.recall.meaning import Meaning
-        from memfs.recall.model import fitted
         from memfs.recall.query import parse
 
         db = self._store.index.db
@@ -100,7 +101,7 @@ class Recaller:
                 Meaning(Vectors(db), catalog, vectors) if vectors and later["edition"] == state["edition"] else None
             )
             keywords = Keywords(Search(db), catalog, query, meaning.query.words if meaning else None)
-            yield Inquiry(self._store, request, Finding(query, catalog, keywords, meaning), fitted(bool(meaning)))
+            yield Finding(query, catalog, keywords, meaning)
 
     def _caught_up(self, search: Search, vectors: Vectors) -> tuple["Catalog", dict[str, Any]]:
         from memfs.recall.catalog import Catalog

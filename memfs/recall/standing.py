@@ -10,7 +10,6 @@ from memfs.recall.words import plain_words
 from memfs.records import Fact
 from memfs.text.ids import short
 from memfs.text.times import day, moment_of
-from memfs.text.tokens import one_line
 
 OUTDATED_KEEPS = 0.4
 RETRACTED_KEEPS = 0.1
@@ -44,6 +43,8 @@ def mark_fact(lead: Lead, leads: Leads, beliefs: Beliefs, query: Query, challeng
         newer = None if _asked_about(fact, query) else beliefs.latest(fact)
     elif challenge and (newer := beliefs.challenger(fact)):
         lead.note = "may have been replaced"
+    elif challenge and beliefs.doubted(fact):
+        lead.note = "may be out of date"
     for ahead in leads.of_facts([newer] if newer else []):
         _put_ahead(ahead, lead, query)
         return ahead
@@ -59,13 +60,13 @@ def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, qu
             text.status = "outdated"
             notes.append(("partly " if others else "") + _outdated(fact))
             newer = None if _asked_about(fact, query) else beliefs.latest(fact)
-        elif fact.status == "current" and _reworded(fact):
+        elif fact.status == "current" and beliefs.corrected(fact):
             text.status, newer = "corrected", fact
             notes.append(f"corrected: see {short(fact.id)}" if own else "corrected")
         else:
             continue
         if newer and own and own.about:
-            quotes = [] if _reworded(newer) else leads.of_parts(leads.source_parts([newer]).values())
+            quotes = [] if beliefs.corrected(newer) else leads.of_parts(leads.source_parts([newer]).values())
             share = text.share
             for ahead in (*quotes, *leads.of_facts([newer])):
                 if ahead is not text:
@@ -98,11 +99,6 @@ def _put_ahead(new: Lead, old: Lead, query: Query) -> None:
     new.share = max(new.share, old.share * JUST_AHEAD)
     if old.status != "current" and "past" not in query.wants:
         old.share *= OUTDATED_KEEPS
-
-
-def _reworded(fact: Fact) -> bool:
-    """Whether a person changed its words. What a person stated in the first place counts as edited too."""
-    return fact.edited and (fact.origin != "person" or one_line(fact.spans[0].quote) != fact.text)
 
 
 def _outdated(fact: Fact) -> str:

@@ -11,16 +11,14 @@ WORDS = {
     "time_words": f"yesterday today tonight tomorrow ago last next recently since week weeks weekend month months year "
     f"years day days night morning summer winter spring autumn {MONTHS} {WEEKDAYS}",
     "numbers": "two three four five six seven eight nine ten eleven twelve twice once dozen hundred thousand",
-    "reasons": "because cause caused causes reason why since so therefore due",
+    "reasons": "because cause caused causes reason why therefore due",
 }
-CUE_OF = {word: cue for cue, words in WORDS.items() for word in words.split()} | {"since": "time_words"}
+CUE_OF = {word: cue for cue, words in WORDS.items() for word in words.split()}
 PATTERNS = {
     "numbers": re.compile(r"\b\d+"),
     "names": re.compile(r"(?<=[a-z] )[A-Z][a-z]|[\"“]\w"),
-    "past": re.compile(r"\b(?:[a-z]{2,20}ed|was|were|had|did|went|got|made|took|saw|came|began|met)\b"),
     "code": re.compile(r"`[^`\n]{1,80}`"),
     "questions": re.compile(r"[?？]"),
-    "exclamations": re.compile(r"[!！]"),
 }
 CUES = tuple(dict.fromkeys([*WORDS, *PATTERNS]))
 

@@ -1,0 +1,220 @@
+"""Fitting recall's four linear parts. Each is fitted on the output of those before it."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+from recall_sets import FOLDS
+
+from memfs.recall import ranking, router
+from memfs.recall.catalog import SETTINGS
+from memfs.recall.inquiry import RELEVANT, Inquiry
+from memfs.recall.keywords import Keywords
+from memfs.recall.model import Model
+from memfs.recall.packing import Packer
+from memfs.recall.request import Request
+
+MATCHING = ("words", "meaning", "semantic", "dates", "provenance")
+CONTEXT = ("neighbours", "conversation")
+FOR_ANSWER = ("wording.time_for", "wording.number_for", "wording.name_for", "causal")
+# For each setting, the sets that teach it and the features that it may use. In the chat set every labelled turn
+# was cut from its conversation, so a feature of context would learn that, and none is fitted on it.
+TAUGHT_BY = {
+    "people": (("locomo",), (*MATCHING, *CONTEXT, "speaker", "wording", "causal")),
+    "chat": (("chat",), (*MATCHING, "wording", "sort", "causal")),
+    "work": (("coding",), (*MATCHING, *CONTEXT, "exchange", "speaker", "wording", "sort", "causal")),
+    "written": (("chat", "locomo"), (*MATCHING, *FOR_ANSWER, "speaker.named", "speaker.mentioned")),
+}
+# The sets hold too few cases of these, so they are chosen, not fitted.
+CHOSEN = {"words.exact": 2.5, "dates.side": 0.7, "neighbours.short_reply": 0, "exchange.asked_for_reply": 0}
+CHOSEN |= {"sort.asked_for_assistant": 0, "speaker.mentioned": 0}
+CHOSEN_IN = {
+    "chat": {"neighbours.short_reply": 2.5, "exchange.asked_for_reply": 2.0, "sort.asked_for_assistant": 2.0},
+    "written": {"speaker.mentioned": 2.0},
+}
+SHRINK = 30.0
+KEPT_RELEVANT = 0.997
+BLANK = Model({setting: {} for setting in SETTINGS}, {"bias": 0}, {"bias": 9}, {"bias": -9})
+
+
+class Case:
+    """A question with what does not depend on any weight: its query's vectors, and its candidates' features."""
+
+    def __init__(self, question, vectors):
+        self.question, self._gathered = question, {}
+        with question.corpus.memory._recaller._finding(Request(query=question.text)) as self.finding:
+            if vectors and not self.finding.meaning:
+                raise SystemExit("This needs the embedder. Unset MEMFS_EMBEDDER.")
+        if not vectors:
+            keywords = Keywords(self._inquiry(BLANK).search, self.finding.catalog, self.finding.query, None)
+            self.finding = replace(self.finding, meaning=None, keywords=keywords)
+        self.labels = np.zeros(0)
+        if question.kind != "unrelated" and (gathered := self.gathered(depth="raw")):
+            parts = self._inquiry(BLANK).search.parts(numbers := gathered.parts.tolist())
+            docs = (parts[number].doc for number in numbers)
+            self.labels = np.array([question.is_evidence(doc.id, doc.text) for doc in docs], np.float32)
+            self.names, self.values = tuple(gathered.features), np.array([*gathered.features.values()], np.float32).T
+
+    def gathered(self, depth="auto", budget=1000):
+        if (depth, budget) not in self._gathered:
+            self._gathered[depth, budget] = self._inquiry(BLANK, depth=depth, budget=budget).gather()
+        return self._gathered[depth, budget]
+
+    def ranked(self, model):
+        inquiry, gathered = self._inquiry(model, depth="auto"), self.gathered()
+        return inquiry, gathered and inquiry.rank(gathered)
+
+    def recall(self, model, **request):
+        """The same search as a recall makes, under other weights."""
+        return self._inquiry(model, **request).conclude(self.gathered(**request))
+
+    def _inquiry(self, model, **request):
+        store = self.question.corpus.memory._store
+        return Inquiry(store, Request(query=self.question.text, **request), self.finding, model)
+
+
+def newton(start, loss_at, step_at):
+    weights, loss = start, loss_at(start)
+    for _ in range(25):
+        step = step_at(weights)
+        while (tried := loss_at(weights + step)) > loss and np.abs(step).max() > 1e-4:
+            step /= 2
+        weights, gain, loss = weights + step, loss - tried, tried
+        if gain < 0.2:
+            break
+    return weights
+
+
+def listwise(lists, prior):
+    """Weights under which a softmax over each list of candidates favours its evidence, drawn toward `prior`."""
+    sizes = np.array([len(labels) for _, labels in lists])
+    starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(lists)), sizes)
+    values, target = np.concatenate([v for v, _ in lists]), np.concatenate([y / y.sum() for _, y in lists])
+    values -= (np.add.reduceat(values, starts) / sizes[:, None].astype(np.float32))[owner]
+    scale = np.maximum(values.std(axis=0), 0.15)
+    values, prior = values / scale, (prior * scale).astype(np.float32)
+
+    def log_shares(weights):
+        scores = values @ weights
+        scores -= np.maximum.reduceat(scores, starts)[owner]
+        return scores - np.log(np.add.reduceat(np.exp(scores), starts))[owner]
+
+    def step(weights):
+        weighted = values * (shares := np.exp(log_shares(weights)))[:, None]
+        means = np.add.reduceat(weighted, starts)
+        curvature = weighted.T @ values - means.T @ means + SHRINK * np.eye(len(weights), dtype=np.float32)
+        return np.linalg.solve(curvature, values.T @ (target - shares) - SHRINK * (weights - prior))
+
+    return newton(prior, lambda w: SHRINK / 2 * (w - prior) @ (w - prior) - target @ log_shares(w), step) / scale
+
+
+def logistic(examples):
+    """Weights by name, from pairs of named values and a label between 0 and 1."""
+    names = ["bias", *examples[0][0]]
+    values = np.array([[1, *found.values()] for found, _ in examples])
+    labels, shrink = np.array([label for _, label in examples]), 0.1
+
+    def step(weights):
+        chances = 1 / (1 + np.exp(-values @ weights))
+        curvature = (values.T * chances * (1 - chances)) @ values + shrink * np.eye(len(names))
+        return np.linalg.solve(curvature, values.T @ (labels - chances) - shrink * weights)
+
+    def loss(weights):
+        return (np.logaddexp(0, values @ weights) - labels * (values @ weights)).sum() + shrink / 2 * weights @ weights
+
+    return {name: round(float(w), 2) for name, w in zip(names, newton(np.zeros(len(names)), loss, step), strict=True)}
+
+
+def fit_ranker(cases, without=()):
+    """First one set of weights for all settings, then each setting's own, drawn toward those."""
+    cases = [case for case in cases if case.labels.any()]
+    names = cases[0].names
+    free = np.array([name not in CHOSEN and not name.startswith(without) for name in names])
+    used = {s: free & [name.startswith(allowed) for name in names] for s, (_, allowed) in TAUGHT_BY.items()}
+    taught = {s: [case for case in cases if case.question.corpus.name in sets] for s, (sets, _) in TAUGHT_BY.items()}
+    pooled = [(case.values * used[s], case.labels) for s in SETTINGS if s != "written" for case in taught[s]]
+    shared, ranker = listwise(pooled, np.zeros(len(names))), {}
+    for setting, columns in used.items():
+        lists = [(case.values[:, columns], case.labels) for case in taught[setting]]
+        if setting == "written":  # it has no turns of an assistant to tell from the person's
+            own = [case.values[:, names.index("sort.assistant")] == 0 for case in taught[setting]]
+            lists = [(v[rows], y[rows]) for (v, y), rows in zip(lists, own, strict=True) if y[rows].any()]
+        weights = listwise(lists, shared[columns])
+        # No list mixes settings, so their scales are aligned afterwards: a list's total odds are alike in each.
+        bias = -np.median([np.logaddexp.reduce(values @ weights) for values, _ in lists])
+        found = {"bias": bias} | dict(zip(np.array(names)[columns].tolist(), weights, strict=True))
+        found |= {n: w for n, w in (CHOSEN | CHOSEN_IN.get(setting, {})).items() if not n.startswith(without)}
+        ranker[setting] = {name: round(float(weight), 2) for name, weight in found.items() if abs(weight) >= 0.005}
+    return ranker
+
+
+def _with_leads(case, model):
+    inquiry, ranked = case.ranked(model)
+    if ranked:
+        ranking.take_leads(ranked, inquiry.leads, inquiry.width)
+    return inquiry, ranking.fact_features(inquiry.finding, inquiry.leads, inquiry.beliefs)
+
+
+def fact_examples(case, model):
+    question = case.question
+    for lead, (source, values) in _with_leads(case, model)[1].items():
+        if (held := question.answer_in(lead.doc.text)) is not None:
+            cited = not question.evidence or source.doc.id in question.evidence
+            yield values, held * cited
+
+
+def sufficiency_examples(case, model):
+    """Facts suffice where they hold as much of the answer as the best raw text would."""
+    inquiry, found = _with_leads(case, model)
+    ranking.share_with_facts(found, model)
+    leads, cost = inquiry.shown(), Packer((), inquiry.request.count_tokens, 1).cost
+    compact = router.worthwhile(filter(router.is_compact, leads), cost, router.PRICE / inquiry.request.budget)
+    raw = [lead for lead in leads if not router.is_compact(lead)][:15]
+    held = [case.question.answer_in(" ".join(lead.doc.text for lead in some)) for some in (compact, raw)]
+    if compact and held[1]:
+        yield router.sufficiency_features(leads, compact), float(held[0] >= held[1])
+
+
+def strangers(questions, vectors):
+    """Each corpus with questions from the sets least like it, as cases that must find nothing."""
+    unlike = {
+        "locomo": ("coding", "statements"),
+        "chat": ("coding", "statements"),
+        "coding": ("locomo", "chat", "statements"),
+    }
+    corpora = list(dict.fromkeys(question.corpus for question in questions))
+    chooser = random.Random(1)
+    for name, others in unlike.items():
+        own = [corpus for corpus in corpora if corpus.name == name]
+        for question in chooser.sample([q for q in questions if q.corpus.name in others], 120):
+            yield Case(replace(question, corpus=chooser.choice(own), kind="unrelated"), vectors)
+
+
+def relevance_examples(case, model):
+    if ranked := case.ranked(model)[1]:
+        yield ranking.relevance_features(case.finding, ranked), float(case.question.kind != "unrelated")
+
+
+def fit_relevance(examples):
+    """Missing what is known costs far more than noise does, so the bias is set by the known questions alone."""
+    weights = logistic(examples)
+    known = [sum(weights[name] * value for name, value in values.items()) for values, label in examples if label]
+    return weights | {
+        "bias": round(float(np.log(RELEVANT / (1 - RELEVANT)) - np.quantile(known, 1 - KEPT_RELEVANT)), 2)
+    }
+
+
+def fit_folds(cases, unrelated):
+    """A model for each fold, fitted on the other folds, and last a model fitted on all."""
+    cases = [case for case in cases if case.question.corpus.name != "statements"]
+    folds = range(FOLDS + 1)
+    models = [replace(BLANK, ranker=fit_ranker([c for c in cases if c.question.fold != fold])) for fold in folds]
+    stages = (
+        ("facts", fact_examples, cases, logistic),
+        ("sufficiency", sufficiency_examples, cases, logistic),
+        ("relevance", relevance_examples, cases + unrelated, fit_relevance),
+    )
+    for part, examples_of, some, fit in stages:
+        examples = [(c.question.fold, found) for c in some for found in examples_of(c, models[c.question.fold])]
+        models = [replace(models[f], **{part: fit([found for fold, found in examples if fold != f])}) for f in folds]
+    return models
