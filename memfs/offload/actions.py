@@ -110,7 +110,12 @@ def _shell(command: str) -> Action:
     files = [file for activity, files in parts if activity == top for file in files]
     files = PATCHED.findall(command[:200_000]) or edited or files if top == "edit" else files
     files = [file for file in files if not file.endswith((".patch", ".diff"))] or files
-    summary, change = re.sub(r"^cd [^\s;&]+ ?(?:&&|;) ?", "", " ".join(lines.split())), ""
+    summary, change = (
+        re.sub(
+            r"^cd [^\s;&]+ ?(?:&&|;) ?", "", " ".join(lines.replace("\\\n", "").strip().replace("\n", "; ").split())
+        ),
+        "",
+    )
     if top == "edit" and files and (lines != command or len(summary) > 100):
         summary = "edit " + ", ".join(dict.fromkeys(map(_tail_of, files)))
         change = _change({"input": command})

@@ -14,7 +14,7 @@ PHASES_ON_PAGE = 8
 MARKS = {"plain": "→ ", "passed": "✓ ", "failed": "✗ "}
 # Mermaid reads Markdown, HTML, maths, icons and its own directives inside a quoted label.
 UNSAFE = re.compile(
-    r"[\"#&<>`\\*$%~\[\]]|(?<![^\W_])_|_(?![^\W_])|(?<=\bfa):|(?<=\bfa[a-z]):|:(?=//)|(?<=www)\.|@"
+    r"[\"#&<>`\\*$%~\[\]]|(?<![^\W_])_|_(?![^\W_])|:(?=fa-|//)|(?<=www)\.|@"
     r"|(?<=direction) "
 )
 STYLES = {
@@ -96,13 +96,13 @@ def _extent(phase: Phase) -> str:
 
 def _asides(phase: Phase, findings: Sequence[Finding]) -> list[tuple[str, str, str]]:
     asides = []
-    if phase.state != "failed" and phase.setbacks:
-        step = phase.setbacks[-1]
+    told = phase.verdict.outcome[:40] if phase.verdict and phase.verdict.failed else None
+    for step in [step for step in phase.setbacks if step.outcome[:40] != told][-1:]:
         asides.append(("failed", f"✗ Step {step.number}: {clip(step.outcome or step.summary, 80)}", step.node_id))
     within = {step.node_id for step in phase.steps}
     if own := [finding for finding in findings if finding.node_id in within]:
         more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
         asides.append(("found", f"Found: {clip(own[-1].text, 120)}{more}", own[-1].node_id or ""))
-    elif step_ := phase.learned:
-        asides.append(("found", f"The agent said: {clip(step_.learned, 120)}", step_.node_id))
+    elif stated := phase.learned:
+        asides.append(("found", f"The agent said: {clip(stated.learned, 120)}", stated.node_id))
     return asides

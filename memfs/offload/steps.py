@@ -13,6 +13,7 @@ from memfs.text.tokens import clip
 
 EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
 EXCEPTION = re.compile(r"(?:E {2,8})?[\w.]{0,80}(?:Error|Exception)\b(?::|$)")
+TIMED_OUT = re.compile(r"^(?:Error: )?(?:the )?command timed out|timed out and (?:has been|was) killed", re.I)
 TAG_LINE = re.compile(r"</?\w{1,30}>(?:\d{1,3}</\w{1,30}>)?")
 TAG = re.compile(r"</?[a-z][\w-]{0,40}>")
 LABEL = re.compile(r"\A\s*[A-Z]{4,12}: ")
@@ -140,10 +141,17 @@ def _outcome(text: str, reported: bool, activity: Activity) -> tuple[bool, str]:
     tally = tally_of(lines)
     raised = next((line for line in reversed(lines) if EXCEPTION.match(line)), "")
     crashed = bool(raised) and not tally and raised in lines[-2:]
+    timed_out = next((line for line in (*lines[:30], *lines[-3:]) if TIMED_OUT.search(line)), "") if not code else ""
+    if timed_out and not tally:
+        return True, timed_out
     failed = failed or crashed or bool(activity != "edit" and FAILING.search(tally))
     if not failed:
         return False, tally or (lines[-1] if lines and activity in ("run", "check") else "")
-    cause = (raised or next((line for line in lines if is_trouble(line)), "")).removeprefix("E ").strip()
+    cause = (
+        (raised or next((x for x in lines if is_trouble(x) and not x.startswith("Traceback")), ""))
+        .removeprefix("E ")
+        .strip()
+    )
     if not cause and not tally:
         cause = next((line for line in reversed(lines) if not EXIT_CODE.search(line)), code[0] if code else "")
     return True, "; ".join(dict.fromkeys(filter(None, (clip(cause, 110), tally))))

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from memfs.offload.skim import CUES
@@ -32,22 +32,24 @@ class Phase:
 
     @property
     def title(self) -> str:
-        edited, tried = self._files("edit"), [step for step in self.steps if step.activity in TRIES]
+        edited = self._files("edit")
         shipped = [step for step in self.steps if step.activity == "ship" and not step.failed]
         if edited:
             return f"Edit {_listed(edited)}" + (", commit" if shipped else "")
-        if main := shipped or [step for step in tried if step.activity == "check"] or tried:
-            return clip(main[-1].summary, 60)
+        if main := self.verdict or next(reversed(shipped), None):
+            return clip(main.summary, 60) + (", commit" if shipped and main is self.verdict else "")
         if read := [name for name in self._files("look") if "." in name]:
             return f"Read {_listed(read)}"
         return clip(next((s for s in self.steps if s.activity != "other"), self.steps[0]).summary, 60)
 
     @property
     def verdict(self) -> Step | None:
-        """The last step that shows whether the work holds."""
-        return next(
-            (s for s in reversed(self.steps) if s.activity in TRIES or (_setback(s) and s is self.steps[-1])), None
-        )
+        """The step that shows best whether the work holds: a check since the last edit, or else the last try."""
+        since = list(takewhile(lambda step: step.activity != "edit", reversed(self.steps)))
+        checks = [step for step in since if step.activity == "check"]
+        tries = [step for step in reversed(self.steps) if step.activity in TRIES]
+        ending = [step for step in self.steps[-1:] if _setback(step) and step.activity not in TRIES]
+        return next(iter(checks or ending or tries), None)
 
     @property
     def state(self) -> State:

@@ -55,7 +55,14 @@ def page(task, root):
 def test_a_canvas_tells_the_goal_what_failed_what_was_found_and_where_it_stands(task, page):
     text = page.read_text(encoding="utf-8")
     diagram = text.split("```")[1]
-    for words in ("callback times out", "✗ KeyError", "gateway answers", "Edit callback.py", "last check passed"):
+    for words in (
+        "callback times out",
+        "pytest -q<br/>✗ TimeoutError",
+        "Step 4: KeyError",
+        "gateway answers",
+        "Edit callback.py",
+        "last check passed",
+    ):
         assert words in diagram
     assert len(re.findall(r"\bp\d\[", diagram)) < len(task.steps)
     assert re.findall(r"(?m)\^(n-\w+)$", text) == [step.node_id for step in task.steps]
