@@ -57,6 +57,9 @@ def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
 class Memory:
     """An open vault. Threads may share one, and any number of processes may open the same vault."""
 
+    _closed: bool
+    _syncer: Syncer
+
     def __init__(self, path: str | Path) -> None:
         self._open(Store(Vault(Path(path))))
 
