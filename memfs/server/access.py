@@ -13,6 +13,7 @@ from memfs.errors import MemfsError, NotFoundError
 from memfs.memory import Memory
 from memfs.recall import Decision, Recall
 from memfs.recall.request import checked
+from memfs.server.embedding import embedding_once
 from memfs.server.errors import ForbiddenError, UnauthorizedError
 from memfs.server.hub import Hub, keys
 from memfs.server.hub.registry import Registry
@@ -121,15 +122,19 @@ class Access:
         options = {"budget": budget, "depth": depth, "as_of": as_of, "known_at": known_at, **filters}
         if not self.site.hub:
             return self.view(vault).recall(query, **options)
-        results = {}
-        for name in [vault] if vault else self.reaches:
-            try:
-                results[name] = self.view(name).recall(query, **options)
-            except MemfsError:
-                if name in (vault, self.name):
-                    raise
-                results[name] = Recall("", [], [Decision("stop", "this vault cannot be read just now")])
+        with embedding_once():
+            results = {
+                name: self._ask(name, query, options, not vault) for name in ([vault] if vault else self.reaches)
+            }
         return merged(results, self.name, budget, request.count_tokens)
+
+    def _ask(self, vault: str, query: str, options: dict[str, Any], among_others: bool) -> Recall:
+        try:
+            return self.view(vault).recall(query, **options)
+        except MemfsError:
+            if vault == self.name or not among_others:
+                raise
+            return Recall("", [], [Decision("stop", "this vault cannot be read just now")])
 
     def _reach(self, vault: str) -> Reach:
         """A private vault and one that does not exist get the same answer."""

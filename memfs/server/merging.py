@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from memfs.recall import NOTHING, Decision, Hit, Recall, render
-from memfs.recall.render import line
+from memfs.recall.render import group_of, heading, line
 from memfs.text.tokens import TokenCounter, counted
 
 
@@ -31,11 +31,13 @@ def merged(results: Mapping[str, Recall], own: str, budget: int, count: TokenCou
 
 
 def _fitting(hits: list[Hit], budget: int, count: TokenCounter) -> list[Hit]:
-    kept, left = [], budget
+    kept, groups, left = [], set(), budget
     for hit in hits:
-        if (cost := count(line(hit))) <= left:
+        opens = hit.layer != "fact" and group_of(hit) not in groups
+        if (cost := count(f"{heading(hit)}\n{line(hit)}" if opens else line(hit))) <= left:
             kept.append(hit)
+            groups.add(group_of(hit))
             left -= cost
-    while kept and count(render(kept)) > budget:  # headings take room too
+    while kept and count(render(kept)) > budget:  # line ends and projects' names take room too
         kept.pop()
     return kept

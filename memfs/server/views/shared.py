@@ -19,7 +19,7 @@ from memfs.health import Status
 from memfs.memory import Memory
 from memfs.offload import Canvas
 from memfs.pages import inline
-from memfs.recall import Decision, Hit, Recall, render
+from memfs.recall import Decision, Hit, Recall
 from memfs.records import Fact, Page
 from memfs.records.pages import PERSONA
 from memfs.server.hub.rules import Reach
@@ -58,13 +58,14 @@ class SharedView:
         return found[0]
 
     def recall(self, query: str, **options: Any) -> Recall:
+        """Hits and steps. Their text is written when they are merged with other vaults'."""
         if any(options.get(name) for name in PROBING):
             return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
         allowed = {name: value for name, value in options.items() if name in HARMLESS}
         found = self._memory.recall(query, **allowed, only=tuple(self._homes))
         hits = [self._hit(hit) for hit in found.hits if hit.id in self._homes]
         searched = f"{counted(len(self._pages), 'shared page')} searched; the conversations are not shared"
-        return Recall(render(hits), hits, [Decision("stop", searched)])
+        return Recall("", hits, [Decision("stop", searched)])
 
     def facts(self, history: bool = False, *, as_of: str | None = None, known_at: str | None = None) -> list[Fact]:
         facts = sorted(self._facts.values(), key=lambda fact: (fact.valid_from, fact.id))

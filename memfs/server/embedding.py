@@ -1,0 +1,36 @@
+"""One recall asks many vaults, and each would embed the same query again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from memfs.providers.embedders import Embedder
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_made: "ContextVar[dict[tuple[str, ...], np.ndarray]]" = ContextVar("made")
+
+
+class Thrifty:
+    """An embedder that does no work twice inside `embedding_once`."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder, self.name, self.local = embedder, embedder.name, embedder.local
+
+    def embed(self, texts: Sequence[str]) -> "np.ndarray":
+        made, key = _made.get({}), (self.name, *texts)
+        if key not in made:
+            made[key] = self._embedder.embed(texts)
+        return made[key].copy()
+
+
+@contextmanager
+def embedding_once() -> Iterator[None]:
+    """Nothing outlasts it, so no caller can time what another has asked."""
+    token = _made.set({})
+    try:
+        yield
+    finally:
+        _made.reset(token)
