@@ -24,11 +24,13 @@ COLUMNS = "id, type, target, clock, replaces, body"
 
 
 def keys_of(record: Record) -> list[str]:
-    """What else than its target a record is looked up by: the events that it names, or a page's topic."""
+    """What else than its target a record is looked up by: the events that it names, a turn's keys or a page's topic."""
     if record.type in ("retract", "purge"):
         return [source for source, _, _ in record.body["spans"]]
     if record.type == "distilled":
         return list(map(str, record.body["events"]))
+    if record.type == "turn" and isinstance(keys := record.body.get("keys"), list):
+        return list(map(str, keys))
     return [str(record.body["topic"])] if record.type == "rev" and "topic" in record.body else []
 
 

@@ -1,0 +1,34 @@
+"""The proxy: memory for any client that can set a base URL.
+
+`relay` moves bytes, and never waits on a vault for long. `exchange` does a request's work in the vault, in a worker
+thread. `apis` knows the three wire formats.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from memfs.server.proxy.desk import Desk
+from memfs.server.proxy.relay import Relay
+from memfs.server.proxy.upstream import Upstream
+
+METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+
+
+def router(upstream: str, *, offload: bool) -> APIRouter:
+    target, desk = Upstream(upstream), Desk(offload)
+
+    @asynccontextmanager
+    async def lifespan(_: object) -> AsyncIterator[None]:
+        async with target.connected(), desk.opened():
+            yield
+
+    routes = APIRouter(lifespan=lifespan)
+
+    @routes.api_route("/v1/{path:path}", methods=METHODS, include_in_schema=False)
+    async def proxy(request: Request) -> Response:
+        return Relay(target, desk, request, await request.body())
+
+    return routes

@@ -1,0 +1,259 @@
+"""One request's work in the caller's vault. Each step that fails is left out, and the request goes on without it."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
+
+from memfs.errors import MemfsError
+from memfs.importers.titles import title_from
+from memfs.index.database import DAMAGE
+from memfs.integrations import controls
+from memfs.integrations.hooks.capture import quieted
+from memfs.memory import Memory
+from memfs.offload import Task, tools
+from memfs.records import Conversation, Message
+from memfs.server.access import Access
+from memfs.server.proxy import context, placing, rewriting, sse
+from memfs.server.proxy.apis import Api, Raw, Reply
+from memfs.server.proxy.history import Entry, History, reply_mark
+from memfs.server.proxy.placing import Place
+from memfs.server.proxy.side import is_side_request
+from memfs.server.proxy.turns import Book, Turn, Unsaved
+from memfs.store.capture import LONGEST_MESSAGE, clean, session_name
+from memfs.text.ids import fingerprint
+from memfs.text.redact import redact
+from memfs.vault import problems
+
+PART = "proxy"
+MOST_ROUNDS = 8  # in which the model may open steps, for one reply
+
+log = logging.getLogger("memfs")
+
+Tasks = Callable[[Memory, str], Task]
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """What a client says in its `X-Memfs-…` headers."""
+
+    session: str | None
+    project: str | None
+    capture: bool | None
+    recall: bool
+
+    @classmethod
+    def of(cls, headers: Mapping[str, str]) -> Self:
+        def text(name: str) -> str | None:
+            return headers.get(f"x-memfs-{name}", "").encode("latin-1").decode("utf-8", "replace").strip() or None
+
+        def switch(name: str) -> bool | None:
+            # Refused, since whoever misspells `off` must not be captured unawares.
+            if (value := (text(name) or "").lower()) not in ("", "on", "off"):
+                raise MemfsError(f"X-Memfs-{name.title()} is neither `on` nor `off`.", "Give one, or leave it out.")
+            return value == "on" if value else None
+
+        session = text("session")
+        return cls(session and session_name(session), text("project"), switch("capture"), switch("recall") is not False)
+
+
+class Exchange:
+    """`prepare`, `answer` and `save` block. `close` does not."""
+
+    def __init__(self, access: Access, book: Book, api: Api, wishes: Wishes, tasks: Tasks | None) -> None:
+        self._access, self._book, self._api, self._wishes, self._tasks = access, book, api, wishes, tasks
+        self.turn: Turn | None = None
+        self.offers_tool = False
+        self._side = self._compacted = self._failed = self._closed = False
+        self._answers: list[list[str]] = []
+
+    def prepare(self, given: bytes) -> bytes:
+        """The body to send upstream."""
+        with self.guarded("The request went without memory"):
+            body = sse.parsed(given)
+            messages = self._api.history(body) if body else None
+            if not (body and isinstance(messages, list) and all(isinstance(each, dict) for each in messages)):
+                return given  # the upstream tells the client what is wrong with it
+            self._history = History(messages)
+            if self._history.asks:
+                self._body = self._rewritten(body)
+                return given if self._body is body else sse.encoded(self._body)
+        self.offers_tool = False
+        return given
+
+    def answer(self, reply: Reply) -> bytes | None:
+        """Answer this round's calls to the proxy's tool. Return the next request, if the model waits for no more."""
+        calls = reply.own_calls
+        self._answers.append([self._opened(call) for call in calls])
+        if not reply.continues:
+            return None
+        self._body = self._api.follow_up(self._body, reply, self._api.results(calls, self._answers[-1]))
+        reply.next_round()
+        reply.last_round = len(reply.rounds) > MOST_ROUNDS
+        return sse.encoded(self._body | {"tool_choice": self._api.no_tools} if reply.last_round else self._body)
+
+    def close(self, reply: Reply | None) -> bool:
+        """End the turn, with no reply if the upstream refused it. Return whether there is something to save."""
+        turn, closed, self._closed = self.turn, self._closed, True
+        if not turn or closed:
+            return False
+        # What is private is marked even so, or it would be captured when it comes again as history.
+        served = reply if not self._side else None
+        try:
+            if served or not self._captures:
+                self._book.add(self._finished(turn, served or self._api.reply(False)))
+        finally:
+            self._book.in_flight.pop(turn.id, None)
+        return bool(served) or not self._captures
+
+    def save(self) -> None:
+        with self.guarded("A turn is not stored yet"):
+            self._book.save(self._memory)
+            self._access.changed()
+        if not self._failed:
+            problems.clear(self._access.root, PART)
+
+    def report(self, outcome: str, cause: object) -> None:
+        self._failed = True
+        text = f"{outcome}: {cause if isinstance(cause, MemfsError | str) else f'{type(cause).__name__}: {cause}'}"
+        log.warning("%s", redact(text))
+        problems.record(self._access.root, PART, text)
+
+    @contextmanager
+    def guarded(self, outcome: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001  (no fault of memory may cost the client its answer)
+            self.report(outcome, error)
+
+    def _rewritten(self, body: Raw) -> Raw:
+        self._memory, history = self._access.own().memory, self._history
+        self._side = self._wishes.capture is not True and is_side_request(body, history)
+        self._held = bool(body.get("previous_response_id") or body.get("conversation"))
+        try:
+            place, turn = self._placed(body)
+        except DAMAGE:
+            self._memory._store.recover()
+            place, turn = self._placed(body)
+        self._place = place
+        self.turn = turn = self._informed(turn)
+        # Where the upstream holds the history, it holds the persona too.
+        persona = turn.persona or ("" if self._held or not place.lineage else place.lineage[0].persona)
+        added = rewriting.additions(history, persona, {**place.in_view, history.asks[-1]: turn})
+        lines = self._offloaded(body) or list(enumerate(history.messages))
+        messages = rewriting.rewritten(self._api, lines, added)
+        changes: Raw = {}
+        if self._held and place.parent:
+            messages = [*rewriting.owed_results(self._api, place.parent), *messages]
+            if place.parent.upstream_response and body.get("previous_response_id"):
+                changes["previous_response_id"] = place.parent.upstream_response
+        if messages != history.messages:
+            changes[self._api.field] = messages
+        if self.offers_tool:
+            changes["tools"] = [*body["tools"], tools.definitions(self._api.name)[0]]
+        return body | changes if changes else body
+
+    def _placed(self, body: Raw) -> tuple[Place, Turn]:
+        history, now, named = self._history, self._memory._store.now(), self._wishes.session
+        with self._book.placing:
+            turns = self._book.reader(self._memory)
+            if conversation := body.get("conversation"):
+                id = conversation.get("id") if isinstance(conversation, dict) else conversation
+                place = placing.place_held(turns, history, named or f"proxy-{fingerprint(id)}", None)
+            elif self._held:
+                place = placing.place_held(turns, history, named, str(body["previous_response_id"]))
+            else:
+                place = placing.place(turns, history, now, named)
+            parent = place.parent
+            self._captures = self._may_capture(place.session)
+            self._repeatable = not conversation and bool(parent or place.repeat or self._held)
+            self.turn = Turn(
+                session=place.session, time=now, parent=parent.id if parent else "", ask=history.ask.mark,
+                path=history.ask.path, private=not self._captures or bool(parent and parent.private),
+            )  # fmt: skip
+            if not self._side:
+                self._book.in_flight[self.turn.id] = self.turn
+        return place, self.turn
+
+    def _may_capture(self, session: str) -> bool:
+        if self._wishes.capture is False:
+            return False
+        if self._access.site.hub:  # this machine's controls are its operator's, not the caller's
+            return True
+        with self.guarded("The turn was not captured"):
+            return not (controls.switched_off() or controls.load().refusal(session, ()))
+        return False
+
+    def _informed(self, turn: Turn) -> Turn:
+        place = self._place
+        if earlier := place.repeat:
+            return replace(turn, persona=earlier.persona, recall=earlier.recall, shown=earlier.shown)
+        if self._side or not self._wishes.recall:
+            return turn
+        with self.guarded("Nothing was recalled"):
+            if not place.lineage:
+                turn = replace(turn, persona=clean(context.persona(self._memory)))
+            seen = place.lineage if self._held else list(place.in_view.values())
+            # A client that has dropped the start of its history is reminded of it like of any other conversation.
+            whole = bool(place.lineage) and any(each.id == place.lineage[0].id for each in seen)
+            text, ids = context.recalled(
+                self._access, self._history, (place.lineage[0] if place.lineage else turn).persona,
+                [id for each in seen for id in each.shown], place.session if whole else None, self._wishes.project,
+            )  # fmt: skip
+            return replace(turn, recall=clean(text), shown=ids)
+        return turn
+
+    def _offloaded(self, body: Raw) -> list[rewriting.Line] | None:
+        """Compacting stores the whole history, so it is not for one that holds anything private."""
+        history, turn = self._history, self.turn
+        if not (self._tasks and turn and not turn.private and _can_open_steps(body, history)):
+            return None
+        self.offers_tool = True  # from the first request on, since a prompt cache begins with the tools
+        stored = history.entries[: self._place.new_from] if self._side else history.entries
+        if any(piece.kind == "tool_result" for entry in stored for piece in entry.pieces):
+            with self.guarded("The history went uncompacted"):
+                end = stored[-1].index + 1 if self._side else len(history.messages)
+                lines = rewriting.compacted(history.messages, end, self._tasks(self._memory, turn.session).compact)
+                self._compacted = True
+                return lines
+        return None
+
+    def _opened(self, call: Raw) -> str:
+        with self.guarded("A step could not be opened"):
+            if self._tasks and self.turn and (named := self._api.call(call)):
+                return self._tasks(self._memory, self.turn.session).answer(*named) or ""
+        return "Error: the stored output cannot be read just now."
+
+    def _finished(self, turn: Turn, reply: Reply) -> Unsaved:
+        history, whole = self._history, reply.complete and not reply.continues
+        said = History(self._api.said(reply.visible())).entries if whole else []
+        answers = self._answers if reply.own_calls else [*self._answers, []]
+        answered = whole and reply.hiding and len(answers) == len(reply.rounds)
+        turn = replace(
+            turn, reply=reply_mark(said), rounds=rewriting.rounds_of(reply, answers) if answered else (),
+            response=reply.id if reply.upstream_id else "",
+            upstream_response=reply.upstream_id if reply.upstream_id != reply.id else "",
+        )  # fmt: skip
+        asked = _evidence(history.entries[self._place.new_from : history.asks[-1] + 1]) if self._captures else ()
+        conversation = Conversation(
+            session=turn.session, messages=() if self._compacted else asked, title=title_from(asked),
+            project=self._wishes.project,
+        )  # fmt: skip
+        return Unsaved(turn, conversation, _evidence(said) if self._captures else (), self._repeatable)
+
+
+def _can_open_steps(body: Raw, history: History) -> bool:
+    """Nothing is hidden from a model that the proxy could not give it back to."""
+    given = body.get("tools")
+    if not (given and isinstance(given, list)) or body.get("n") not in (None, 1) or body.get("background"):
+        return False
+    names = {(tool.get("function") or tool).get("name") for tool in given if isinstance(tool, dict)}
+    return tools.TRACE not in names and not history.entries[-1].by_model
+
+
+def _evidence(entries: list[Entry]) -> tuple[Message, ...]:
+    """Without what memfs itself has said through its other doors."""
+    pieces = tuple(piece for entry in entries for piece in entry.pieces)
+    kept = (m for m in quieted(Conversation(session="", messages=pieces)).messages if m.kind != "injected")
+    return tuple(m if m.kind == "tool_result" else replace(m, text=m.text[:LONGEST_MESSAGE]) for m in kept)

@@ -1,0 +1,84 @@
+"""Requests that a client makes for itself: a title, tags, a summary of the history, a probe.
+
+A person's message that is mistaken for one is not lost. It is stored when the client resends it as history.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memfs.importers.messages import text_of
+from memfs.server.proxy.apis import Raw
+from memfs.server.proxy.history import History
+
+EDGE = 500  # characters at each end of a prompt; a conversation that it quotes lies between
+SHORT_REPLY = 100  # tokens
+MAKE = r"\b(?:generat|creat|writ|provid|suggest|giv|produc|mak|extract|propos|com|return|output|repl|respond)\w{0,4}\b"
+LABEL = r"\b(?:title|tags|follow-up (?:questions|prompts)|search queries)\b"
+TALK = (
+    r"\b(?:(?:this|the|our|that|a|following|above|user's) (?:\w{1,12} )?(?:conversation|chat|dialog(?:ue)?|thread)"
+    r"|(?:this|the) (?:coding |chat )?session|(?:chat|conversation) history|(?:first|user's|user) message)\b"
+    r"(?! (?:app|window|widget|page|component|feature|bot|room|view|list|screen))"
+)
+GAP = r"[^.!?\n]{0,120}?"
+CHORES = re.compile(
+    "|".join(
+        (
+            rf"{MAKE}{GAP}{LABEL}{GAP}{TALK}",
+            rf"{TALK}{GAP}{MAKE}{GAP}{LABEL}",
+            rf"{MAKE}{GAP}\b(?:conversation|chat|thread|session) title\b(?! \w)",
+            rf"\b(?:title|name) {TALK}",
+            rf"\bsummari[sz]e {TALK}{GAP}\b(?:title|words|characters)\b",
+            rf"{MAKE}{GAP}\bsummary of {TALK} so far",
+            r"\byou are a title generator\b|\bindicates a new conversation topic\b",
+            r"\byou are performing a context checkpoint compaction\b",
+        )
+    ),
+    re.I,
+)
+ANY_LABEL = re.compile(rf"{MAKE}{GAP}{LABEL}", re.I)
+# How the templates of Open WebUI and Claude Code begin.
+TEMPLATES = ("### Task:\n", "[SUGGESTION MODE:", "<policy_spec>")
+LABEL_FIELDS = frozenset({"title", "tags", "isnewtopic", "follow_ups"})
+
+
+def is_side_request(body: Raw, history: History) -> bool:
+    limits = (body.get(name) for name in ("max_tokens", "max_completion_tokens", "max_output_tokens"))
+    limit = next((limit for limit in limits if isinstance(limit, int)), None)
+    if (limit is not None and limit <= 1) or _at(body, "prompt_cache_options", "prewarm"):
+        return True
+    if (fields := _answer_fields(body)) and fields <= LABEL_FIELDS:
+        return True
+    prompt = history.ask.words.strip() or _last_text(history)
+    if prompt.startswith(TEMPLATES) and (not prompt.startswith("###") or "<chat_history>" in prompt):
+        return True
+    # An agent's instructions may speak of anything, but a chore is given no tools.
+    instructions = () if body.get("tools") else (text[:EDGE] for text in _instructions(body, history))
+    pattern = ANY_LABEL if limit is not None and limit <= SHORT_REPLY else CHORES
+    return any(pattern.search(text) or CHORES.search(text) for text in (*instructions, prompt[:EDGE], prompt[-EDGE:]))
+
+
+def _last_text(history: History) -> str:
+    """The importers take some clients' chores for no one's words, and so they make no entry."""
+    last = history.messages[-1]
+    unread = last.get("role") == "user" and history.entries[-1].index < len(history.messages) - 1
+    return text_of(last.get("content")) if unread else ""
+
+
+def _instructions(body: Raw, history: History) -> Iterator[str]:
+    given = [message.get("content") for message in history.messages if message.get("role") in ("system", "developer")]
+    for content in (body.get("system"), body.get("instructions"), *given):
+        yield from map(text_of, content if isinstance(content, list) else [content])
+
+
+def _answer_fields(body: Raw) -> set[str]:
+    """The fields of the JSON that the reply must be."""
+    holders = (("response_format", "json_schema"), ("text", "format"), ("output_config", "format"), ("output_format",))
+    found = (_at(body, *holder, "schema", "properties") for holder in holders)
+    return {name.lower() for fields in found if isinstance(fields, dict) for name in fields}
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -1,0 +1,159 @@
+"""What the proxy keeps about each request that it served, in `tasks/`, and the storing of its messages."""
+
+import secrets
+import threading
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from memfs.memory import Memory, current
+from memfs.records import Conversation, Message, Record
+from memfs.server.proxy.history import digest
+from memfs.text.ids import make_id
+
+TURN = "turn"
+MOST_UNSAVED = 1000
+MOST_ALIKE = 200  # of the turns that share a key, the newest are considered
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    """It holds marks of the conversation's words, and the exact text of what the proxy added to them."""
+
+    id: str = field(default_factory=lambda: make_id("l", secrets.token_hex(16)))
+    session: str
+    time: str
+    parent: str = ""  # the turn before it
+    ask: str = ""  # the mark of the request's last message
+    path: str = ""  # and of its whole history
+    reply: str = ""  # the reply's mark; empty if it broke off
+    persona: str = ""  # only in a conversation's first turn
+    recall: str = ""
+    shown: Sequence[str] = ()  # the ids in `recall`
+    rounds: Sequence[Any] = ()  # where the model called the proxy's own tool, and the answers
+    response: str = ""  # the id that the client may continue from
+    upstream_response: str = ""  # the upstream's id for it, where that differs
+    private: bool = False  # this turn or an earlier one was kept from capture
+
+    @property
+    def keys(self) -> list[str]:
+        """What it is looked up by."""
+        keys = (
+            self.path,
+            exchange_key(self.ask, self.reply),
+            self.parent,
+            self.response and response_key(self.response),
+        )
+        return [key for key in keys if key]
+
+    def record(self) -> Record:
+        body = {name: value for name, value in asdict(self).items() if value and name not in ("id", "session", "time")}
+        return Record(id=self.id, type=TURN, target=self.session, body=body | {"keys": self.keys})
+
+
+SHAPES = dict.fromkeys(Turn.__slots__, str) | {"shown": list, "rounds": list, "private": bool}
+
+
+@dataclass(frozen=True, slots=True)
+class Unsaved:
+    turn: Turn
+    asked: Conversation  # the request's new messages
+    replied: tuple[Message, ...]
+    repeatable: bool  # whether the same request again is a retry; not where the upstream keeps the conversation
+
+
+class Book:
+    """One vault's turns. A turn counts from `add` on, also while the vault is locked or cannot be written."""
+
+    def __init__(self) -> None:
+        self.placing = threading.Lock()
+        self.in_flight: dict[str, Turn] = {}
+        self._unsaved: deque[Unsaved] = deque(maxlen=MOST_UNSAVED)
+        self._saving = threading.Lock()
+
+    def add(self, unsaved: Unsaved) -> None:
+        """It never blocks."""
+        self._unsaved.append(unsaved)
+
+    def save(self, memory: Memory) -> None:
+        """What fails now is tried again with the next turn."""
+        with self._saving:
+            while self._unsaved:
+                _save(memory, self._unsaved[0])
+                self._unsaved.popleft()
+
+    def reader(self, memory: Memory) -> "Reader":
+        # In this order, a turn that moves on meanwhile is seen at least once.
+        in_flight, unsaved = list(self.in_flight.values()), list(self._unsaved)
+        return Reader(memory, [each.turn for each in unsaved], in_flight)
+
+
+class Reader:
+    """The turns as one request sees them. Every list is oldest first."""
+
+    def __init__(self, memory: Memory, unsaved: Sequence[Turn], in_flight: Sequence[Turn]) -> None:
+        memory._store.reopen()
+        self.in_flight, self._unsaved = in_flight, unsaved
+        self._records = memory._store.index.records
+        self._sessions: dict[str, list[Turn]] = {}
+        self._unsaved_keys = [(turn, turn.keys) for turn in unsaved]
+
+    def with_key(self, key: str) -> list[Turn]:
+        unsaved = (turn for turn, keys in self._unsaved_keys if key in keys)
+        return _merged(self._records.naming(TURN, [key])[-MOST_ALIKE:], unsaved)
+
+    def is_continued(self, turn: Turn) -> bool:
+        return bool(self.with_key(turn.id))
+
+    def of_session(self, session: str) -> list[Turn]:
+        if session not in self._sessions:
+            unsaved = (turn for turn in self._unsaved if turn.session == session)
+            self._sessions[session] = _merged(self._records.about(session, TURN), unsaved)
+        return self._sessions[session]
+
+    def lineage(self, last: Turn) -> list[Turn]:
+        """The turns that led to this one, and itself. The first may be another session's, that opened alike."""
+        known = {turn.id: turn for turn in (*self._unsaved, *self.of_session(last.session))}
+        line = {last.id: last}
+        while last.parent and last.parent not in line:
+            found = known.get(last.parent) or _turn(self._records.get(last.parent))
+            if not found:
+                break
+            line[found.id] = last = found
+        return list(reversed(line.values()))
+
+
+def exchange_key(ask: str, reply: str) -> str:
+    return digest("exchange", ask, reply)
+
+
+def response_key(id: str) -> str:
+    return digest("response", id)
+
+
+@current
+def _save(memory: Memory, unsaved: Unsaved) -> None:
+    turn, store = unsaved.turn, memory._store
+    with store.writing():
+        alike = _merged(store.index.records.naming(TURN, [turn.path]), ()) if unsaved.repeatable else []
+        tries = [each for each in alike if (each.session, each.parent) == (turn.session, turn.parent)]
+        asked = () if tries else unsaved.asked.messages
+        replied = () if any(each.reply == turn.reply for each in tries) else unsaved.replied
+        if messages := (*asked, *replied):
+            titled = store.index.events.title(turn.session)
+            store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
+        store.append([turn.record()], task=turn.session)
+
+
+def _merged(records: Iterable[Record], unsaved: Iterable[Turn]) -> list[Turn]:
+    return list({turn.id: turn for turn in (*filter(None, map(_turn, records)), *unsaved)}.values())
+
+
+def _turn(record: Record | None) -> Turn | None:
+    """A log may come from someone else, so a field of the wrong type is passed over."""
+    if not record or record.type != TURN:
+        return None
+    fields: dict[str, Any] = {name: value for name, value in record.body.items() if type(value) is SHAPES.get(name)}
+    fields |= {"id": record.id, "session": record.target, "time": record.time}
+    return Turn(**fields)
