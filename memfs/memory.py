@@ -187,11 +187,11 @@ class Memory:
         return self._fact(fact.id)
 
     @current
-    def confirm(self, id: str, *, by: str | None = None) -> Fact:
-        """Say that a fact is true today."""
+    def confirm(self, id: str, *, overrule: bool = False, by: str | None = None) -> Fact:
+        """Say that a fact is true today. With `overrule`, it also replaces its `rivals`."""
         with self._store.writing():
             fact = self._fact(id)
-            self._editor(by).confirm(fact)
+            self._editor(by).confirm(fact, overrule)
         self._syncer.publish()
         return self._fact(fact.id)
 

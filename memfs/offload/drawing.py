@@ -10,7 +10,7 @@ from memfs.errors import MemfsError
 from memfs.offload import canvas
 from memfs.offload.briefing import Notes, briefing
 from memfs.offload.journal import Journal
-from memfs.offload.mermaid import graph
+from memfs.offload.mermaid import Box, boxes, graph
 from memfs.offload.steps import Step
 from memfs.offload.story import standing
 from memfs.pages.shelf import Pages
@@ -35,6 +35,7 @@ class Canvas:
     prompt: str  # for a model's context
     mermaid: str
     nodes: dict[str, tuple[str, ...]]  # from a box of `mermaid` to its node_ids, the telling one first
+    phases: tuple[Box, ...]  # the same boxes, as data
     markdown: str
 
 
@@ -101,7 +102,7 @@ class Drawing:
             task=self.journal.session, title=self.title, path=self.path, goal=notes.goal, status=status,
             findings=tuple(finding.text for finding in notes.findings), steps=len(steps),
             prompt=briefing(steps, replace(notes, status=status)), mermaid=drawn.source, nodes=drawn.nodes,
-            markdown=markdown,
+            phases=boxes(steps, notes.findings), markdown=markdown,
         )  # fmt: skip
 
     def _redrawn(self, page: str | None) -> str:

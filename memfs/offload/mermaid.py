@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from memfs.offload.steps import Step
-from memfs.offload.story import Phase, phases, standing
+from memfs.offload.story import Phase, State, phases, standing
 from memfs.text.ids import short
 from memfs.text.markdown import printable
 from memfs.text.tokens import clip, counted
@@ -34,6 +35,28 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Aside:
+    kind: Literal["failed", "found"]
+    text: str
+    node_id: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Box:
+    """A phase of the graph as plain data, for a reader that draws it without Mermaid."""
+
+    title: str
+    state: State
+    request: str  # what the person asked in it
+    outcome: str
+    first: int  # the numbers of its first and last step
+    last: int
+    failures: int
+    node_id: str  # of the step to open first
+    asides: tuple[Aside, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Graph:
     source: str
     nodes: dict[str, tuple[str, ...]]  # for each box that stands for steps, their node_ids, the telling one first
@@ -48,10 +71,10 @@ def graph(goal: str, status: str, steps: Sequence[Step], findings: Sequence[Find
         name, asides = f"p{number}", _asides(phase, findings)
         box = f"  {name}[{label(*_rows(phase, 90), _extent(phase))}]:::{phase.state}"
         nodes[name] = tuple(dict.fromkeys(step.node_id for step in (phase.key_step, *phase.steps)))
-        nodes |= {f"{kind}{number}": (node_id,) for kind, _, node_id in asides}
+        nodes |= {f"{aside.kind}{number}": (aside.node_id,) for aside in asides}
         if asides:
             # The story's edges join a frame around them, or each box at the side would push it sideways.
-            beside = [f"    {name} -.- {kind}{number}({label(text)}):::{kind}" for kind, text, _ in asides]
+            beside = [f"    {name} -.- {a.kind}{number}({label(a.text)}):::{a.kind}" for a in asides]
             name = f"s{number}"
             lines += [f'  subgraph {name}[" "]', "    direction LR", f"  {box}", *beside, "  end"]
             lines.append(f"  style {name} fill:none,stroke:#cbd5e1")
@@ -62,6 +85,17 @@ def graph(goal: str, status: str, steps: Sequence[Step], findings: Sequence[Find
     lines.append(f"  {previous} --> now([{label('Now: ' + clip(status or standing(steps), 110))}]):::ends")
     lines += [f"  classDef {name} {style}" for name, style in STYLES.items()]
     return Graph("\n".join(lines), nodes)
+
+
+def boxes(steps: Sequence[Step], findings: Sequence[Finding]) -> tuple[Box, ...]:
+    return tuple(
+        Box(
+            title=phase.title, state=phase.state, request=clip(phase.request, 140), outcome=clip(_outcome(phase), 140),
+            first=phase.steps[0].number, last=phase.steps[-1].number, failures=len(phase.setbacks),
+            node_id=phase.key_step.node_id, asides=tuple(_asides(phase, findings)),
+        )
+        for phase in phases(steps, PHASES_ON_PAGE)
+    )  # fmt: skip
 
 
 def sketch(steps: Sequence[Step], most: int) -> str:
@@ -84,9 +118,14 @@ def label(*rows: str) -> str:
 def _rows(phase: Phase, width: int, request: bool = True) -> list[str]:
     rows = [f"“{clip(phase.request, width)}”"] if request and phase.request else []
     rows.append(phase.title)
-    if phase.verdict and (phase.state != "plain" or phase.verdict.outcome):
-        rows.append(MARKS[phase.state] + clip(phase.verdict.outcome or phase.verdict.summary, width))
+    if outcome := _outcome(phase):
+        rows.append(MARKS[phase.state] + clip(outcome, width))
     return rows
+
+
+def _outcome(phase: Phase) -> str:
+    verdict = phase.verdict
+    return (verdict.outcome or (verdict.summary if phase.state != "plain" else "")) if verdict else ""
 
 
 def _extent(phase: Phase) -> str:
@@ -94,15 +133,15 @@ def _extent(phase: Phase) -> str:
     return phase.span + (f", {counted(failures, 'failure')}" if failures > 1 else "")
 
 
-def _asides(phase: Phase, findings: Sequence[Finding]) -> list[tuple[str, str, str]]:
+def _asides(phase: Phase, findings: Sequence[Finding]) -> list[Aside]:
     asides = []
     told = phase.verdict.outcome[:40] if phase.verdict and phase.verdict.failed else None
     for step in [step for step in phase.setbacks if step.outcome[:40] != told][-1:]:
-        asides.append(("failed", f"✗ Step {step.number}: {clip(step.outcome or step.summary, 80)}", step.node_id))
+        asides.append(Aside("failed", f"✗ Step {step.number}: {clip(step.outcome or step.summary, 80)}", step.node_id))
     within = {step.node_id for step in phase.steps}
     if own := [finding for finding in findings if finding.node_id in within]:
         more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
-        asides.append(("found", f"Found: {clip(own[-1].text, 120)}{more}", own[-1].node_id or ""))
+        asides.append(Aside("found", f"Found: {clip(own[-1].text, 120)}{more}", own[-1].node_id or ""))
     elif stated := phase.learned:
-        asides.append(("found", f"The agent said: {clip(stated.learned, 120)}", stated.node_id))
+        asides.append(Aside("found", f"The agent said: {clip(stated.learned, 120)}", stated.node_id))
     return asides

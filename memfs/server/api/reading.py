@@ -11,6 +11,7 @@ from memfs.health import Status
 from memfs.offload.excerpts import select
 from memfs.recall import Recall
 from memfs.records import Fact, Page
+from memfs.records.facts import Status as FactStatus
 from memfs.records.pages import Layer
 from memfs.server.api.common import LONGEST_NAME, Caller, Id, Paged, Paging, Time, VaultName, Viewed, router
 from memfs.server.hub.registry import Kind
@@ -100,10 +101,16 @@ def recall(
 @routes.get("/facts")
 def facts(
     view: Viewed, paging: Paging, history: bool = False, as_of: Time = None, known_at: Time = None,
-    order: Literal["oldest", "newest"] = "oldest",
+    order: Literal["oldest", "newest"] = "oldest", status: FactStatus | None = None,
+    grep: Annotated[str, Query(description="Words that the text must all hold.", max_length=LONGEST_NAME)] = "",
 ) -> Paged[Fact]:  # fmt: skip
     """The current facts; with `history`, also the replaced, retracted and archived ones."""
-    found = view.facts(history, as_of=as_of, known_at=known_at)
+    words = set(grep.casefold().split())
+    found = [
+        fact
+        for fact in view.facts(history or status not in (None, "current"), as_of=as_of, known_at=known_at)
+        if status in (None, fact.status) and all(word in fact.text.casefold() for word in words)
+    ]
     return paging.of(found if order == "oldest" else found[::-1])
 
 
@@ -128,9 +135,9 @@ def doubts(view: Viewed, paging: Paging, below: Annotated[float, Query(gt=0, le=
 
 
 @routes.get("/inbox")
-def inbox(view: Viewed, paging: Paging) -> Paged[Fact]:
-    """Facts that are uncertain or may replace their `rivals`, and that no person has decided on."""
-    return paging.of(view.inbox())
+def inbox(view: Viewed, paging: Paging, kind: Literal["uncertain", "new"] = "uncertain") -> Paged[Fact]:
+    """Facts that no person has decided on: those that are uncertain or may replace their `rivals`, or the new ones."""
+    return paging.of(view.inbox(kind))
 
 
 @routes.get("/persona")

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from memfs.errors import NotFoundError
 from memfs.offload import Canvas, Step
+from memfs.offload.mermaid import Box
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Id, Owned, Paged, Paging, VaultName, Viewed, router
 from memfs.server.api.writing import Messages, Name, Target
 from memfs.server.views import View, WholeView
@@ -73,6 +74,7 @@ class Drawn(Summary):
     prompt: str
     mermaid: str
     nodes: dict[str, tuple[str, ...]]  # from a box of `mermaid` to its node_ids, the telling one first
+    phases: tuple[Box, ...]  # the same boxes, as data
 
 
 @routes.get("/canvases")
@@ -155,5 +157,5 @@ def _summary(view: WholeView, canvas: Canvas) -> Summary:
 
 
 def _drawn(view: WholeView, canvas: Canvas) -> Drawn:
-    more = {name: getattr(canvas, name) for name in ("findings", "prompt", "mermaid", "nodes")}
+    more = {name: getattr(canvas, name) for name in ("findings", "prompt", "mermaid", "nodes", "phases")}
     return Drawn(**vars(_summary(view, canvas)), **more)

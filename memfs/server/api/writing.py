@@ -41,6 +41,10 @@ class Target(Body):
     id: Name
 
 
+class Confirmation(Target):
+    overrule: Annotated[bool, Field(description="It also replaces its `rivals`.")] = False
+
+
 class Correction(Target):
     text: str
 
@@ -89,9 +93,9 @@ def correct(caller: Caller, own: Owned, body: Correction) -> Fact:
 
 
 @routes.post("/confirm")
-def confirm(caller: Caller, own: Owned, body: Target) -> Fact:
+def confirm(caller: Caller, own: Owned, body: Confirmation) -> Fact:
     """Say that a fact is true today."""
-    return own.memory.confirm(own.resolve(body.id), by=caller.by)
+    return own.memory.confirm(own.resolve(body.id), overrule=body.overrule, by=caller.by)
 
 
 @routes.post("/forget")

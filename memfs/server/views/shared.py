@@ -145,7 +145,7 @@ class SharedView:
     def doubts(self, *, below: float = 0.5) -> list[Doubt]:
         return []
 
-    def inbox(self) -> list[Fact]:
+    def inbox(self, kind: str) -> list[Fact]:
         return []
 
     def canvases(self) -> list[Canvas]:

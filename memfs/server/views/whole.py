@@ -67,9 +67,9 @@ class WholeView:
             raise NotFoundError(f"`{clip(id, 80)}` is not a scene.", "A scene's id begins with s-.")
         return self._sheet(page)
 
-    def inbox(self) -> list[Fact]:
-        """The facts that wait for a person's word: those that are uncertain, or may replace another."""
-        return _uncertain(self.memory)
+    def inbox(self, kind: str) -> list[Fact]:
+        """The facts that wait for a person's word: the `uncertain` ones, which may replace another, or the `new`."""
+        return _news(self.memory, kind)
 
     def canvases(self) -> list[Canvas]:
         return self.memory.canvases()
@@ -99,8 +99,8 @@ def _resolved(memory: Memory, name: str) -> str:
 
 
 @current
-def _uncertain(memory: Memory) -> list[Fact]:
-    return memory._store.index.facts.news("uncertain", -1)
+def _news(memory: Memory, kind: str) -> list[Fact]:
+    return memory._store.index.facts.news(kind, -1)
 
 
 @current
