@@ -1,0 +1,45 @@
+// Starts the dashboard: learns who is asking, and then keeps the screen in step with the address.
+
+import { forgetKey } from "./lib/api.js";
+import { listen } from "./lib/events.js";
+import { route } from "./lib/route.js";
+import { loadSession } from "./lib/session.js";
+import { createShell } from "./ui/shell.js";
+import { signIn } from "./ui/signin.js";
+import { failure } from "./ui/states.js";
+
+const root = document.getElementById("app");
+let shell = null;
+
+async function start() {
+  try {
+    await loadSession();
+    shell = createShell();
+    root.replaceChildren(shell.element);
+    shell.show(route());
+  } catch (error) {
+    if (error.status === 401) askForKey(forgetKey() ? error : null);
+    else root.replaceChildren(failure(error, start));
+  }
+}
+
+function askForKey(error) {
+  shell = null;
+  document.title = "Sign in · memfs";
+  document.getElementById("toasts").replaceChildren();
+  root.replaceChildren(signIn(error, start));
+  root.querySelector("input").focus();
+}
+
+listen("refused", (error) => {
+  if (!shell) return;
+  forgetKey();
+  askForKey(error);
+});
+listen("adjusted", () => shell?.show(route(), { adjusted: true }));
+listen("changed", () => shell?.refresh());
+addEventListener("hashchange", () => shell?.show(route()));
+addEventListener("keydown", (event) => shell?.press(event));
+// People come back from their editor, and the files may have changed.
+addEventListener("focus", () => shell?.refresh({ ifChanged: true }));
+start();

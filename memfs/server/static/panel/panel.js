@@ -1,0 +1,44 @@
+// The panel beside a view. It shows whatever id the address has open.
+
+import { fill, h } from "../lib/dom.js";
+import { icon } from "../ui/icons.js";
+import { region } from "../ui/states.js";
+import { evidence } from "./evidence.js";
+import { fact } from "./fact.js";
+import { step } from "./steps.js";
+
+const KINDS = [
+  { ids: /^[fp]-/, title: "Fact", content: fact, changes: true },
+  { ids: /^[nr]-/, title: "Stored output", content: step, wide: true },
+  { ids: /^e-/, title: "Message", content: evidence, changes: true },
+  { ids: /^/, title: "Page", content: evidence },
+];
+
+const kindOf = ({ id }) => KINDS.find(({ ids }) => ids.test(id));
+
+export function createPanel(close) {
+  const [title, name, body] = [h("h2", { id: "panel-title" }), h("span.path"), h("div.panel-body")];
+  const show = region(body);
+  const element = h(
+    "aside.panel",
+    { tabindex: -1, hidden: true, "aria-labelledby": "panel-title" },
+    h("header", {}, title, name, h("button.tool", { type: "button", "aria-label": "Close", title: "Close (Esc)", onclick: close }, icon("close"))),
+    body,
+  );
+  return {
+    element,
+    show(open) {
+      element.hidden = !open;
+      if (!open) return show(() => null);
+      const kind = kindOf(open);
+      element.classList.toggle("wide", Boolean(kind.wide));
+      element.scrollTop = 0;
+      fill(title, kind.title);
+      fill(name, open.id);
+      return show(() => kind.content(open));
+    },
+    refresh(open, options) {
+      if (open && kindOf(open).changes) show(() => kindOf(open).content(open), options);
+    },
+  };
+}

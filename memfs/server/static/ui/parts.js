@@ -1,0 +1,55 @@
+// Small pieces that several screens share.
+
+import { h } from "../lib/dom.js";
+import { linkOpening } from "../lib/route.js";
+import { action } from "./toast.js";
+
+const STATES = { superseded: "replaced" };
+const TONES = { current: "good", accepted: "good", retracted: "bad", outdated: "warn", superseded: "warn", draft: "warn" };
+
+export function heading(title, ...about) {
+  return h("header.heading", {}, h("h1", { dir: "auto" }, title), h("p.about", {}, about));
+}
+
+export const section = (title, ...content) => h("section.section", {}, title && h("h2", {}, title), content);
+export const badge = (state) => h("span.badge", { class: TONES[state] }, STATES[state] ?? state);
+export const meta = (...items) => h("span.meta", {}, items.filter(Boolean).map((item) => h("span", {}, item)));
+
+/** A link that opens an id in the panel. The shell marks the open one. */
+export function opener(name, id, where, ...content) {
+  return h(`a.${name}`, { href: linkOpening(id, where), "data-opens": id }, content);
+}
+
+export function meter(share, tone = "") {
+  const bar = h("i");
+  bar.style.width = `${Math.max(0, Math.min(share, 1)) * 100}%`;
+  return h("span.meter", { class: tone, "aria-hidden": "true" }, bar);
+}
+
+export function choice(label, options, value, choose) {
+  const items = Object.entries(options).map(([key, text]) => h("option", { value: key, selected: key === value }, text));
+  return h("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, items);
+}
+
+export function dateField(label, value, choose) {
+  // While a year is typed, the field passes through 0002, 0020 and 0202.
+  const onchange = ({ target }) => target.validity.valid && choose(target.value);
+  return h("label.field", {}, label, h("input", { type: "date", value, min: "1000-01-01", max: "9999-12-31", onchange }));
+}
+
+/** Add a page's rows to `list`, and return the button that fetches more of them, if there are more. */
+export function paged(list, page, fetchFrom, rowsOf) {
+  const add = ({ items, next_offset }) => {
+    const rows = items.flatMap(rowsOf);
+    list.append(...rows);
+    page = { next_offset };
+    return rows;
+  };
+  const more = action("Show more", async () => {
+    const [first] = add(await fetchFrom(page.next_offset));
+    first?.querySelector("a")?.focus({ preventScroll: true });
+    if (page.next_offset === null) more.remove();
+  }, "more");
+  add(page);
+  return page.next_offset !== null && more;
+}
