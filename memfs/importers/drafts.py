@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from memfs.errors import MemfsError
 from memfs.importers.messages import Item, Tools, encodable
 from memfs.importers.titles import title_from
+from memfs.importers.voices import without_own_calls
 from memfs.records import Conversation, Message
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
@@ -42,7 +43,7 @@ class Draft:
     tools: Tools = field(default_factory=dict)
 
     def finish(self) -> Conversation:
-        messages = tuple(self._settled())
+        messages = without_own_calls(list(self._settled()))
         return Conversation(
             session=self.session or _session_from(messages),
             messages=messages,

@@ -1,7 +1,7 @@
 """Whose words are these? Clients put their own text in the user's turn, and the person's in tool results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memfs.records import Message
@@ -48,6 +48,13 @@ FEEDBACK = re.compile(r"(?:the user said|reason for the rejection):\s*")
 ANSWERS = re.compile(r'(?:User has answered your questions|Your questions have been answered): "')
 REMINDER_START, REMINDER_END = "<system-reminder>", "</system-reminder>"
 
+OWN_TOOL = "mcp__memfs__"
+# Where the tool's name lacks the server's, the answer shows it, perhaps under Codex's heading and inside JSON.
+OWN_ANSWER = re.compile(
+    r'(?:Wall time: [^\n]{0,40}\nOutput:\n)?(?:[\[{][\[{"\w:, ]{0,80})?'
+    r"<memfs-(?:recall|result|trace|history|canvas|error|persona|scene)>"
+)
+
 
 def by_voice(message: Message) -> list[Message]:
     """The speaker's own words, then what was injected among them. A message in one voice keeps its text."""
@@ -69,6 +76,13 @@ def by_voice(message: Message) -> list[Message]:
     if message.role == "user" and own.startswith(SUMMARY_OPENINGS):
         spoken = replace(spoken, role="assistant", kind="summary", name=None)
     return [spoken, replace(message, kind="injected", text="\n".join(blocks))] if blocks else [spoken]
+
+
+def without_own_calls(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """Calls to memfs's own tools, and their answers, count as injected: what was recalled is no new evidence."""
+    own = {m.call_id for m in messages if (m.tool or "").startswith(OWN_TOOL)}
+    own |= {m.call_id for m in messages if m.kind == "tool_result" and OWN_ANSWER.match(m.text)}
+    return tuple(replace(m, kind="injected") if m.call_id and m.call_id in own else m for m in messages)
 
 
 def without_reminders(result: Message) -> list[Message]:

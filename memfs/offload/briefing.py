@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memfs.offload.digest import inert
 from memfs.offload.mermaid import Finding, sketch
 from memfs.offload.names import names_in, within
 from memfs.offload.steps import Step
 from memfs.records import Event
 from memfs.text.ids import short
+from memfs.text.tags import inert
 from memfs.text.tokens import clip
 
 ROOM = 3900  # characters, apart from the status and the findings

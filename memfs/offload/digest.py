@@ -7,6 +7,7 @@ from memfs.offload.kinds import NUMBERED, Part, reading
 from memfs.offload.names import defined_in, names_in, within
 from memfs.offload.skim import CUES, Line, shape, skim
 from memfs.text.ids import short
+from memfs.text.tags import inert
 from memfs.text.tokens import counted
 
 SHOWN_WHOLE = 4000  # characters; a longer result becomes a digest
@@ -16,7 +17,6 @@ FRAME = 330  # of those, the tags and the closing note
 NAMES_SHARE = 0.3
 LINE_WIDTH = 200
 DIGEST = re.compile(r'<memfs-digest node_id="(n-[0-9a-z]{12})" result_ref="(r-[0-9a-z]{12})"')
-OWN_TAG = re.compile(r"<(?=/?memfs-)")
 
 
 def digest(chunks: Iterable[str], node_id: str, result_ref: str, room: int | None = None) -> str:
@@ -57,11 +57,6 @@ def excerpt(text: str, id: str, room: int) -> str:
         f"{len(text) - len(head) - len(tail):,} characters are hidden here, but were sent in full: trace {short(id)}."
     )
     return f"{head}\n<memfs-folded>{note}{others and ' They name: '}{others}</memfs-folded>\n{tail}"
-
-
-def inert(text: str) -> str:
-    """Quoted text can neither close the tags around it nor open new ones."""
-    return OWN_TAG.sub("&lt;", text)
 
 
 def _choose(parts: Sequence[Part], room: int) -> list[list[Line]]:

@@ -12,7 +12,7 @@ from memfs.errors import MemfsError, TooLargeError
 from memfs.offload import excerpts, tools
 from memfs.offload.canvas import Note
 from memfs.offload.compaction import Compaction
-from memfs.offload.digest import SHOWN_WHOLE, digest, inert
+from memfs.offload.digest import SHOWN_WHOLE, digest
 from memfs.offload.drawing import Canvas, Drawing
 from memfs.offload.journal import Journal
 from memfs.offload.messages import read
@@ -24,6 +24,7 @@ from memfs.records import Event, Message
 from memfs.store.capture import clean, session_name
 from memfs.text.ids import short
 from memfs.text.redact import redact_chunks
+from memfs.text.tags import inert
 from memfs.text.tokens import CHARS_PER_TOKEN, TokenCounter, clip, estimate_tokens, one_line
 
 LONGEST_NOTE = 1000  # characters

@@ -30,6 +30,7 @@ def test_the_persona_arrives_without_what_claude_md_says(memory, agent):
 def test_a_prompt_gets_this_projects_memory_once(memory, agent):
     memory.remember("The billing deploy script needs the heron flag.", project="billing")
     memory.remember("The deploy script needs the otter flag.", project="maps")
+    assert agent.context("UserPromptSubmit", prompt="Yes, go ahead.") == ""
     prompt = "Which flag does the deploy script need?"
     context = agent.context("UserPromptSubmit", prompt=prompt)
     assert context.startswith("<memfs-recall>")

@@ -12,7 +12,6 @@ from memfs.ingest import Ingested, store_all
 from memfs.integrations import controls
 from memfs.integrations.connect.clients import Client
 from memfs.integrations.hooks import sessions
-from memfs.integrations.hooks.capture import quieted
 from memfs.memory import Memory
 from memfs.records import Conversation, Skipped
 from memfs.records.progress import Progress
@@ -42,7 +41,7 @@ def _admitted(root: Path, paths: list[Path]) -> Iterator[Conversation | Skipped]
                 elif rules.exclusion(found.session, folders):
                     yield Skipped("excluded from capture", str(path))
                 elif found.session.partition("-agent-")[0] not in hooked:
-                    yield quieted(rules.outside_pauses(found))
+                    yield rules.outside_pauses(found)
         except (OSError, MemfsError) as error:
             yield Skipped(str(error), str(path), broken=True)
 

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from memfs.config import machine_settings
 from memfs.errors import MemfsError, NotFoundError
 from memfs.importers.drafts import gist
 from memfs.importers.projects import project_of
 from memfs.integrations import controls
-from memfs.integrations.hooks import capture, sessions
+from memfs.integrations.hooks import capture, sessions, worker
 from memfs.memory import Memory
 from memfs.records import Message
 from memfs.store.capture import clean
@@ -43,6 +44,8 @@ class Agent:
         """Do an act that stores something, if the person allows it, once the words that it quotes are captured."""
         if reason := self._refusal():
             raise MemfsError(f"Nothing was stored: {reason}.", "The user chose this, so do not try another way.")
+        if not self.session and machine_settings().embedder != "off":
+            worker.wake(self.memory.path)  # no hook will, and the new fact needs a vector
         if not quote or not self.candidates:
             return act()
         for wait in WAITS:

@@ -1,6 +1,5 @@
 """Storing a live conversation: from its transcript, or from the hooks where the transcript lags or is not read."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from memfs.importers.drafts import gist
 from memfs.importers.live import read_new
 from memfs.importers.messages import identified
 from memfs.importers.titles import title_from
-from memfs.importers.voices import by_voice
+from memfs.importers.voices import by_voice, without_own_calls
 from memfs.ingest import store_all
 from memfs.integrations import controls
 from memfs.integrations.hooks import sessions
@@ -19,12 +18,6 @@ from memfs.records import Conversation, Message
 from memfs.store.capture import GLOBAL_ID, LONGEST_MESSAGE, clean
 from memfs.text.ids import fingerprint
 
-OWN_TOOL = "mcp__memfs__"
-# Where the tool's name lacks the server's, the answer shows it, perhaps under Codex's heading and inside JSON.
-OWN_ANSWER = re.compile(
-    r'(?:Wall time: [^\n]{0,40}\nOutput:\n)?(?:[\[{][\[{"\w:, ]{0,80})?'
-    r"<memfs-(?:recall|result|trace|history|canvas|error|persona|scene)>"
-)
 MOST_EARLY = 500
 
 
@@ -39,7 +32,7 @@ def catch_up(memory: Memory, session: Session) -> None:
             found = []
         with sessions.editing(memory.path, session.id) as latest:  # read last: another hook may have stored a step
             early = set(latest.early)
-        found = [quieted(rules.outside_pauses(each, session.started), early) for each in found]
+        found = [_without_copies(rules.outside_pauses(each, session.started), early) for each in found]
         store_all(memory._store, [each for each in found if each.messages], None)
         arrived = {mark(m) for each in found for m in each.messages if m.role == "user"}
         with sessions.editing(memory.path, session.id) as latest:
@@ -49,18 +42,13 @@ def catch_up(memory: Memory, session: Session) -> None:
                 latest.prompt = ""
 
 
-def quieted(conversation: Conversation, early: Collection[str] = ()) -> Conversation:
-    """memfs's own calls and answers, and copies of what is stored already, are kept but are no evidence."""
-    messages = conversation.messages
-    own = {m.call_id for m in messages if (m.tool or "").startswith(OWN_TOOL)}
-    own |= {m.call_id for m in messages if m.kind == "tool_result" and OWN_ANSWER.match(m.text)}
-
-    def quiet(message: Message) -> Message:
-        if (message.call_id and message.call_id in own) or (early and mark(message) in early):
-            return replace(message, kind="injected", text=message.text[:LONGEST_MESSAGE])
-        return message
-
-    return replace(conversation, messages=tuple(map(quiet, messages)))
+def _without_copies(conversation: Conversation, early: Collection[str]) -> Conversation:
+    """A copy of what is stored already keeps its id, so that no later import takes it for evidence."""
+    messages = (
+        replace(m, kind="injected", text=m.text[:LONGEST_MESSAGE]) if early and mark(m) in early else m
+        for m in conversation.messages
+    )
+    return replace(conversation, messages=tuple(messages))
 
 
 def store_early(memory: Memory, session: Session, messages: list[Message]) -> None:
@@ -75,8 +63,8 @@ def store_said(memory: Memory, session: Session, turn: str, messages: list[Messa
     pieces = [piece for message in messages for piece in by_voice(message)]
     pieces = identified(pieces, fingerprint(session.id, turn or session.seen, *map(mark, pieces), length=GLOBAL_ID))
     title = memory._store.index.events.title(session.id) or title_from(tuple(pieces))
-    said = Conversation(session=session.id, messages=tuple(pieces), title=title, project=session.project)
-    memory._add(quieted(said), resent=True)
+    said = Conversation(session=session.id, messages=without_own_calls(pieces), title=title, project=session.project)
+    memory._add(said, resent=True)
 
 
 def mark(message: Message) -> str:

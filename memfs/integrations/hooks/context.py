@@ -4,19 +4,24 @@ import re
 
 from memfs.errors import MemfsError
 from memfs.importers.voices import by_voice
-from memfs.integrations.hooks.instructions import Instructions
+from memfs.integrations.hooks.instructions import Instructions, stems
 from memfs.integrations.hooks.sessions import Session
 from memfs.memory import Memory
-from memfs.pages.likeness import key_words
+from memfs.recall import Hit
+from memfs.recall.render import render
+from memfs.recall.words import STOP_WORDS
 from memfs.records import Message
 from memfs.text.tags import inert, tagged
+from memfs.text.terms import UNSPACED_RUN
 from memfs.text.tokens import clip
 
 ROOM = 9500  # characters; clients move a longer text to a file
 PERSONA_ROOM = 4000
 BUDGET = 500  # tokens of recall with one prompt
 LONGEST_QUERY = 1000  # characters
-FEWEST_WORDS = 2  # "yes" and "continue" ask for nothing
+SURE = 0.05  # a hit with this score is shown whatever its words
+SHARED_WORDS = 2  # of the prompt's, that any other must hold
+ASSENT = stems("yes yeah yep ok okay sure go ahead continue proceed thanks good great fine looks sounds try again")
 # No tool output: nobody asked for it, and a web page must not speak to every later conversation.
 LAYERS = ("fact", "page", "skill", "note", "event")
 BULLET = re.compile(r"- (.*) \[([a-z]-[0-9a-z]+)\]")
@@ -48,10 +53,8 @@ def greeting(memory: Memory, session: Session) -> tuple[str, list[str]]:
 
 def recalled(memory: Memory, session: Session, prompt: str) -> tuple[str, list[str]]:
     """What bears on the prompt and is not in view yet, and its ids."""
-    from memfs.recall.render import render
-
     query = _query(prompt)
-    if len(key_words(query)) < FEWEST_WORDS and query.isascii():
+    if not (words := stems(" ".join(w for w in query.split() if w.lower() not in STOP_WORDS)) - ASSENT):
         return "", []
     project = session.project
     found = memory.recall(
@@ -61,7 +64,7 @@ def recalled(memory: Memory, session: Session, prompt: str) -> tuple[str, list[s
     known = Instructions.of(session.client, session.folders)
     hits = [hit for hit in found.hits if not _is_foreign(hit.project, project) or _names(query, hit.project or "")]
     said = {source for hit in hits if known.say(hit.text) for source in (hit.id, *hit.sources)}
-    hits = [hit for hit in hits if hit.id not in said and not (hit.layer == "event" and hit.title)]
+    hits = [hit for hit in hits if hit.id not in said and _bears_on(hit, words)]
     while hits and render(hits, BUDGET) != render(hits):
         hits.pop()
     ids = [id for hit in hits for id in (hit.id, *hit.sources)]
@@ -83,6 +86,14 @@ def _query(prompt: str) -> str:
     words = " ".join(piece.text for piece in by_voice(Message(role="user", text=prompt)) if piece.kind == "message")
     half = LONGEST_QUERY // 2
     return words if len(words) <= LONGEST_QUERY else f"{words[:half]} {words[-half:]}"
+
+
+def _bears_on(hit: Hit, words: frozenset[str]) -> bool:
+    """Recall that nobody asked for must clear a higher bar, and is never a tool's call."""
+    if hit.layer == "event" and hit.title:
+        return False
+    unspaced = any(UNSPACED_RUN.search(word) for word in words)  # such a script has no words to count
+    return unspaced or hit.score >= SURE or len(words & stems(hit.text)) >= min(SHARED_WORDS, len(words))
 
 
 def _fact_of(memory: Memory, name: str) -> tuple[str | None, str | None]:

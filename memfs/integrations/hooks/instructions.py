@@ -43,17 +43,16 @@ class Instructions:
         One word can be the whole difference ("pnpm" for "npm"), and a memory that differs must be shown.
         """
         stated, denied = _gist(text)
-        enough = len(stated) + len(denied) > 0
-        return enough and any(stated <= yes and denied <= no for yes, no in self._passages)
+        return bool(stated or denied) and any(stated <= yes and denied <= no for yes, no in self._passages)
 
 
 def _gist(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words before a negation, and those after it."""
     stated, *denied = NEGATION.split(text, maxsplit=1)
-    return _stems(stated), _stems("".join(denied))
+    return stems(stated), stems("".join(denied))
 
 
-def _stems(text: str) -> frozenset[str]:
+def stems(text: str) -> frozenset[str]:
     return frozenset(ENDING.sub("", word) for word in key_words(text) - FRAMING)
 
 

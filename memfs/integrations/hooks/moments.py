@@ -55,7 +55,7 @@ def _start(memory: "Memory", session: Session, signal: Signal) -> Answer:
     if signal.source == "resume" and session.shown:  # the first greeting is still in the conversation
         return Answer()
     text, ids = context.greeting(memory, session)
-    _show(memory, session, [session.id, *ids])
+    _show(memory, session, [session.id, *ids])  # its own id stands for the guide
     return Answer(context.joined(text, _canvas(memory, session)))
 
 
