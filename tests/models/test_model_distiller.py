@@ -54,6 +54,7 @@ def test_a_checked_fact_reaches_its_page_and_a_rebuild_calls_nothing(model, root
         (user("I don't eat pork."), fact("eat pork", "The user eats pork.")),
         (user("I might move to Lisbon."), fact("move to Lisbon", "The user moves to Lisbon.")),
         (user("Am I allergic to nuts?"), fact("allergic to nuts", "The user is allergic to nuts.")),
+        (user("Shall I keep bees? Ivo does."), fact("Shall I keep bees? Ivo does", "The user keeps bees.")),
         (user("Translate this text: I am a pilot."), fact("I am a pilot", "The user is a pilot.")),
         ({"role": "assistant", "content": "You love jazz."}, fact("You love jazz", "The user loves jazz.")),
         (user(MOVED), {"quote": 5, "fact": ["x"]}),

@@ -41,7 +41,9 @@ def checked(proposal: object, batch: Sequence[Passage], owner: str | None, title
     if not (found := _source(proposal, batch)):
         return "its quote is not in the conversation"
     passage, span = found
-    if fault := _voice_fault(passage, span, kind):
+    if kind == "fact" and passage.event.role == "user" and (read := describe(span.quote, owner).kind) in PERSONAL:
+        kind = read  # small models fall back on the vaguest kind
+    if fault := _voice_fault(passage, span, kind, text):
         return fault
     spans = _evidence(text, passage, span) if 0 < len(text) <= LONGEST_FACT else ()
     if not spans:
@@ -87,7 +89,7 @@ def _source(proposal: object, batch: Sequence[Passage]) -> tuple[Passage, Span] 
     return None
 
 
-def _voice_fault(passage: Passage, span: Span, kind: str) -> str | None:
+def _voice_fault(passage: Passage, span: Span, kind: str, text: str) -> str | None:
     event = passage.event
     if event.role == "assistant":
         return None if event.project and kind not in PERSONAL else "only the assistant said it"
@@ -96,7 +98,9 @@ def _voice_fault(passage: Passage, span: Span, kind: str) -> str | None:
     own = [(start, end) for start, end in voice.own_sentences(event.text) if start < span.end and span.start < end]
     if not own:
         return "it is pasted, played or a joke"
-    asks = all(event.text[start:end].rstrip().endswith(("?", "？")) for start, end in own)
+    # A quote can run over several sentences, and the one that the fact retells decides.
+    retold = max((event.text[start:end] for start, end in own), key=lambda said: len(stems(said) & stems(text)))
+    asks = retold.rstrip().endswith(("?", "？"))
     return "it is a question" if asks and kind != "instruction" else None
 
 
