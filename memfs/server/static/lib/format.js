@@ -12,5 +12,5 @@ export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function period({ valid_from: from, valid_until: until }) {
-  return until ? `${day(from)} to ${day(until)}` : from && `Since ${day(from)}`;
+  return until ? `${day(from)} to ${day(until)}` : from && `since ${day(from)}`;
 }

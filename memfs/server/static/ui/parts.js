@@ -2,7 +2,6 @@
 
 import { h } from "../lib/dom.js";
 import { linkOpening } from "../lib/route.js";
-import { action } from "./toast.js";
 
 const STATES = { superseded: "replaced" };
 const TONES = { current: "good", accepted: "good", retracted: "bad", outdated: "warn", superseded: "warn", draft: "warn" };
@@ -35,21 +34,4 @@ export function dateField(label, value, choose) {
   // While a year is typed, the field passes through 0002, 0020 and 0202.
   const onchange = ({ target }) => target.validity.valid && choose(target.value);
   return h("label.field", {}, label, h("input", { type: "date", value, min: "1000-01-01", max: "9999-12-31", onchange }));
-}
-
-/** Add a page's rows to `list`, and return the button that fetches more of them, if there are more. */
-export function paged(list, page, fetchFrom, rowsOf) {
-  const add = ({ items, next_offset }) => {
-    const rows = items.flatMap(rowsOf);
-    list.append(...rows);
-    page = { next_offset };
-    return rows;
-  };
-  const more = action("Show more", async () => {
-    const [first] = add(await fetchFrom(page.next_offset));
-    first?.querySelector("a")?.focus({ preventScroll: true });
-    if (page.next_offset === null) more.remove();
-  }, "more");
-  add(page);
-  return page.next_offset !== null && more;
 }

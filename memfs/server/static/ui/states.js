@@ -55,10 +55,13 @@ export function region(host) {
 /** The keyboard keeps its place when the control that it was on is drawn again, or is gone. */
 function keepingFocus(host, redraw) {
   const before = document.activeElement;
-  const within = host.contains(before) && before !== host;
+  const within = host.contains(before);
+  const row = [...host.querySelectorAll(".item")].findIndex((item) => item.contains(before));
   redraw();
   if (!within) return;
-  const twins = [...host.querySelectorAll(before.tagName)];
-  const same = (each) => each.getAttribute("href") === before.getAttribute("href") && each.textContent === before.textContent;
-  (twins.find(same) ?? host.closest("[tabindex]"))?.focus({ preventScroll: true });
+  // A settled item's place is taken by the next one. Its link gets the focus, so that a second Enter changes nothing.
+  const items = host.querySelectorAll(".item");
+  const same = (each) => each.textContent === before.textContent && each.dataset.opens === before.dataset.opens;
+  const heir = row >= 0 ? items[Math.min(row, items.length - 1)]?.querySelector("a") : [...host.querySelectorAll(before.tagName)].find(same);
+  (heir ?? host.closest("[tabindex]"))?.focus({ preventScroll: true });
 }

@@ -6,7 +6,8 @@ import { counted, number } from "../lib/format.js";
 import { head, prose } from "../lib/text.js";
 import { stepRow } from "../panel/steps.js";
 import { icon } from "../ui/icons.js";
-import { heading, meta, opener, paged, section } from "../ui/parts.js";
+import { paged } from "../ui/paged.js";
+import { heading, meta, opener, section } from "../ui/parts.js";
 
 export const canvas = {
   async content({ name, params: { vault } }) {
@@ -24,7 +25,7 @@ export const canvas = {
         end("Now", drawn.status),
       ),
       drawn.findings.length > 0 && section("Findings", h("ul.rows", {}, drawn.findings.map((text) => h("li.row", {}, h("span.text", {}, prose(text)))))),
-      steps.total > 0 && section("Steps", list, paged(list, steps, fetchFrom, (step) => stepRow(step, { vault }))),
+      steps.total > 0 && section("Steps", list, await paged(list, steps, fetchFrom, (step) => stepRow(step, { vault }))),
       h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, drawn.prompt)),
     ];
   },

@@ -5,7 +5,8 @@ import { debounced, h } from "../lib/dom.js";
 import { counted, day, month } from "../lib/format.js";
 import { adjust, route } from "../lib/route.js";
 import { prose } from "../lib/text.js";
-import { badge, choice, dateField, heading, opener, paged } from "../ui/parts.js";
+import { paged } from "../ui/paged.js";
+import { badge, choice, dateField, heading, opener } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 
 const SHOWN = { "": "Current", superseded: "Replaced", retracted: "Retracted", archived: "Archived", all: "All" };
@@ -48,7 +49,7 @@ export const facts = {
     };
     const list = h("ul.rows");
     const then = as_of ? `, ${axis === "known" ? "as believed" : "true"} on ${day(as_of)}` : "";
-    return [h("p.tally", { role: "status" }, counted(page.total, "fact"), then), list, paged(list, page, fetchFrom, rowsOf)];
+    return [h("p.tally", { role: "status" }, counted(page.total, "fact"), then), list, await paged(list, page, fetchFrom, rowsOf)];
   },
 };
 

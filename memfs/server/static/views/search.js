@@ -10,7 +10,7 @@ import { badge, choice, dateField, heading, meta, meter, opener, section } from 
 import { empty } from "../ui/states.js";
 
 const DEPTHS = { "": "Automatic depth", compact: "Facts and pages", raw: "Raw text" };
-const BUDGETS = { "": "1,000 tokens", 300: "300 tokens", 4000: "4,000 tokens" };
+const BUDGETS = { 300: "300 tokens", 1000: "1,000 tokens", 4000: "4,000 tokens" };
 const LAYERS = { event: "message" };
 const REASONS = {
   words: ["words", "It holds the query's words"],
@@ -37,7 +37,7 @@ export const search = {
         {},
         session.vaults.length > 1 && choice("Vaults to search", scopes, params.scope, (scope) => adjust({ scope })),
         choice("Depth", DEPTHS, params.depth, (depth) => adjust({ depth })),
-        choice("Budget", BUDGETS, params.budget, (budget) => adjust({ budget })),
+        choice("Budget", BUDGETS, params.budget ?? "1000", (budget) => adjust({ budget })),
         dateField("As of", params.as_of, (as_of) => adjust({ as_of })),
       ),
     ];
@@ -59,9 +59,12 @@ export const search = {
   },
 };
 
-function decisions(steps) {
+const chance = (score, title) => h("span.score", { title }, meter(score), h("span", {}, percent(score)));
+
+function decisions(all) {
+  const steps = all.filter(({ name, detail }, at) => name !== all[at - 1]?.name || detail !== all[at - 1].detail);
   const row = ({ name, detail, score }) =>
-    h("li", {}, h("strong", {}, capital(name)), h("span", {}, detail), score !== null && h("span.score", {}, meter(score), percent(score)));
+    h("li", {}, h("strong", {}, capital(name)), h("span", {}, detail), score !== null && chance(score));
   return h(
     "details.router",
     {},
@@ -82,7 +85,7 @@ function hit({ id, layer, text, score, time, speaker, project, title, status, no
         "span.hit-head",
         {},
         from, badge(LAYERS[layer] ?? layer), status !== "current" && badge(status), about,
-        h("span.score", { title: "The chance that it holds the answer" }, meter(score), percent(score)),
+        chance(score, "The chance that it holds the answer"),
       ),
       h("span.text", { dir: "auto" }, prose(head(text, 420))),
       h("span.why", {}, h("span", {}, "Why"), via && h("span.reason", {}, `via ${via}`), reasons(why, strongest)),

@@ -5,7 +5,8 @@ import { h } from "../lib/dom.js";
 import { linkTo } from "../lib/route.js";
 import { owns } from "../lib/session.js";
 import { head, prose } from "../lib/text.js";
-import { badge, heading, meta, opener, paged, section } from "../ui/parts.js";
+import { paged } from "../ui/paged.js";
+import { badge, heading, meta, opener, section } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 import { action, write } from "../ui/toast.js";
 
@@ -22,7 +23,7 @@ export const skills = {
       h("li", {}, h("a.card", { href: linkTo("skills", id) }, h("strong", {}, name, badge(status)), h("span.card-text", {}, head(description, 240))));
     return [
       heading("Skills", "Procedures drawn from finished tasks. Recall offers one once you accept it."),
-      page.total === 0 ? empty("skill", "No skills yet", "memfs drafts one when a task is finished.") : [list, paged(list, page, fetchFrom, card)],
+      page.total === 0 ? empty("skill", "No skills yet", "memfs drafts one when a task is finished.") : [list, await paged(list, page, fetchFrom, card)],
     ];
   },
 };

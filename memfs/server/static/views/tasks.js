@@ -5,7 +5,8 @@ import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { linkTo } from "../lib/route.js";
 import { head, prose } from "../lib/text.js";
-import { heading, meta, paged } from "../ui/parts.js";
+import { paged } from "../ui/paged.js";
+import { heading, meta } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 
 export const tasks = {
@@ -16,7 +17,7 @@ export const tasks = {
       heading("Tasks", "Short-term memory. A canvas stays in the agent's context, and the bulky output stays here."),
       page.total === 0
         ? empty("task", "No tasks yet", "Run a command through `memfs run -- COMMAND`, or ingest an agent's history.")
-        : [list, paged(list, page, fetchFrom, card)],
+        : [list, await paged(list, page, fetchFrom, card)],
     ];
   },
 };
