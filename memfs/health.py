@@ -81,13 +81,24 @@ def check(syncer: Syncer) -> Report:
                 found += [problem for page in fresh.index.pages.of_kind(kind) for problem in _links(pages, page)]
         finally:
             fresh.close()
-        return Report(tuple(found), tuple(_warnings(store.index, syncer.listing)))
+        return Report(tuple(found), (*_warnings(store.index, syncer.listing), *_outgrown_notes(store.index)))
 
 
 def _warnings(index: Index, listing: Listing) -> Iterator[str]:
     yield from (f"{path}: {problem}" for path, problem in index.files.problems().items())
     yield from (f"{path or '.'}: {why}, so it is left as it was" for path, why in sorted(listing.unsure.items()))
     yield from (f"{path}: a sync tool's conflict copy, which is not indexed" for path in sorted(listing.conflicts))
+
+
+def _outgrown_notes(index: Index) -> Iterator[str]:
+    """A cited passage was copied, so its fact still traces. The person may want to look at it again."""
+    copies = {event.id: event for event in index.events.copied_notes()}
+    for fact in (fact for fact in index.facts.citing(copies) if fact.status == "current"):
+        for span in (span for span in fact.spans if span.source in copies):
+            path = (copies[span.source].tool or "").partition(" in ")[2]
+            passages = (index.docs.get(block.id) for block in index.pages.blocks_in(path))
+            if not any(passage and span.quote in passage.text for passage in passages):
+                yield f"{fact.id} ({clip(fact.text, 50)}) quotes words that are gone from {path}"
 
 
 def _differences(index: Index, fresh: Index) -> Iterator[str]:

@@ -139,9 +139,7 @@ class Memory:
 
         self._store.vault.require_writable()
         recorded = distill_waiting(self._store, progress)
-        if progress:
-            progress("Writing pages", 0, None)
-        self._syncer.publish()
+        self._syncer.publish(progress)
         draw_stale(self._pages)
         self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
         return recorded

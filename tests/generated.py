@@ -35,7 +35,7 @@ def _sections(group, prefix):
         arguments = [p for p in command.params if p.param_type_name == "argument"]
         usage = " ".join([prefix, name, *(p.metavar or p.name.upper() for p in arguments)])
         yield f"\n## `{usage}`\n\n{' '.join((command.help or '').split())}\n"
-        rows = [_row(p) for p in command.params if p.name not in ("vault", "json") and not p.hidden and p.help]
+        rows = [_row(p) for p in command.params if not {"--vault", "--json"} & set(p.opts) and not p.hidden and p.help]
         yield "\n" + "".join(rows) if rows else ""
         if hasattr(command, "commands"):
             yield from _sections(command, f"{prefix} {name}")

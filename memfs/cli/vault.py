@@ -62,6 +62,8 @@ def ingest(
     else:
         known = f" ({report.known:,} were stored before)" if report.known else ""
         say(f"Stored {counted(report.stored, 'event')}{known} from {counted(report.conversations, 'conversation')}.")
+        if any(path.resolve().is_relative_to(memory.path) for path in paths if str(path) != "-"):
+            say("Notes inside the vault are searched where they are, and need no import.")
         if distill:
             say(f"Distilled {counted(report.facts, 'fact')}.")
         for reason, count in report.skipped.items():

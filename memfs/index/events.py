@@ -73,6 +73,10 @@ class Events:
             yield from ((id, text) for _, id, text in rows)
             after = rows[-1][0]
 
+    def copied_notes(self) -> list[Event]:
+        """Passages of the vault's own notes, as they were when a fact cited them."""
+        return self._select("kind = 'note' AND tool LIKE 'noted in %'")
+
     def stored_refs(self) -> list[str]:
         """The outputs that have a file."""
         return self.db.column("SELECT DISTINCT result_ref FROM events WHERE size AND result_ref IS NOT NULL ORDER BY 1")

@@ -88,8 +88,8 @@ def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, in
 
 def _own_structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
     """The same for a page with only the kinds of line that memfs writes, in a tenth of the time."""
-    marked = ((at, *line.split(" ", 1)) for at, line in enumerate(lines[body:], body) if line[0] == "#")
-    return [Heading(inline.read(words).text, len(marks), at, at + 1) for at, marks, words in marked], {}
+    marked = ((at, line.partition(" ")) for at, line in enumerate(lines[body:], body) if line[0] == "#")
+    return [Heading(inline.read(words).text, len(marks), at, at + 1) for at, (marks, _, words) in marked], {}
 
 
 def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[int, int]]:

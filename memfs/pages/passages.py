@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from memfs.pages import source
 from memfs.text.ids import make_id
@@ -14,9 +13,10 @@ from memfs.text.redact import redact
 LONGEST = 600  # characters that short paragraphs are gathered up to
 HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-COMMENT = re.compile(r"\s*<!--.*-->\s*$")
+SAYS_NOTHING = re.compile(r"\s*(<!--.*-->|!\[\[[^\]]*\]\]|[-*+]( \[ \])?|[-*_]{3,})$")
 OWN_PROPERTY = re.compile(r"\s*(memfs_\w+|updated):|(---|\.\.\.)\s*$")
-EMPTY_PROPERTY = re.compile(r"[^:]*:\s*(\[\]|\"\")?\s*$")
+ITEM = re.compile(r"\s*- (.*)")
+MARKUP = re.compile(r"[\[\]\"]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def _paragraphs(text: str, skip: Collection[int]) -> Iterator[tuple[int, list[st
         heading = None if fence else HEADING.match(line)
         if found := FENCE.match(line):
             fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
-        if line and not heading and at not in skip and not COMMENT.match(line):
+        if line and not heading and at not in skip and not SAYS_NOTHING.match(line):
             start, paragraph = start if paragraph else at, paragraph or []
             paragraph.append(line)
         elif paragraph:
@@ -72,13 +72,13 @@ def _paragraphs(text: str, skip: Collection[int]) -> Iterator[tuple[int, list[st
 
 
 def _properties(lines: list[str]) -> str:
-    filled = [
-        line
-        for line, following in pairwise(lines)
-        if line and not OWN_PROPERTY.match(line) and not (EMPTY_PROPERTY.match(line) and not _nested(following))
-    ]
-    return "\n".join(filled)
-
-
-def _nested(line: str) -> bool:
-    return line.startswith((" ", "\t", "- "))
+    """A line for each property that has a value, as in `cast: Ana, Ben`."""
+    found: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if item := ITEM.match(line) if found else None:
+            found[-1][1].append(item[1])
+        elif line and not OWN_PROPERTY.match(line):
+            name, _, value = line.strip().partition(":")
+            found.append((name, [value]))
+    values = ((name, [plain for value in each if (plain := MARKUP.sub("", value).strip())]) for name, each in found)
+    return "\n".join(f"{name}: {', '.join(each)}" for name, each in values if each)

@@ -40,14 +40,12 @@ class Publisher:
 
     def __init__(self, pages: Pages) -> None:
         self.pages, self.store, self.index = pages, pages.store, pages.store.index
-        self.written: list[str] = []
         self.unread: list[str] = []
 
     def run(self) -> None:
         """Transcripts, then scenes, then the persona, since each links to the one before."""
         marks = self.index.pages
-        for key in marks.stale("transcript"):
-            self._attempt(partial(self._transcript, key), "transcript", key)
+        self.transcripts(marks.stale("transcript"))
         if not marks.stale("page") and not marks.stale("topic"):
             return
         sections = plans.persona_sections(self.index, self.store.vault.settings.owner)
@@ -57,6 +55,10 @@ class Publisher:
         self._attempt(lambda: self._bullets(plans.persona_plan(self.index, sections)), "page", PERSONA)
         if INBOX in marks.stale("page"):
             self._attempt(lambda: self._bullets(plans.inbox_plan(self.index)), "page", INBOX)
+
+    def transcripts(self, keys: list[str]) -> None:
+        for key in keys:
+            self._attempt(partial(self._transcript, key), "transcript", key)
 
     def _scenes(self, required: list[Fact]) -> None:
         marks = self.index.pages
@@ -117,7 +119,6 @@ class Publisher:
         if file and plan.kind == "scene" and text != old and _is_bare(text):
             self.pages.revisions.record(plan.id, {}, plan.topic)  # so that no other device takes this for a deletion
             self.pages.delete(file)
-            self.written.append(path)
             return
         parsed = outline.parse(text)
         entries = {bullet.said.id: str(Mark.of(bullet)) for bullet in parsed.bullets if bullet.said.id in wanted}
@@ -194,7 +195,6 @@ class Publisher:
             id, path, file, source.with_props(text, values | ({"updated": updated} if updated else {}))
         ):
             raise _UnreadError(path)
-        self.written.append(path)
 
 
 def _title(events: list[Event]) -> str:

@@ -2,13 +2,18 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memfs.pages.shelf import Pages
 from memfs.records.changes import Change
+from memfs.records.progress import Progress
 from memfs.vault.scan import Listing, is_log, scan
+
+if TYPE_CHECKING:
+    from memfs.pages.publish import Publisher
 
 SMALL = 500  # a vault with no more entries is scanned before every call
 SCAN_SHARE = 0.05  # of a long-lived process's time that scanning a larger one may take
@@ -16,6 +21,7 @@ GRACE_SECONDS = 1.0  # that a page must stay absent; editors save by deleting an
 BURST_SECONDS = 2.0  # of writing pages for one call after another, before it is put off
 PAGE_SHARE = 0.2  # of the time that it may take from then on
 ROUNDS = 5
+SLICE = 20  # transcripts that are written in one turn at the lock
 
 log = logging.getLogger("memfs")
 
@@ -39,7 +45,7 @@ class Syncer:
         tops = [""] if paths is None or self._rebuilt() else self._inside(paths)
         changes, repairs = self._take_in(tops)
         self.finish_purges()
-        return changes + self._publish()[1] if repairs else changes
+        return changes + self._publish() if repairs else changes
 
     def finish_purges(self) -> None:
         """Mask purged words that came back, and clear the index of those that went."""
@@ -58,10 +64,18 @@ class Syncer:
             for step in marks.stale("purge"):
                 marks.unmark("purge", step)
 
-    def publish(self) -> list[str]:
-        """Write the pages that are out of date, and return their paths."""
+    def publish(self, progress: Progress | None = None) -> None:
+        """Write the pages that are out of date."""
         self.finish_purges()
-        return self._publish()[0]
+        # After a large import there are thousands, and other writers must get their turns.
+        keys = self.store.index.pages.stale("transcript")
+        for done in range(0, len(keys) - SLICE, SLICE):
+            with self._publisher() as publisher:
+                publisher.transcripts(keys[done : done + SLICE])
+            if progress:
+                progress("Writing pages", done, len(keys))
+            time.sleep(0.003)
+        self._publish()
 
     def publish_soon(self) -> None:
         """At once, unless calls come so fast that writing pages has become most of the work. `flush` catches up."""
@@ -81,22 +95,25 @@ class Syncer:
         self.store.reopen()
         return self._scanned is not self.store.index
 
-    def _publish(self) -> tuple[list[str], list[Change]]:
+    @contextmanager
+    def _publisher(self) -> Iterator["Publisher"]:
         from memfs.pages.publish import Publisher
 
-        written: list[str] = []
+        with self.store.writing():
+            if self._rebuilt():  # an index that knows no pages would have them written a second time
+                self._take_in([""])
+            yield Publisher(self.pages)
+
+    def _publish(self) -> list[Change]:
+        """Return the edits that had to be taken in first."""
         changes: list[Change] = []
         for _ in range(ROUNDS):
-            with self.store.writing():
-                if self._rebuilt():  # an index that knows no pages would have them written a second time
-                    changes += self._take_in([""])[0]
-                publisher = Publisher(self.pages)
+            with self._publisher() as publisher:
                 publisher.run()
-            written += publisher.written
             if not publisher.unread or not (taken := self._take_in([""])[0]):
                 break
             changes += taken
-        return list(dict.fromkeys(written)), changes
+        return changes
 
     def _take_in(self, tops: Sequence[str]) -> tuple[list[Change], bool]:
         self.store.reopen()

@@ -30,7 +30,8 @@ def create(root: Path, owner: str | None = None) -> bool:
         taken = {name.casefold() for name in os.listdir(root)}  # noqa: PTH208
     paths = {name: _free(default, taken) for name, default in DEFAULT_PATHS.items()}
     moved = "".join(f"  {name}: {path}\n" for name, path in paths.items() if path != DEFAULT_PATHS[name])
-    _add_lines(root / ".gitignore", ["/.memfs/", f"{files.TEMPORARY}*"])
+    if ".gitignore" not in taken:  # else it is left alone, since `.memfs/` ignores itself too
+        _add_lines(root / ".gitignore", ["/.memfs/", f"{files.TEMPORARY}*"])
     _add_lines(root / ".stignore", ["/.memfs", f"{files.TEMPORARY}*"])
     _add_lines(root / ".gitattributes", [f"/{paths[name]}/** {rule}" for name, rule in GIT_RULES.items()])
     named = f"owner: {json.dumps(owner, ensure_ascii=False)}\n" if owner else ""

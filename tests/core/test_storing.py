@@ -158,6 +158,7 @@ def test_a_cited_note_is_copied_so_that_the_fact_outlives_it(memory, root):
     fact = memory.remember("The quince dates from 2019.", sources=[passage])
     (root / "Garden.md").unlink()
     assert "The quince was planted in 2019." in [node.text for node in memory.trace(fact.id).children]
+    assert "gone from Garden.md" in memory.check().warnings[0]
     sound(memory)
 
 
