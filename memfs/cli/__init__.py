@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError
@@ -14,21 +13,24 @@ from memfs.errors import MemfsError
 if TYPE_CHECKING:
     from typer import Typer
 
-# As --help lists them: what a new user needs comes first.
-ORDER = (
-    "demo", "init", "ingest", "connect", "remember", "recall", "ask", "trace", "facts", "history", "doubts",
-    "correct", "confirm", "forget", "restore", "watch", "run", "canvas", "skills", "mcp", "serve",
-    "distill", "status", "check", "reindex",
-)  # fmt: skip
+# Each command's module, in the order of --help: what a new user needs comes first.
+MODULES = {
+    "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "remember": "facts", "recall": "recall",
+    "ask": "ask", "trace": "trace", "facts": "facts", "history": "time", "doubts": "time", "correct": "facts",
+    "confirm": "facts", "forget": "forget", "restore": "facts", "watch": "watch", "run": "tasks", "canvas": "tasks",
+    "skills": "tasks", "mcp": "mcp", "serve": "serve", "distill": "vault", "status": "vault", "check": "vault",
+    "reindex": "vault", "capture": "capture", "team": "team",
+}  # fmt: skip
 
 
-def application() -> "Typer":
+def application(command: str | None = None) -> "Typer":
+    """With one known command, only its module is loaded."""
     from memfs.cli.app import app
 
-    for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-        import_module(f"memfs.cli.{path.stem}")
-    places = {name: place for place, name in enumerate(ORDER)}
-    app.registered_commands.sort(key=lambda c: places.get(c.name or getattr(c.callback, "__name__", ""), len(ORDER)))
+    for module in [MODULES[command]] if command in MODULES else MODULES.values():
+        import_module(f"memfs.cli.{module}")
+    order = list(MODULES)
+    app.registered_commands.sort(key=lambda each: order.index(each.name or getattr(each.callback, "__name__", "")))
     return app
 
 
@@ -36,7 +38,7 @@ def main() -> None:
     """Run a command. A failure is one line on standard error, and a non-zero exit."""
     from memfs.cli.app import warn
 
-    app = application()
+    app = application(next(iter(sys.argv[1:]), None))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character must not end the command
     handler = logging.StreamHandler()

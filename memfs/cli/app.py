@@ -13,12 +13,29 @@ if TYPE_CHECKING:
     from memfs import Memory
 
 app = typer.Typer(
-    help="Memory for AI agents, kept in files that people can read.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,  # importing rich would double the time of --help
     pretty_exceptions_enable=False,
 )
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"memfs {version('memfs-vault')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Memory for AI agents, kept in files that people can read."""
+
 
 VaultOption = Annotated[
     Path | None,
