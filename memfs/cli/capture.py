@@ -102,6 +102,17 @@ def include(
     _report(controls.change(lambda rules: _with(rules, field, set(getattr(rules, field)) - {value})), json)
 
 
+def pause_rows() -> list[tuple[str, str]]:
+    """For `memfs status`: a forgotten pause would otherwise look like a fault."""
+    from memfs.integrations import controls
+
+    try:
+        paused = controls.load().paused_until(controls.now())
+    except MemfsError as error:
+        return [("Capture", str(error))]
+    return [("Capture", "paused; run `memfs capture resume`")] if paused else []
+
+
 def _with(rules: "Controls", field: str, values: set[str]) -> "Controls":
     ordered = tuple(sorted(values))
     return replace(rules, folders=ordered) if field == "folders" else replace(rules, conversations=ordered)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
+from memfs.cli.capture import pause_rows
 from memfs.errors import MemfsError
 from memfs.text.tokens import counted
 
@@ -111,6 +112,7 @@ def status(vault: VaultOption = None, json: JsonOption = False) -> None:
         ("Pages", _listed(state.pages)),
         ("Notes", f"{state.notes:,}"),
         ("Embedder", state.embedder),
+        *pause_rows(),
     ]
     waiting = {"event": (state.undistilled, "distil"), "text": (state.unembedded, "embed")}
     rows += [

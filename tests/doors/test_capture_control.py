@@ -32,6 +32,7 @@ def test_what_is_said_in_a_pause_is_never_captured(memory, agent, cli):
     agent.hook("SessionStart")
     agent.write("user", "Before.")
     cli("capture", "pause")
+    assert "paused" in cli("status").stdout
     agent.write("user", "My diagnosis is private.")
     assert agent.bash("toolu_1", "make", BUILD_LOG) == {}
     with pytest.raises(MemfsError, match="capture is paused"):

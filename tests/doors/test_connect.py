@@ -57,7 +57,12 @@ def test_connecting_twice_changes_nothing_and_removing_restores_every_byte(home,
 
 @pytest.mark.parametrize(
     "text",
-    ['model = "m"\n', 'mcp_servers.maps.command = "maps"\n[tui]\nx = 1\n', 'mcp_servers = {maps = {command = "m"}}\n'],
+    [
+        'model = "m"',
+        "a = 1\r\nb = 2\n\n\n",
+        'mcp_servers.maps.command = "maps"\n\n[tui]\nx = 1\n',
+        'mcp_servers = {maps = {command = "m"}}\n',
+    ],
 )
 def test_other_ways_of_writing_toml_are_kept(root, text):
     client = clients.client_named("codex")
@@ -65,7 +70,7 @@ def test_other_ways_of_writing_toml_are_kept(root, text):
     connect("codex", root)
     assert server_of(client)["args"][-1] == str(root)
     connect("codex", None)
-    assert tomllib.loads(client.servers.read_text()) == tomllib.loads(text)
+    assert client.servers.read_bytes() == text.encode()
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex"])

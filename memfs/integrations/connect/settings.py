@@ -85,14 +85,15 @@ def _edited_json(text: str, change: Callable[[Settings], list[Change]]) -> tuple
 
 
 def _edited_toml(text: str, change: Callable[[Settings], list[Change]]) -> tuple[str, list[Change]]:
-    windows = "\r\n" in text
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    windows = text.count("\r\n") == text.count("\n") > 0
+    text = text.replace("\r\n", "\n") if windows else text
+    document = tomlkit.parse(text)
     changes = change(document)
     after = tomlkit.dumps(document)
     if tomlkit.parse(after).unwrap() != document.unwrap():
         raise MemfsError("It cannot be edited safely.", "Write its servers as [mcp_servers.NAME] tables.")
-    if changes and changes[0].action == "remove" and after.endswith("\n\n") and not text.endswith("\n\n"):
-        after = after[:-1]  # the blank line that stood before the table
+    if text.strip():  # tomlkit adds a blank line with a table, and does not take it away again
+        after = after.rstrip("\r\n") + text[len(text.rstrip("\r\n")) :]
     return after.replace("\n", "\r\n") if windows else after, changes
 
 
