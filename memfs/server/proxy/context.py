@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from memfs.integrations.hooks.context import BUDGET, FEWEST_WORDS, LAYERS, LONGEST_QUERY, PREFACE
+from memfs.integrations.hooks.context import BUDGET, LAYERS, LONGEST_QUERY, PREFACE
 from memfs.memory import Memory
 from memfs.pages.likeness import key_words
 from memfs.recall import Hit, render
@@ -13,6 +13,7 @@ from memfs.text.ids import short
 from memfs.text.tags import tagged
 
 PERSONA_ROOM = 8000  # characters
+FEWEST_WORDS = 2  # "yes" and "continue" ask for nothing
 PERSONA_ID = re.compile(r"\[[fp]-([0-9a-z]+)\]$", re.M)
 
 

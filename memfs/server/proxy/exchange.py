@@ -8,9 +8,9 @@ from typing import Self
 
 from memfs.errors import MemfsError
 from memfs.importers.titles import title_from
+from memfs.importers.voices import without_own_calls
 from memfs.index.database import DAMAGE
 from memfs.integrations import controls
-from memfs.integrations.hooks.capture import quieted
 from memfs.memory import Memory
 from memfs.offload import Task, tools
 from memfs.records import Conversation, Message
@@ -255,5 +255,5 @@ def _can_open_steps(body: Raw, history: History) -> bool:
 def _evidence(entries: list[Entry]) -> tuple[Message, ...]:
     """Without what memfs itself has said through its other doors."""
     pieces = tuple(piece for entry in entries for piece in entry.pieces)
-    kept = (m for m in quieted(Conversation(session="", messages=pieces)).messages if m.kind != "injected")
+    kept = (m for m in without_own_calls(pieces) if m.kind != "injected")
     return tuple(m if m.kind == "tool_result" else replace(m, text=m.text[:LONGEST_MESSAGE]) for m in kept)
