@@ -114,6 +114,10 @@ class Events:
     def sessions(self) -> list[str]:
         return self.db.column("SELECT DISTINCT session FROM event_lines")
 
+    def last_times(self) -> dict[str, str]:
+        """The time of each session's latest event."""
+        return dict(self.db.rows("SELECT session, max(time) FROM event_lines GROUP BY session"))
+
     def count(self) -> int:
         return int(self.db.value("SELECT count(DISTINCT id) FROM event_lines"))
 

@@ -45,13 +45,18 @@ def draw_stale(pages: Pages) -> None:
         Drawing(Journal(pages.store, session), pages).try_to_draw()
 
 
-def canvases(pages: Pages) -> list[Canvas]:
-    """Every task's, also where its page has not been written yet."""
+def task_names(pages: Pages) -> list[str]:
+    """Every task, also one whose page has not been written yet, the latest first. It draws nothing."""
     index = pages.store.index
+    times = index.events.last_times()
     drawn = {page.id for page in index.pages.of_kind("canvas")}
-    tasks = {session for session in index.events.sessions() if make_id("c", session) in drawn}
+    tasks = {session for session in times if make_id("c", session) in drawn}
     tasks |= {*index.pages.stale("canvas"), *(record.target for record in index.records.of_type("note"))}
-    found = (Drawing(Journal(pages.store, task), pages).canvas() for task in tasks)
+    return sorted(tasks, key=lambda task: (times.get(task, ""), task), reverse=True)
+
+
+def canvases(pages: Pages) -> list[Canvas]:
+    found = (Drawing(Journal(pages.store, task), pages).canvas() for task in task_names(pages))
     return sorted(found, key=lambda each: each.path or each.task)
 
 

@@ -79,9 +79,9 @@ class Drawn(Summary):
 
 @routes.get("/canvases")
 def canvases(view: Viewed, paging: Paging) -> Paged[Summary]:
-    """Every task, and the tokens that offloading saved it."""
-    page = paging.of(view.canvases())
-    items = [_summary(view, canvas) for canvas in page.items] if isinstance(view, WholeView) else []
+    """Every task, the latest first, and the tokens that offloading saved it."""
+    page = paging.of(view.tasks())
+    items = [_summary(view, view.drawn(task)) for task in page.items] if isinstance(view, WholeView) else []
     return Paged(items, page.total, page.next_offset)
 
 

@@ -17,7 +17,6 @@ from memfs.facts.doubts import Doubt
 from memfs.facts.history import in_order, keys_named
 from memfs.health import Status
 from memfs.memory import Memory
-from memfs.offload import Canvas
 from memfs.pages import inline
 from memfs.recall import Decision, Hit, Recall
 from memfs.records import Fact, Page
@@ -148,7 +147,7 @@ class SharedView:
     def inbox(self, kind: str) -> list[Fact]:
         return []
 
-    def canvases(self) -> list[Canvas]:
+    def tasks(self) -> list[str]:
         return []
 
     @cached_property

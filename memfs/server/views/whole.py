@@ -10,7 +10,7 @@ from memfs.facts.doubts import Doubt
 from memfs.health import Status
 from memfs.memory import Memory, current
 from memfs.offload import Canvas
-from memfs.offload.drawing import Drawing
+from memfs.offload.drawing import Drawing, task_names
 from memfs.offload.journal import Journal
 from memfs.recall import Recall
 from memfs.records import Fact, Page
@@ -71,12 +71,15 @@ class WholeView:
         """The facts that wait for a person's word: the `uncertain` ones, which may replace another, or the `new`."""
         return _news(self.memory, kind)
 
-    def canvases(self) -> list[Canvas]:
-        return self.memory.canvases()
+    def tasks(self) -> list[str]:
+        return _task_names(self.memory)
+
+    def drawn(self, task: str) -> Canvas:
+        return Drawing(Journal(self.memory._store, task), self.memory._pages).canvas()
 
     def canvas(self, task: str) -> Canvas | None:
         """Asking writes no page."""
-        found = Drawing(Journal(self.memory._store, self.memory.task(task).name), self.memory._pages).canvas()
+        found = self.drawn(self.memory.task(task).name)
         return found if found.steps or found.path else None
 
     def skills(self) -> list[Skill]:
@@ -101,6 +104,11 @@ def _resolved(memory: Memory, name: str) -> str:
 @current
 def _news(memory: Memory, kind: str) -> list[Fact]:
     return memory._store.index.facts.news(kind, -1)
+
+
+@current
+def _task_names(memory: Memory) -> list[str]:
+    return task_names(memory._pages)
 
 
 @current

@@ -24,7 +24,7 @@ export const get = (path, params) => request(path, params);
 
 export async function getAll(path, params) {
   const items = [];
-  for (let offset = 0; offset !== null; ) {
+  for (let offset = 0; offset !== null;) {
     const page = await get(path, { ...params, offset, limit: 1000 });
     items.push(...page.items);
     offset = page.next_offset;

@@ -4,7 +4,8 @@ const MONTHS = "January February March April May June July August September Octo
 
 const monthOf = (time) => MONTHS[Number(time.slice(5, 7)) - 1] ?? "";
 
-export const day = (time) => (time ? `${Number(time.slice(8, 10))} ${monthOf(time).slice(0, 3)} ${time.slice(0, 4)}` : "");
+export const day = (time) =>
+  time ? `${Number(time.slice(8, 10))} ${monthOf(time).slice(0, 3)} ${time.slice(0, 4)}` : "";
 export const month = (time) => (time ? `${monthOf(time)} ${time.slice(0, 4)}` : "Undated");
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;

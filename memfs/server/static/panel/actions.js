@@ -9,7 +9,10 @@ const LONGEST_FACT = 2000;
 export function factActions({ id, text, status, rivals }, { corrected = false } = {}) {
   const host = h("div.actions");
   if (status === "retracted" || status === "archived") {
-    return fill(host, action("Restore", () => write("restore", { id }, "Restored. Agents will recall it again."), "primary"));
+    return fill(
+      host,
+      action("Restore", () => write("restore", { id }, "Restored. Agents will recall it again."), "primary"),
+    );
   }
   const correct = h("button.button", { type: "button", onclick: edit }, "Correct");
   const buttons = [
@@ -36,11 +39,18 @@ export function factActions({ id, text, status, rivals }, { corrected = false } 
 function confirmations(id, rivals) {
   const confirm = (label, done, overrule) => action(label, () => write("confirm", { id, overrule }, done));
   if (rivals.length === 0) return confirm("Confirm", "Confirmed as true today.", false);
-  return [confirm("Replaces it", "Confirmed. The older fact is replaced.", true), confirm("Both are true", "Confirmed. Both stay.", false)];
+  return [
+    confirm("Replaces it", "Confirmed. The older fact is replaced.", true),
+    confirm("Both are true", "Confirmed. Both stay.", false),
+  ];
 }
 
 function editor(id, text, cancel) {
-  const field = h("textarea", { "aria-label": "New wording", rows: 3, required: true, maxlength: LONGEST_FACT, dir: "auto" }, text);
+  const field = h(
+    "textarea",
+    { "aria-label": "New wording", rows: 3, required: true, maxlength: LONGEST_FACT, dir: "auto" },
+    text,
+  );
   const problem = h("p.problem", { role: "alert" });
   let saving = false;
 
@@ -71,7 +81,12 @@ function editor(id, text, cancel) {
     { onsubmit: save, onkeydown },
     field,
     problem,
-    h("div.actions", {}, h("button.button.primary", {}, "Save"), h("button.button", { type: "button", onclick: cancel }, "Cancel")),
+    h(
+      "div.actions",
+      {},
+      h("button.button.primary", {}, "Save"),
+      h("button.button", { type: "button", onclick: cancel }, "Cancel"),
+    ),
   );
   return form;
 }

@@ -1,35 +1,67 @@
 // A trace as a chain of links, from a page's line down to the words that were said.
 
 import { fill, h } from "../lib/dom.js";
-import { capital } from "../lib/format.js";
+import { capital, number } from "../lib/format.js";
 import { linkTo } from "../lib/route.js";
 import { head, prose, splitAt, tail } from "../lib/text.js";
 import { icon } from "../ui/icons.js";
 import { opener } from "../ui/parts.js";
 
 const AROUND = 220; // characters shown on each side of a quote, until one asks for all
+const FIRST_LINKS = 9; // a fact that is said often has hundreds
 const LAYERS = {
-  persona: ["Persona", "persona"], scene: ["Scene", "scene"], fact: ["Fact", "fact"], event: ["Message", "message"],
-  step: ["Step", "step"], output: ["Output", "step"], note: ["Note", "scene"], page: ["Page", "scene"],
+  persona: ["Persona", "persona"],
+  scene: ["Scene", "scene"],
+  fact: ["Fact", "fact"],
+  event: ["Message", "message"],
+  step: ["Step", "step"],
+  output: ["Output", "step"],
+  note: ["Note", "scene"],
+  page: ["Page", "scene"],
   edge: ["Not shared", "lock"],
 };
 
 export const flattened = (node) => [node, ...node.children.flatMap(flattened)];
 
-export function chain(tree, vault) {
+export function chain(tree, vault, scenes) {
   const nodes = flattened(tree);
   // A line of a page repeats its fact's words, which stand above the chain already.
   const repeats = (node) => node.text === tree.text && /^[fp]-/.test(node.id);
-  return h("ol.chain", {}, nodes.map((node) => link(node, vault, repeats(node))));
+  const links = (some) =>
+    some.map((node) =>
+      link(
+        node,
+        vault,
+        repeats(node),
+        scenes.find(({ path }) => path === node.path),
+      ),
+    );
+  const rest = nodes.slice(FIRST_LINKS);
+  const list = h("ol.chain", { tabindex: -1 }, links(nodes.slice(0, FIRST_LINKS)));
+  const expand = ({ target }) => {
+    list.append(...links(rest));
+    list.focus({ preventScroll: true });
+    target.remove();
+  };
+  return [
+    list,
+    rest.length > 0 && h("button.button.more", { type: "button", onclick: expand }, `Show ${number(rest.length)} more`),
+  ];
 }
 
-function link(node, vault, repeats) {
+function link(node, vault, repeats, scene) {
   const [name, symbol] = LAYERS[node.layer] ?? [capital(node.layer), "scene"];
   return h(
     "li",
     { "data-layer": node.layer },
     h("span.bead", {}, icon(symbol)),
-    h("p.link-head", {}, h("strong", {}, name), node.layer === "scene" ? sceneLink(node, vault) : h("span", {}, node.label)),
+    h(
+      "p.link-head",
+      {},
+      h("strong", {}, name),
+      node.label && h("span", {}, node.label),
+      scene && sceneLink(scene, vault),
+    ),
     !repeats && node.text && quote(node),
     node.notes.map((note) => h("p.remark", {}, prose(capital(note)))),
     h(
@@ -41,10 +73,7 @@ function link(node, vault, repeats) {
   );
 }
 
-function sceneLink({ path }, vault) {
-  const name = path.split("/").at(-1).replace(/\.md$/i, "");
-  return h("a.link", { href: linkTo("scenes", path, { vault }) }, name);
-}
+const sceneLink = ({ id, title }, vault) => h("a.link", { href: linkTo("scenes", id, { vault }) }, title);
 
 export function quote({ text, span, layer }, most = 2 * AROUND) {
   if (layer === "edge") return h("p.edge", {}, text);

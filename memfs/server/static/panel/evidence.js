@@ -11,7 +11,8 @@ export async function evidence({ id, vault }) {
   const node = await get(["trace", id], { vault, up: true });
   const place = node.path && h("span.path", {}, node.line ? `${node.path}:${node.line}` : node.path);
   const facts = node.children.filter(({ layer }) => layer === "fact");
-  const row = (fact) => h("li", {}, opener("row", fact.id, { vault }, h("span.text", { dir: "auto" }, prose(fact.text))));
+  const row = (fact) =>
+    h("li", {}, opener("row", fact.id, { vault }, h("span.text", { dir: "auto" }, prose(fact.text))));
   return [
     meta(node.label, place),
     /^[ed]-/.test(id) ? quote(node, 4000) : await reader(id, vault),

@@ -14,18 +14,26 @@ export async function fact({ id, vault }) {
   const own = `f${id.slice(1)}`;
   // Traced by its persona line's id, a fact's chain starts at the highest page that shows it. No persona is shared.
   const top = accessTo(vault) === "pages" ? own : `p${id.slice(1)}`;
-  const [found, tree, history] = await Promise.all([
-    get(["facts", own], { vault }), get(["trace", top], { vault }), getAll("history", { key: own, vault }),
+  const [found, tree, history, scenes] = await Promise.all([
+    get(["facts", own], { vault }),
+    get(["trace", top], { vault }),
+    getAll("history", { key: own, vault }),
+    getAll("scenes", { vault }),
   ]);
-  const corrected = flattened(tree).some(({ label, notes }) => label.includes("(corrected") && !notes.includes("undone"));
+  const corrected = flattened(tree).some(
+    ({ label, notes }) => label.includes("(corrected") && !notes.includes("undone"),
+  );
   return [
     h("p.statement", { dir: "auto", class: found.status === "retracted" && "gone" }, prose(found.text)),
     meta(
-      badge(found.status), found.kind, period(found), found.mentions > 1 && `said in ${counted(found.mentions, "conversation")}`,
+      badge(found.status),
+      found.kind,
+      period(found),
+      found.mentions > 1 && `said in ${counted(found.mentions, "conversation")}`,
       found.confirmed_at && `confirmed ${day(found.confirmed_at)}`,
     ),
     owns(vault) && factActions(found, { corrected }),
-    section("Where it came from", chain(tree, vault)),
+    section("Where it came from", chain(tree, vault, scenes)),
     history.length > 0 && (history.length > 1 || found.key) && section("Timeline", timeline(history, found, vault)),
   ];
 }

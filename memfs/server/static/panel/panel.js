@@ -22,7 +22,13 @@ export function createPanel(close) {
   const element = h(
     "aside.panel",
     { tabindex: -1, hidden: true, "aria-labelledby": "panel-title" },
-    h("header", {}, title, name, h("button.tool", { type: "button", "aria-label": "Close", title: "Close (Esc)", onclick: close }, icon("close"))),
+    h(
+      "header",
+      {},
+      title,
+      name,
+      h("button.tool", { type: "button", "aria-label": "Close", title: "Close (Esc)", onclick: close }, icon("close")),
+    ),
     body,
   );
   return {

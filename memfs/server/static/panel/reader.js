@@ -14,28 +14,53 @@ export async function reader(id, vault) {
   const show = region(host);
   const restart = debounced(() => show(() => page([0]), { keep: true }));
   const grep = h("input.grow", {
-    type: "search", "aria-label": "Find in the text", placeholder: "Find lines (a|b for either)", maxlength: 1000, oninput: restart,
+    type: "search",
+    "aria-label": "Find in the text",
+    placeholder: "Find lines (a|b for either)",
+    maxlength: 1000,
+    oninput: restart,
   });
-  const from = h("input.short", { type: "number", "aria-label": "From line", placeholder: "From line", min: 1, max: 1e11, oninput: restart });
+  const from = h("input.short", {
+    type: "number",
+    "aria-label": "From line",
+    placeholder: "From line",
+    min: 1,
+    max: 1e11,
+    oninput: restart,
+  });
 
   /** `offsets` are those of the pages turned so far, as a page of very long lines holds fewer. */
   async function page(offsets) {
     const [words, start] = [grep.value, from.validity.valid && from.valueAsNumber];
     const { items, next_offset: next } = await get(["read", id], {
-      vault, grep: words, lines: start ? `${start}-` : null, limit: LINES, offset: offsets.at(-1),
+      vault,
+      grep: words,
+      lines: start ? `${start}-` : null,
+      limit: LINES,
+      offset: offsets.at(-1),
     });
-    if (items.length === 0) return h("p.tally", { role: "status" }, words || start ? "No line matches." : "It is empty.");
-    const turn = (label, to) => h("button.button", { type: "button", onclick: () => show(() => page(to), { keep: true }) }, label);
+    if (items.length === 0)
+      return h("p.tally", { role: "status" }, words || start ? "No line matches." : "It is empty.");
+    const turn = (label, to) =>
+      h("button.button", { type: "button", onclick: () => show(() => page(to), { keep: true }) }, label);
     const extent = `${number(items[0].number)}–${number(items.at(-1).number)}`;
     return [
       h(
         "div.pager",
         {},
-        h("span.grow", { role: "status" }, words ? `${counted(items.length, "matching line")}${next ? " on this page" : ""}` : `Lines ${extent}`),
+        h(
+          "span.grow",
+          { role: "status" },
+          words ? `${counted(items.length, "matching line")}${next ? " on this page" : ""}` : `Lines ${extent}`,
+        ),
         offsets.length > 1 && turn("Previous", offsets.slice(0, -1)),
         next !== null && turn("Next", [...offsets, next]),
       ),
-      h("div.lines", { role: "group", "aria-label": "Stored text" }, items.map((each) => line(each, words))),
+      h(
+        "div.lines",
+        { role: "group", "aria-label": "Stored text" },
+        items.map((each) => line(each, words)),
+      ),
     ];
   }
 
@@ -44,7 +69,9 @@ export async function reader(id, vault) {
       [grep.value, from.value] = ["", Math.max(at - 5, 1)];
       restart();
     };
-    const place = words ? h("button.place", { type: "button", "aria-label": `Show the text around line ${at}`, onclick: jump }, at) : h("span.place", {}, at);
+    const place = words
+      ? h("button.place", { type: "button", "aria-label": `Show the text around line ${at}`, onclick: jump }, at)
+      : h("span.place", {}, at);
     return h("div.line", {}, place, h("samp", {}, found(text.replace(COLOURS, ""), words.split("|"))));
   }
 

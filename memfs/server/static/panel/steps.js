@@ -12,10 +12,18 @@ import { reader } from "./reader.js";
 const MOST_STEPS = 1000;
 
 export async function step({ id, vault, steps }) {
-  const [node, output, phase] = await Promise.all([get(["trace", id], { vault }), reader(id, vault), phaseSteps(steps, vault)]);
+  const [node, output, phase] = await Promise.all([
+    get(["trace", id], { vault }),
+    reader(id, vault),
+    phaseSteps(steps, vault),
+  ]);
   const stored = node.layer === "step" ? node.children[0] : node;
   const command = commandOf(node.text);
-  const list = h("ol.steps.short", {}, phase.map((each) => stepRow(each, { vault, steps })));
+  const list = h(
+    "ol.steps.short",
+    {},
+    phase.map((each) => stepRow(each, { vault, steps })),
+  );
   // The list is in the page by the next frame.
   requestAnimationFrame(() => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }));
   return [
@@ -30,7 +38,9 @@ export function stepRow({ node_id, number: place, summary, outcome, failed }, wh
     "li",
     {},
     opener(
-      "step", node_id, where,
+      "step",
+      node_id,
+      where,
       h("span.place", {}, number(place)),
       h("span.call", {}, summary),
       failed && h("span.broke", { role: "img", "aria-label": "failed" }, icon("failed")),
@@ -42,14 +52,17 @@ export function stepRow({ node_id, number: place, summary, outcome, failed }, wh
 async function phaseSteps(range, vault) {
   const [{ view, name }, [first, last]] = [route(), (range ?? "").split("-").map(Number)];
   if (view !== "tasks" || !name || !(first >= 1 && last > first)) return [];
-  return (await get(["steps", name], { vault, offset: first - 1, limit: Math.min(last - first + 1, MOST_STEPS) })).items;
+  return (await get(["steps", name], { vault, offset: first - 1, limit: Math.min(last - first + 1, MOST_STEPS) }))
+    .items;
 }
 
 /** A shell call reads better as its command, and any other as indented JSON. */
 function commandOf(call) {
   try {
     const given = JSON.parse(call);
-    return typeof given.command === "string" && Object.keys(given).length <= 2 ? given.command : JSON.stringify(given, null, 2);
+    return typeof given.command === "string" && Object.keys(given).length <= 2
+      ? given.command
+      : JSON.stringify(given, null, 2);
   } catch {
     return call;
   }

@@ -12,7 +12,9 @@ export function timeline(history, shown, vault) {
       "li",
       {},
       opener(
-        "moment", fact.id, { vault },
+        "moment",
+        fact.id,
+        { vault },
         h("span.text", { dir: "auto" }, prose(fact.text)),
         meta(period(fact), fact.status !== "current" && badge(fact.status)),
       ),
@@ -38,5 +40,9 @@ export function timeline(history, shown, vault) {
 /** As the server's `as_of` decides it: a plan counts from the day on which it was told. */
 function holds({ status, origin, valid_from, valid_until, said_at }, time) {
   const told = said_at && said_at < valid_from && !["agent", "person"].includes(origin);
-  return ["current", "superseded"].includes(status) && (told ? said_at : valid_from) <= time && (!valid_until || time < valid_until);
+  return (
+    ["current", "superseded"].includes(status) &&
+    (told ? said_at : valid_from) <= time &&
+    (!valid_until || time < valid_until)
+  );
 }

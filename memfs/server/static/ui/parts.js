@@ -4,7 +4,14 @@ import { h } from "../lib/dom.js";
 import { linkOpening } from "../lib/route.js";
 
 const STATES = { superseded: "replaced" };
-const TONES = { current: "good", accepted: "good", retracted: "bad", outdated: "warn", superseded: "warn", draft: "warn" };
+const TONES = {
+  current: "good",
+  accepted: "good",
+  retracted: "bad",
+  outdated: "warn",
+  superseded: "warn",
+  draft: "warn",
+};
 
 export function heading(title, ...about) {
   return h("header.heading", {}, h("h1", { dir: "auto" }, title), h("p.about", {}, about));
@@ -12,11 +19,18 @@ export function heading(title, ...about) {
 
 export const section = (title, ...content) => h("section.section", {}, title && h("h2", {}, title), content);
 export const badge = (state) => h("span.badge", { class: TONES[state] }, STATES[state] ?? state);
-export const meta = (...items) => h("span.meta", {}, items.filter(Boolean).map((item) => h("span", {}, item)));
+export const meta = (...items) =>
+  h(
+    "span.meta",
+    {},
+    items.filter(Boolean).map((item) => h("span", {}, item)),
+  );
 
 /** A link that opens an id in the panel. The shell marks the open one. */
 export function opener(name, id, where, ...content) {
-  return h(`a.${name}`, { href: linkOpening(id, where), "data-opens": id }, content);
+  // The view's parameters may have changed since the link was drawn.
+  const onclick = ({ currentTarget }) => currentTarget.setAttribute("href", linkOpening(id, where));
+  return h(`a.${name}`, { href: linkOpening(id, where), "data-opens": id, onclick }, content);
 }
 
 export function meter(share, tone = "") {
@@ -26,12 +40,19 @@ export function meter(share, tone = "") {
 }
 
 export function choice(label, options, value, choose) {
-  const items = Object.entries(options).map(([key, text]) => h("option", { value: key, selected: key === value }, text));
+  const items = Object.entries(options).map(([key, text]) =>
+    h("option", { value: key, selected: key === value }, text),
+  );
   return h("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, items);
 }
 
 export function dateField(label, value, choose) {
   // While a year is typed, the field passes through 0002, 0020 and 0202.
   const onchange = ({ target }) => target.validity.valid && choose(target.value);
-  return h("label.field", {}, label, h("input", { type: "date", value, min: "1000-01-01", max: "9999-12-31", onchange }));
+  return h(
+    "label.field",
+    {},
+    label,
+    h("input", { type: "date", value, min: "1000-01-01", max: "9999-12-31", onchange }),
+  );
 }

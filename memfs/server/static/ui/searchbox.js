@@ -7,8 +7,13 @@ import { icon } from "./icons.js";
 export function createSearchBox() {
   const soon = debounced(search, 250);
   const input = h("input", {
-    type: "search", "aria-label": "Search memory", placeholder: "Search memory", maxlength: 2000, autocomplete: "off",
-    "aria-keyshortcuts": "/", oninput: soon,
+    type: "search",
+    "aria-label": "Search memory",
+    placeholder: "Search memory",
+    maxlength: 2000,
+    autocomplete: "off",
+    "aria-keyshortcuts": "/",
+    oninput: soon,
   });
 
   function search() {
@@ -23,7 +28,13 @@ export function createSearchBox() {
     search();
   }
 
-  const element = h("form.searchbox", { role: "search", onsubmit: submit }, icon("search"), input, h("kbd", { "aria-hidden": "true" }, "/"));
+  const element = h(
+    "form.searchbox",
+    { role: "search", onsubmit: submit },
+    icon("search"),
+    input,
+    h("kbd", { "aria-hidden": "true" }, "/"),
+  );
   return {
     element,
     input,

@@ -21,7 +21,13 @@ export function createShell() {
   const showContent = region(content);
   const menu = h(
     "button.tool.menu",
-    { type: "button", "aria-label": "Menu", "aria-controls": "sidebar", "aria-expanded": "false", onclick: () => setMenu(true) },
+    {
+      type: "button",
+      "aria-label": "Menu",
+      "aria-controls": "sidebar",
+      "aria-expanded": "false",
+      onclick: () => setMenu(true),
+    },
     icon("menu"),
   );
   const main = h("main", { tabindex: -1 }, h("div.column", {}, controls, content));
@@ -42,7 +48,7 @@ export function createShell() {
       fill(controls, view.controls?.(at));
       main.scrollTop = 0;
     }
-    if (moved) showContent(() => view.content(at), { keep: adjusted });
+    if (moved) showContent(() => view.content(at), { keep: adjusted }).then(() => adjusted || reveal());
     if (!same(at.panel, before?.panel)) panel.show(at.panel);
     element.classList.remove("menu-open");
     arrange();
@@ -54,11 +60,16 @@ export function createShell() {
     if (document.activeElement === searchBox.input && shown.view === "search" && !shown.panel) return;
     if (shown.panel) {
       if (main.contains(document.activeElement)) origin = document.activeElement;
+      if (!before?.panel) origin?.scrollIntoView({ block: "nearest" }); // the view has narrowed, and its rows have moved
       panel.element.focus();
     } else if (before) {
       if (moved) main.focus({ preventScroll: true });
       else returnFocus(before.panel);
     }
+  }
+
+  function reveal() {
+    content.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
 
   function returnFocus(closed) {
@@ -90,11 +101,13 @@ export function createShell() {
 
   /** Mark where one is and what is open, and name the tab. */
   function mark() {
-    const current = (link, yes, value) => (yes ? link.setAttribute("aria-current", value) : link.removeAttribute("aria-current"));
+    const current = (link, yes, value) =>
+      yes ? link.setAttribute("aria-current", value) : link.removeAttribute("aria-current");
     for (const link of element.querySelectorAll("[data-place]")) {
       current(link, [shown.view, `${shown.view}/${shown.name}`].includes(link.dataset.place), "page");
     }
-    for (const link of element.querySelectorAll("[data-opens]")) current(link, link.dataset.opens === shown.panel?.id, "true");
+    for (const link of element.querySelectorAll("[data-opens]"))
+      current(link, link.dataset.opens === shown.panel?.id, "true");
     document.title = [main.querySelector("h1")?.textContent, "memfs"].filter(Boolean).join(" · ");
   }
 

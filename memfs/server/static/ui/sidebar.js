@@ -21,7 +21,12 @@ export function createSidebar() {
     h("div.brand", {}, h("img", { src: "static/icon.svg", alt: "", width: 22, height: 22 }), "memfs", themeButton()),
     vaults,
     nav,
-    h("footer", {}, h("span", {}, session.me.name), session.me.hub && h("button.plain", { onclick: signOut }, "Sign out")),
+    h(
+      "footer",
+      {},
+      h("span", {}, session.me.name),
+      session.me.hub && h("button.plain", { onclick: signOut }, "Sign out"),
+    ),
   );
   return {
     element,
@@ -44,7 +49,10 @@ async function contents(vault) {
   const total = (path) => get(path, { vault, limit: 1 }).then((page) => page.total);
   // The view reports a failure, and the way to the other views must stay.
   const [status, scenes, doubts, uncertain] = await Promise.all([
-    get("status", { vault }), getAll("scenes", { vault }), total("doubts"), total("inbox"),
+    get("status", { vault }),
+    getAll("scenes", { vault }),
+    total("doubts"),
+    total("inbox"),
   ]).catch(() => [null, [], 0, 0]);
   const whole = accessTo(vault) !== "pages";
   const waiting = doubts + uncertain + (status?.problems.length ?? 0);
@@ -57,7 +65,9 @@ async function contents(vault) {
     scenes.length > 0 && h("h2", {}, "Scenes"),
     scenes
       .sort((a, b) => a.title.localeCompare(b.title))
-      .map(({ id, title }) => h("a.scene", { href: linkTo("scenes", id), "data-place": `scenes/${id}`, title }, h("span", {}, title))),
+      .map(({ id, title }) =>
+        h("a.scene", { href: linkTo("scenes", id), "data-place": `scenes/${id}`, title }, h("span", {}, title)),
+      ),
     status?.undistilled > 0 && h("p.about", {}, `${counted(status.undistilled, "message")} not yet distilled`),
   ];
 }

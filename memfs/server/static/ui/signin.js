@@ -6,7 +6,11 @@ import { prose } from "../lib/text.js";
 
 export function signIn(refusal, enter) {
   const key = h("input", {
-    id: "key", type: "password", required: true, autocomplete: "current-password", placeholder: "memfs_key_…",
+    id: "key",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+    placeholder: "memfs_key_…",
     "aria-describedby": "key-problem",
   });
   const lasting = h("input", { type: "checkbox" });
@@ -15,7 +19,8 @@ export function signIn(refusal, enter) {
   async function submit(event) {
     event.preventDefault();
     const typed = key.value.trim();
-    if (!/^memfs_key_\w+$/.test(typed)) return fill(problem, prose("That is no hub key. One begins with `memfs_key_`."));
+    if (!/^memfs_key_\w+$/.test(typed))
+      return fill(problem, prose("That is no hub key. One begins with `memfs_key_`."));
     keepKey(typed, lasting.checked);
     try {
       await get("me");

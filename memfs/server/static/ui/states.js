@@ -21,7 +21,12 @@ export function failure(error, retry) {
   );
 }
 
-const loading = () => h("div.skeleton", { role: "status", "aria-label": "Loading" }, [1, 2, 3, 4, 5].map(() => h("i")));
+const loading = () =>
+  h(
+    "div.skeleton",
+    { role: "status", "aria-label": "Loading" },
+    [1, 2, 3, 4, 5].map(() => h("i")),
+  );
 
 /**
  * Returns `show(load, options)`, which fills `host` with what `load` resolves to. A late answer is dropped.
@@ -40,7 +45,10 @@ export function region(host) {
       fill(loaded, await load());
     } catch (error) {
       if (error.status === undefined) console.error(error);
-      fill(loaded, failure(error, () => show(load)));
+      fill(
+        loaded,
+        failure(error, () => show(load)),
+      );
     }
     clearTimeout(timer);
     if (mine !== turn) return;
@@ -62,6 +70,9 @@ function keepingFocus(host, redraw) {
   // A settled item's place is taken by the next one. Its link gets the focus, so that a second Enter changes nothing.
   const items = host.querySelectorAll(".item");
   const same = (each) => each.textContent === before.textContent && each.dataset.opens === before.dataset.opens;
-  const heir = row >= 0 ? items[Math.min(row, items.length - 1)]?.querySelector("a") : [...host.querySelectorAll(before.tagName)].find(same);
+  const heir =
+    row >= 0
+      ? items[Math.min(row, items.length - 1)]?.querySelector("a")
+      : [...host.querySelectorAll(before.tagName)].find(same);
   (heir ?? host.closest("[tabindex]"))?.focus({ preventScroll: true });
 }

@@ -32,7 +32,11 @@ export function action(label, act, style = "") {
 }
 
 function toast(message, button) {
-  const dismiss = h("button.tool", { type: "button", "aria-label": "Dismiss", onclick: () => note.remove() }, icon("close"));
+  const dismiss = h(
+    "button.tool",
+    { type: "button", "aria-label": "Dismiss", onclick: () => note.remove() },
+    icon("close"),
+  );
   const note = h("div.toast", {}, h("span", {}, message), button, dismiss);
   const expire = () => (note.matches(":hover, :focus-within") ? setTimeout(expire, SHOWN_FOR) : note.remove());
   fill(document.getElementById("toasts"), note);

@@ -24,8 +24,17 @@ export const canvas = {
         drawn.phases.map((each) => phase(each, vault)),
         end("Now", drawn.status),
       ),
-      drawn.findings.length > 0 && section("Findings", h("ul.rows", {}, drawn.findings.map((text) => h("li.row", {}, h("span.text", {}, prose(text)))))),
-      steps.total > 0 && section("Steps", list, await paged(list, steps, fetchFrom, (step) => stepRow(step, { vault }))),
+      drawn.findings.length > 0 &&
+        section(
+          "Findings",
+          h(
+            "ul.rows",
+            {},
+            drawn.findings.map((text) => h("li.row", {}, h("span.text", {}, prose(text)))),
+          ),
+        ),
+      steps.total > 0 &&
+        section("Steps", list, await paged(list, steps, fetchFrom, (step) => stepRow(step, { vault }))),
       h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, drawn.prompt)),
     ];
   },
@@ -38,14 +47,18 @@ function figures({ steps, phases, tokens_saved: saved }) {
       "dl.figures",
       {},
       figure(steps, "Steps"),
-      figure(phases.reduce((sum, { failures }) => sum + failures, 0), "Failures"),
+      figure(
+        phases.reduce((sum, { failures }) => sum + failures, 0),
+        "Failures",
+      ),
       figure(saved, "Tokens saved", saved > 0 && "saved"),
     ),
     saved === 0 && h("p.tally", {}, "Tokens are saved when memfs offloads output while the task runs."),
   ];
 }
 
-const end = (label, text) => h("li", {}, h("p.node.end", { dir: "auto" }, h("span.label", {}, label), prose(head(text, 280))));
+const end = (label, text) =>
+  h("li", {}, h("p.node.end", { dir: "auto" }, h("span.label", {}, label), prose(head(text, 280))));
 
 function phase({ title, state, request, outcome, first, last, failures, node_id, asides }, vault) {
   const where = { vault, steps: `${first}-${last}` };
@@ -54,10 +67,18 @@ function phase({ title, state, request, outcome, first, last, failures, node_id,
     "li",
     {},
     opener(
-      `node.${state}`, node_id, where,
+      `node.${state}`,
+      node_id,
+      where,
       request && h("q", {}, request),
       h("strong", {}, title),
-      outcome && h("span.outcome", {}, h("span", { role: "img", "aria-label": state === "plain" ? "result" : state }, icon(state)), outcome),
+      outcome &&
+        h(
+          "span.outcome",
+          {},
+          h("span", { role: "img", "aria-label": state === "plain" ? "result" : state }, icon(state)),
+          outcome,
+        ),
       meta(first === last ? `step ${first}` : `steps ${first}–${last}`, failures > 1 && counted(failures, "failure")),
     ),
     asides.length > 0 && h("div.notes", {}, asides.map(aside)),

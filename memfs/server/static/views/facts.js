@@ -15,18 +15,28 @@ const AXES = { "": "what was true", known: "what memfs believed" };
 export const facts = {
   controls({ params }) {
     const filter = debounced((q) => route().view === "facts" && adjust({ q }));
+    const axis = choice("Time axis", AXES, params.axis, (chosen) => adjust({ axis: chosen }));
+    axis.hidden = !params.as_of;
+    const setDate = (as_of) => {
+      axis.hidden = !as_of;
+      adjust({ as_of });
+    };
     return [
       heading("Facts", "All that memfs has drawn from the conversations. Pages show only the best of it."),
       h(
         "div.toolbar",
         {},
         h("input.grow", {
-          type: "search", "aria-label": "Filter facts", placeholder: "Filter by words", value: params.q, maxlength: 1000,
+          type: "search",
+          "aria-label": "Filter facts",
+          placeholder: "Filter by words",
+          value: params.q,
+          maxlength: 1000,
           oninput: ({ target }) => filter(target.value),
         }),
         choice("Status", SHOWN, params.show, (show) => adjust({ show })),
-        dateField("As of", params.as_of, (as_of) => adjust({ as_of })),
-        choice("Time axis", AXES, params.axis, (axis) => adjust({ axis })),
+        dateField("As of", params.as_of, setDate),
+        axis,
       ),
     ];
   },
@@ -37,7 +47,8 @@ export const facts = {
     const fetchFrom = (offset) => get("facts", { vault, grep: q, order: "newest", offset, ...state, ...when });
     const page = await fetchFrom(0);
     if (page.total === 0) {
-      if (q || show || as_of) return empty("search", "No fact matches", "Try fewer words, another status or a later date.");
+      if (q || show || as_of)
+        return empty("search", "No fact matches", "Try fewer words, another status or a later date.");
       return empty("fact", "No facts yet", "Give memfs a history with `memfs ingest PATH`.");
     }
     let last = null;
@@ -49,14 +60,20 @@ export const facts = {
     };
     const list = h("ul.rows");
     const then = as_of ? `, ${axis === "known" ? "as believed" : "true"} on ${day(as_of)}` : "";
-    return [h("p.tally", { role: "status" }, counted(page.total, "fact"), then), list, await paged(list, page, fetchFrom, rowsOf)];
+    return [
+      h("p.tally", { role: "status" }, counted(page.total, "fact"), then),
+      list,
+      await paged(list, page, fetchFrom, rowsOf),
+    ];
   },
 };
 
 function row(fact, vault, words, heldThen) {
   const stands = fact.status === "current" || heldThen;
   return opener(
-    "row", fact.id, { vault },
+    "row",
+    fact.id,
+    { vault },
     h(stands ? "span.text" : "s.text", { dir: "auto" }, prose(fact.text, words)),
     fact.status !== "current" && badge(fact.status),
     h("span.aside", {}, day(fact.said_at || fact.valid_from)),

@@ -11,7 +11,8 @@ import { empty } from "../ui/states.js";
 export const persona = {
   async content({ params: { vault } }) {
     if (accessTo(vault) === "pages") return sharedPages(vault);
-    const hint = "Give memfs a history with `memfs ingest PATH`, or one fact with `memfs remember`. What lasts appears here.";
+    const hint =
+      "Give memfs a history with `memfs ingest PATH`, or one fact with `memfs remember`. What lasts appears here.";
     return sheet(await get("persona", { vault }), vault, "What an agent is told in every conversation", hint);
   },
 };
@@ -26,7 +27,16 @@ function sheet({ title, path, sections }, vault, about, hint) {
   return [
     heading(title, meta(about, path && h("span.path", {}, path))),
     sections.length === 0 && empty("scene", "Nothing here yet", hint),
-    sections.map((part) => section(part.heading, h("ul.rows", {}, part.lines.map((each) => h("li", {}, line(each, vault)))))),
+    sections.map((part) =>
+      section(
+        part.heading,
+        h(
+          "ul.rows",
+          {},
+          part.lines.map((each) => h("li", {}, line(each, vault))),
+        ),
+      ),
+    ),
   ];
 }
 
@@ -40,8 +50,24 @@ async function sharedPages(vault) {
   const card = (view, id, title) => h("a.card", { href: linkTo(view, id) }, h("strong", {}, title));
   return [
     heading(`Shared by ${vault}`, "You read these pages, and not the conversations behind them."),
-    scenes.length > 0 && section("Scenes", h("div.cards", {}, scenes.map(({ id, title }) => card("scenes", id, title)))),
-    skills.length > 0 && section("Skills", h("div.cards", {}, skills.map(({ id, name }) => card("skills", id, name)))),
+    scenes.length > 0 &&
+      section(
+        "Scenes",
+        h(
+          "div.cards",
+          {},
+          scenes.map(({ id, title }) => card("scenes", id, title)),
+        ),
+      ),
+    skills.length > 0 &&
+      section(
+        "Skills",
+        h(
+          "div.cards",
+          {},
+          skills.map(({ id, name }) => card("skills", id, name)),
+        ),
+      ),
     scenes.length + skills.length === 0 && empty("lock", "The shared pages are gone."),
   ];
 }

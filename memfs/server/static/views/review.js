@@ -16,24 +16,40 @@ export const review = {
   async content({ params: { vault } }) {
     const some = { vault, limit: AT_ONCE };
     const [uncertain, doubts, fresh, status] = await Promise.all([
-      get("inbox", some), get("doubts", some), get("inbox", { ...some, kind: "new" }), get("status", { vault }),
+      get("inbox", some),
+      get("doubts", some),
+      get("inbox", { ...some, kind: "new" }),
+      get("status", { vault }),
     ]);
     const doubted = new Set(doubts.items.map(({ fact }) => fact.id));
     const groups = [
       group("Uncertain", uncertain, await Promise.all(uncertain.items.map((fact) => question(fact, vault)))),
-      group("May be out of date", doubts, doubts.items.map((each) => doubt(each, vault))),
-      group("Newly learned", fresh, fresh.items.filter(({ id }) => !doubted.has(id)).map((fact) => item(fact, vault, said(fact)))),
+      group(
+        "May be out of date",
+        doubts,
+        doubts.items.map((each) => doubt(each, vault)),
+      ),
+      group(
+        "Newly learned",
+        fresh,
+        fresh.items.filter(({ id }) => !doubted.has(id)).map((fact) => item(fact, vault, said(fact))),
+      ),
     ].filter(Boolean);
     return [
       heading("Review", "Nothing here is hidden from recall while it waits. Your word settles it."),
-      status.problems.length > 0 && section("Problems in the vault", status.problems.map((text) => h("p.notice", {}, prose(text)))),
+      status.problems.length > 0 &&
+        section(
+          "Problems in the vault",
+          status.problems.map((text) => h("p.notice", {}, prose(text))),
+        ),
       groups.length ? groups : empty("passed", "Nothing to review", "New, uncertain and ageing facts appear here."),
     ];
   },
 };
 
 function group(title, { items, total }, rows) {
-  const rest = total > items.length && h("p.tally", {}, `${number(total - items.length)} more follow as you settle these.`);
+  const rest =
+    total > items.length && h("p.tally", {}, `${number(total - items.length)} more follow as you settle these.`);
   return rows.length > 0 && section(title, h("ul.items", {}, rows), rest);
 }
 

@@ -16,6 +16,7 @@ const REASONS = {
   words: ["words", "It holds the query's words"],
   meaning: ["meaning", "It is close to the query in meaning"],
   neighbours: ["nearby turns", "The turns around it match"],
+  exchange: ["its exchange", "The prompt that it answers, or an earlier turn, matches"],
   conversation: ["its conversation", "The conversation as a whole matches"],
   semantic: ["like top hits", "It resembles the other best hits"],
   causal: ["cause", "It gives a reason, and the query asks why"],
@@ -50,9 +51,17 @@ export const search = {
     const strongest = Math.max(1, ...hits.flatMap(({ why }) => Object.values(why)));
     return [
       decisions(steps),
-      hits.length === 0 && empty("search", "Nothing relevant is known", "memfs would rather say so than hand an agent noise."),
+      hits.length === 0 &&
+        empty("search", "Nothing relevant is known", "memfs would rather say so than hand an agent noise."),
       hits.length > 0 && [
-        section(h("span", { role: "status" }, counted(hits.length, "hit")), h("ol.hits", {}, hits.map((each) => hit(each, strongest)))),
+        section(
+          h("span", { role: "status" }, counted(hits.length, "hit")),
+          h(
+            "ol.hits",
+            {},
+            hits.map((each) => hit(each, strongest)),
+          ),
+        ),
         h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, text)),
       ],
     ];
@@ -68,7 +77,13 @@ function decisions(all) {
   return h(
     "details.router",
     {},
-    h("summary", {}, h("strong", {}, "Stopped: "), steps.at(-1)?.detail, h("span.aside", {}, counted(steps.length, "decision"))),
+    h(
+      "summary",
+      {},
+      h("strong", {}, "Stopped: "),
+      steps.at(-1)?.detail,
+      h("span.aside", {}, counted(steps.length, "decision")),
+    ),
     h("ol", {}, steps.map(row)),
   );
 }
@@ -80,11 +95,16 @@ function hit({ id, layer, text, score, time, speaker, project, title, status, no
     "li",
     {},
     opener(
-      "hit", id, { vault: vault || undefined },
+      "hit",
+      id,
+      { vault: vault || undefined },
       h(
         "span.hit-head",
         {},
-        from, badge(LAYERS[layer] ?? layer), status !== "current" && badge(status), about,
+        from,
+        badge(LAYERS[layer] ?? layer),
+        status !== "current" && badge(status),
+        about,
         chance(score, "The chance that it holds the answer"),
       ),
       h("span.text", { dir: "auto" }, prose(head(text, 420))),
@@ -94,7 +114,9 @@ function hit({ id, layer, text, score, time, speaker, project, title, status, no
 }
 
 function reasons(why, strongest) {
-  const lifting = Object.entries(why).filter(([, gain]) => gain >= 0.05).sort(([, a], [, b]) => b - a);
+  const lifting = Object.entries(why)
+    .filter(([, gain]) => gain >= 0.05)
+    .sort(([, a], [, b]) => b - a);
   return lifting.slice(0, MOST_REASONS).map(([group, gain]) => {
     const [label, title] = REASONS[group] ?? [group];
     const chip = h("span.reason", { title }, label, h("b", {}, `+${gain.toFixed(1)}`));

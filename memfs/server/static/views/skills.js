@@ -20,10 +20,21 @@ export const skills = {
     const fetchFrom = (offset) => get("skills", { vault, offset });
     const [page, list] = [await fetchFrom(0), h("ul.cards")];
     const card = ({ id, name, description, status }) =>
-      h("li", {}, h("a.card", { href: linkTo("skills", id) }, h("strong", {}, name, badge(status)), h("span.card-text", {}, head(description, 240))));
+      h(
+        "li",
+        {},
+        h(
+          "a.card",
+          { href: linkTo("skills", id) },
+          h("strong", {}, name, badge(status)),
+          h("span.card-text", {}, head(description, 240)),
+        ),
+      );
     return [
       heading("Skills", "Procedures drawn from finished tasks. Recall offers one once you accept it."),
-      page.total === 0 ? empty("skill", "No skills yet", "memfs drafts one when a task is finished.") : [list, await paged(list, page, fetchFrom, card)],
+      page.total === 0
+        ? empty("skill", "No skills yet", "memfs drafts one when a task is finished.")
+        : [list, await paged(list, page, fetchFrom, card)],
     ];
   },
 };
@@ -32,8 +43,12 @@ export const skill = {
   async content({ name: wanted, params: { vault } }) {
     const { id, name, status, path, text } = await get(["skills", wanted], { vault });
     const accept = () => write("accept", { id }, "Accepted. Recall may now offer this skill.");
-    const [opening, ...parts] = text.replace(PROPERTIES, "").replace(COMMENT, "").split(/^#{1,6} /m);
-    const lines = (body) => body.filter((line) => line.trim()).map((line) => h("p.paragraph", { dir: "auto" }, inline(line, vault)));
+    const [opening, ...parts] = text
+      .replace(PROPERTIES, "")
+      .replace(COMMENT, "")
+      .split(/^#{1,6} /m);
+    const lines = (body) =>
+      body.filter((line) => line.trim()).map((line) => h("p.paragraph", { dir: "auto" }, inline(line, vault)));
     return [
       heading(name, meta(badge(status), h("span.path", {}, path))),
       status === "draft" && owns(vault) && h("div.actions", {}, action("Accept this skill", accept, "primary")),
@@ -49,7 +64,8 @@ export const skill = {
 /** A link to a step opens it. Any other link is only its label. */
 function inline(line, vault) {
   const pieces = line.replace(/^- /, "• ").split(LINK);
-  const unescaped = (text) => text.split(/(`[^`]+`)/).map((part, at) => (at % 2 ? prose(part) : part.replace(ESCAPED, "$1")));
+  const unescaped = (text) =>
+    text.split(/(`[^`]+`)/).map((part, at) => (at % 2 ? prose(part) : part.replace(ESCAPED, "$1")));
   return pieces.map((piece, at) => {
     if (at % 3 !== 1) return at % 3 === 0 && unescaped(piece);
     const step = piece.match(/#\^(n-\w+)$/)?.[1];

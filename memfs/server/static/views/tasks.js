@@ -11,7 +11,7 @@ import { empty } from "../ui/states.js";
 
 export const tasks = {
   async content({ params: { vault } }) {
-    const fetchFrom = (offset) => get("canvases", { vault, offset, limit: 30 });
+    const fetchFrom = (offset) => get("canvases", { vault, offset, limit: 12 });
     const [page, list] = [await fetchFrom(0), h("ul.cards")];
     return [
       heading("Tasks", "Short-term memory. A canvas stays in the agent's context, and the bulky output stays here."),
@@ -31,7 +31,11 @@ function card({ task, title, goal, status, steps, tokens_saved: saved }) {
       { href: linkTo("tasks", task) },
       h("strong", { dir: "auto" }, title),
       goal && h("span.card-text", { dir: "auto" }, prose(head(goal, 180))),
-      meta(counted(steps, "step"), saved > 0 && h("span.saved", {}, `${counted(saved, "token")} saved`), head(status, 80)),
+      meta(
+        counted(steps, "step"),
+        saved > 0 && h("span.saved", {}, `${counted(saved, "token")} saved`),
+        head(status, 80),
+      ),
     ),
   );
 }
