@@ -43,10 +43,14 @@ def recalled(
     )
     listed = set(PERSONA_ID.findall(persona))
     said = {piece.text.strip() for entry in history.entries for piece in entry.pieces if piece.kind == "message"}
+    canvases, known = f"{access.own().memory._store.vault.own('canvases')}/", set(shown)
 
     def is_news(hit: Hit) -> bool:
-        is_call = hit.layer == "event" and hit.title
-        return not (is_call or short(hit.id)[2:] in listed or hit.text.strip() in said)
+        # Calls and canvases are the traces of a run, and a canvas quotes tool output.
+        if (hit.layer == "event" and hit.title) or (hit.layer == "page" and hit.session.startswith(canvases)):
+            return False
+        retold = bool(hit.sources) and known.issuperset(hit.sources) and not hit.note
+        return not (retold or short(hit.id)[2:] in listed or hit.text.strip() in said)
 
     hits = list(filter(is_news, found.hits))
     ids = dict.fromkeys(id for hit in hits for id in (hit.id, *hit.sources))

@@ -169,8 +169,9 @@ class Exchange:
             self._captures = self._may_capture(place.session)
             self._repeatable = not conversation and bool(parent or place.repeat or self._held)
             self.turn = Turn(
-                session=place.session, time=now, parent=parent.id if parent else "", ask=history.ask.mark,
-                path=history.ask.path, private=not self._captures or bool(parent and parent.private),
+                session=place.session, time=now, parent=parent.id if parent else "",
+                number=parent.number + 1 if parent else 0, ask=history.ask.mark, path=history.ask.path,
+                private=not self._captures or bool(parent and parent.private),
             )  # fmt: skip
             if not self._side:
                 self._book.in_flight[self.turn.id] = self.turn

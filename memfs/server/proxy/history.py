@@ -40,12 +40,17 @@ class History:
         self.messages = messages
         self.entries: list[Entry] = []
         tools: dict[str, str] = {}
-        path = ""
+        wordless = None  # a user's message that holds only the client's own text, such as a notification
         for index, message in enumerate(messages):
             if pieces := _pieces(message, tools):
-                mark = digest(*map(_essence, pieces), *_media(message))
-                path = digest(path, mark)
-                self.entries.append(Entry(index, pieces, message.get("role"), by_model(message), mark, path))
+                if wordless and by_model(message):
+                    self._add(wordless, ())
+                self._add(index, pieces)
+                wordless = None
+            elif message.get("role") == "user" and self.entries and self.entries[-1].by_model:
+                wordless = index
+        if wordless:  # it counts only where the model answers nothing else
+            self._add(wordless, ())
         # A request asks with its last message, unless that is the start of the reply, written for the model.
         self.asks = [place for place, entry in enumerate(self.entries) if not entry.by_model]
 
@@ -62,6 +67,12 @@ class History:
 
     def reply_to(self, place: int) -> str:
         return reply_mark(self.entries[place + 1 : self.after_reply(place)])
+
+    def _add(self, index: int, pieces: tuple[Message, ...]) -> None:
+        message = self.messages[index]
+        mark = digest(*map(_essence, pieces), *_media(message))
+        path = digest(self.entries[-1].path if self.entries else "", mark)
+        self.entries.append(Entry(index, pieces, message.get("role"), by_model(message), mark, path))
 
 
 def reply_mark(entries: Sequence[Entry]) -> str:

@@ -76,7 +76,7 @@ def _likeliest(turns: Reader, alike: Sequence[Turn]) -> Turn:
 def _continuing(turns: Reader, history: History, at: int, parent: Turn, now: str, named: str | None) -> Place:
     lineage = turns.lineage(parent)
     in_view = _aligned(history, lineage, at)
-    if not (named or parent.parent or parent.private) and _proves_separate(turns, parent):
+    if not (named or parent.private) and _proves_separate(turns, lineage, history.ask.path):
         return Place(session=_new_session(turns, history.ask.path, now), lineage=lineage, in_view=in_view)
     return Place(
         session=parent.session, lineage=lineage, in_view=in_view,
@@ -85,10 +85,16 @@ def _continuing(turns: Reader, history: History, at: int, parent: Turn, now: str
     )  # fmt: skip
 
 
-def _proves_separate(turns: Reader, opening: Turn) -> bool:
-    """An opening that was taken for a retry was another conversation after all, if both go on."""
-    continued = {turn.parent for turn in _all(turns, opening.session)} - {""}
-    return bool(continued) and opening.id not in continued
+def _proves_separate(turns: Reader, lineage: Sequence[Turn], path: str) -> bool:
+    """An opening that was taken for a retry was another conversation after all, if the two go different ways."""
+    shared = {path, *(turn.path for turn in lineage)}
+    related = {turn.id for turn in lineage}
+    for turn in _all(turns, lineage[-1].session):
+        if turn.parent in related:
+            related.add(turn.id)
+        elif turn.parent and turn.path not in shared:
+            return True
+    return False
 
 
 def _is_retried(turns: Reader, opening: Turn, now: str) -> bool:
@@ -100,7 +106,7 @@ def _is_retried(turns: Reader, opening: Turn, now: str) -> bool:
 
 
 def _repeat(turns: Reader, history: History, session: str, parent: Turn) -> Turn | None:
-    tries = (turn for turn in reversed(turns.of_session(session)) if turn.parent == parent.id)
+    tries = (turn for turn in reversed(turns.of_session(session)) if turn.number == parent.number + 1)
     return next((turn for turn in tries if turn.path == history.ask.path), None)
 
 

@@ -49,20 +49,14 @@ def is_side_request(body: Raw, history: History) -> bool:
         return True
     if (fields := _answer_fields(body)) and fields <= LABEL_FIELDS:
         return True
-    prompt = history.ask.words.strip() or _last_text(history)
+    ask = history.ask  # it has no pieces where the importers know the client's own wording
+    prompt = (ask.words if ask.pieces else text_of(history.messages[ask.index].get("content"))).strip()
     if prompt.startswith(TEMPLATES) and (not prompt.startswith("###") or "<chat_history>" in prompt):
         return True
     # An agent's instructions may speak of anything, but a chore is given no tools.
     instructions = () if body.get("tools") else (text[:EDGE] for text in _instructions(body, history))
     pattern = ANY_LABEL if limit is not None and limit <= SHORT_REPLY else CHORES
     return any(pattern.search(text) or CHORES.search(text) for text in (*instructions, prompt[:EDGE], prompt[-EDGE:]))
-
-
-def _last_text(history: History) -> str:
-    """The importers take some clients' chores for no one's words, and so they make no entry."""
-    last = history.messages[-1]
-    unread = last.get("role") == "user" and history.entries[-1].index < len(history.messages) - 1
-    return text_of(last.get("content")) if unread else ""
 
 
 def _instructions(body: Raw, history: History) -> Iterator[str]:

@@ -25,6 +25,7 @@ class Turn:
     session: str
     time: str
     parent: str = ""  # the turn before it
+    number: int = 0  # how many came before it
     ask: str = ""  # the mark of the request's last message
     path: str = ""  # and of its whole history
     reply: str = ""  # the reply's mark; empty if it broke off
@@ -52,10 +53,10 @@ class Turn:
         return Record(id=self.id, type=TURN, target=self.session, body=body | {"keys": self.keys})
 
 
-SHAPES = dict.fromkeys(Turn.__slots__, str) | {"shown": list, "rounds": list, "private": bool}
+SHAPES = dict.fromkeys(Turn.__slots__, str) | {"number": int, "shown": list, "rounds": list, "private": bool}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Unsaved:
     turn: Turn
     asked: Conversation  # the request's new messages
@@ -137,12 +138,14 @@ def _save(memory: Memory, unsaved: Unsaved) -> None:
     turn, store = unsaved.turn, memory._store
     with store.writing():
         alike = _merged(store.index.records.naming(TURN, [turn.path]), ()) if unsaved.repeatable else []
-        tries = [each for each in alike if (each.session, each.parent) == (turn.session, turn.parent)]
+        tries = [each for each in alike if (each.session, each.number) == (turn.session, turn.number)]
         asked = () if tries else unsaved.asked.messages
         replied = () if any(each.reply == turn.reply for each in tries) else unsaved.replied
         if messages := (*asked, *replied):
             titled = store.index.events.title(turn.session)
             store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
+            # If the record cannot be written, the next try must not store them again.
+            unsaved.asked, unsaved.replied = replace(unsaved.asked, messages=()), ()
         store.append([turn.record()], task=turn.session)
 
 

@@ -15,6 +15,7 @@ from memfs.server.guard import is_loopback
 
 CONNECT_SECONDS = 15  # nothing else is timed: a model may think for long, and the client has its own limit
 VERSION = re.compile(r"/v\d[a-z0-9]*(?:/|$)")
+HOST = re.compile(rb"[\w.:-]+")
 OWN_HEADERS = b"x-memfs-"
 OF_ONE_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
@@ -83,7 +84,7 @@ def _base(url: str) -> httpx.URL:
         base = httpx.URL(url.strip())
     except httpx.InvalidURL:
         base = httpx.URL()
-    if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
+    if base.scheme not in ("http", "https") or not HOST.fullmatch(base.raw_host) or (base.port or 0) > 65535:
         raise MemfsError("--upstream is not an http or https URL.", EXAMPLE)
     if base.userinfo or base.query or base.fragment:
         raise MemfsError("--upstream takes no user name, query or fragment.", "The client sends its own key and query.")
