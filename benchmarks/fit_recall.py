@@ -17,7 +17,9 @@ def main():
         for vectors, name in WEIGHT_SETS.items():
             cases = [Case(question, vectors) for question in asked if question.corpus.name != "statements"]
             model = fit_folds(cases, list(strangers(asked, vectors)))[-1]
-            sets[name] = {part: getattr(model, part) for part in ("ranker", "facts", "relevance", "sufficiency")}
+            sets[name] = {
+                part: getattr(model, part) for part in ("ranker", "facts", "work_facts", "relevance", "sufficiency")
+            }
     WEIGHTS_FILE.write_text(json.dumps(sets, indent=2) + "\n", encoding="utf-8")
     print(f"Wrote {WEIGHTS_FILE}")
 

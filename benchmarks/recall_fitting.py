@@ -30,11 +30,14 @@ CHOSEN = {"words.exact": 2.5, "dates.side": 0.7, "neighbours.short_reply": 0, "e
 CHOSEN |= {"sort.asked_for_assistant": 0, "speaker.mentioned": 0}
 CHOSEN_IN = {
     "chat": {"neighbours.short_reply": 2.5, "exchange.asked_for_reply": 2.0, "sort.asked_for_assistant": 2.0},
+    "work": {"words.all": 4.0},  # its questions are all paraphrases, but people also search for a line that they saw
     "written": {"speaker.mentioned": 2.0},
 }
 SHRINK = 30.0
-KEPT_RELEVANT = 0.997
-BLANK = Model({setting: {} for setting in SETTINGS}, {"bias": 0}, {"bias": 9}, {"bias": -9})
+SHRINK_OF = {"work": 60.0}  # it has the fewest questions
+KEPT_RELEVANT = {False: 0.998, True: 0.9}  # in a small vault, evidence that needs its context cannot match
+SMALL_VAULT = float(np.log(10))
+BLANK = Model({setting: {} for setting in SETTINGS}, {"bias": 0}, {"bias": 0}, {"bias": 9}, {"bias": -9})
 
 
 class Case:
@@ -85,7 +88,7 @@ def newton(start, loss_at, step_at):
     return weights
 
 
-def listwise(lists, prior):
+def listwise(lists, prior, shrink=SHRINK):
     """Weights under which a softmax over each list of candidates favours its evidence, drawn toward `prior`."""
     sizes = np.array([len(labels) for _, labels in lists])
     starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(lists)), sizes)
@@ -102,10 +105,10 @@ def listwise(lists, prior):
     def step(weights):
         weighted = values * (shares := np.exp(log_shares(weights)))[:, None]
         means = np.add.reduceat(weighted, starts)
-        curvature = weighted.T @ values - means.T @ means + SHRINK * np.eye(len(weights), dtype=np.float32)
-        return np.linalg.solve(curvature, values.T @ (target - shares) - SHRINK * (weights - prior))
+        curvature = weighted.T @ values - means.T @ means + shrink * np.eye(len(weights), dtype=np.float32)
+        return np.linalg.solve(curvature, values.T @ (target - shares) - shrink * (weights - prior))
 
-    return newton(prior, lambda w: SHRINK / 2 * (w - prior) @ (w - prior) - target @ log_shares(w), step) / scale
+    return newton(prior, lambda w: shrink / 2 * (w - prior) @ (w - prior) - target @ log_shares(w), step) / scale
 
 
 def logistic(examples):
@@ -125,24 +128,35 @@ def logistic(examples):
     return {name: round(float(w), 2) for name, w in zip(names, newton(np.zeros(len(names)), loss, step), strict=True)}
 
 
+def _never_against_a_match(lists, names, columns, prior, shrink):
+    """A better match never lowers a score. Such a weight only offsets a similar feature's, so it is left out."""
+    matching = np.array([name.startswith(("words", "meaning", "neighbours", "semantic", "causal")) for name in names])
+    while True:
+        weights = np.zeros(len(names))
+        weights[columns] = listwise([(values[:, columns], y) for values, y in lists], prior[columns], shrink)
+        if not (against := matching & (weights < -0.1)).any():
+            return weights
+        columns = columns & ~against
+
+
 def fit_ranker(cases, without=()):
-    """First one set of weights for all settings, then each setting's own, drawn toward those."""
+    """First one set of weights for both kinds of chat, then each setting's own, drawn toward those."""
     cases = [case for case in cases if case.labels.any()]
     names = cases[0].names
     free = np.array([name not in CHOSEN and not name.startswith(without) for name in names])
     used = {s: free & [name.startswith(allowed) for name in names] for s, (_, allowed) in TAUGHT_BY.items()}
     taught = {s: [case for case in cases if case.question.corpus.name in sets] for s, (sets, _) in TAUGHT_BY.items()}
-    pooled = [(case.values * used[s], case.labels) for s in SETTINGS if s != "written" for case in taught[s]]
+    pooled = [(case.values * used[s], case.labels) for s in ("people", "chat") for case in taught[s]]
     shared, ranker = listwise(pooled, np.zeros(len(names))), {}
     for setting, columns in used.items():
-        lists = [(case.values[:, columns], case.labels) for case in taught[setting]]
+        lists = [(case.values, case.labels) for case in taught[setting]]
         if setting == "written":  # it has no turns of an assistant to tell from the person's
             own = [case.values[:, names.index("sort.assistant")] == 0 for case in taught[setting]]
             lists = [(v[rows], y[rows]) for (v, y), rows in zip(lists, own, strict=True) if y[rows].any()]
-        weights = listwise(lists, shared[columns])
+        weights = _never_against_a_match(lists, names, columns, shared, SHRINK_OF.get(setting, SHRINK))
         # No list mixes settings, so their scales are aligned afterwards: a list's total odds are alike in each.
         bias = -np.median([np.logaddexp.reduce(values @ weights) for values, _ in lists])
-        found = {"bias": bias} | dict(zip(np.array(names)[columns].tolist(), weights, strict=True))
+        found = {"bias": bias} | dict(zip(names, weights, strict=True))
         found |= {n: w for n, w in (CHOSEN | CHOSEN_IN.get(setting, {})).items() if not n.startswith(without)}
         ranker[setting] = {name: round(float(weight), 2) for name, weight in found.items() if abs(weight) >= 0.005}
     return ranker
@@ -156,18 +170,22 @@ def _with_leads(case, model):
 
 
 def fact_examples(case, model):
-    question = case.question
-    for lead, (source, values) in _with_leads(case, model)[1].items():
-        if (held := question.answer_in(lead.doc.text)) is not None:
-            cited = not question.evidence or source.doc.id in question.evidence
-            yield values, held * cited
+    question, found = case.question, _with_leads(case, model)[1]
+    held = [question.answer_in(lead.doc.text) for lead in found]
+    if not question.evidence:  # any one of the facts that hold a phrase would do, so they share the credit
+        yield from (
+            (values, share / max(sum(held), 1)) for (_, values), share in zip(found.values(), held, strict=True)
+        )
+    elif question.wanted:
+        for (source, values), share in zip(found.values(), held, strict=True):
+            yield values, share * (source.doc.id in question.evidence)
 
 
 def sufficiency_examples(case, model):
     """Facts suffice where they hold as much of the answer as the best raw text would."""
     inquiry, found = _with_leads(case, model)
-    ranking.share_with_facts(found, model)
-    leads, cost = inquiry.shown(), Packer((), inquiry.request.count_tokens, 1).cost
+    ranking.share_with_facts(case.finding, found, model)
+    leads, cost = router.contenders(inquiry.shown()), Packer((), inquiry.request.count_tokens, 1).cost
     compact = router.worthwhile(filter(router.is_compact, leads), cost, router.PRICE / inquiry.request.budget)
     raw = [lead for lead in leads if not router.is_compact(lead)][:15]
     held = [case.question.answer_in(" ".join(lead.doc.text for lead in some)) for some in (compact, raw)]
@@ -191,17 +209,31 @@ def strangers(questions, vectors):
 
 
 def relevance_examples(case, model):
-    if ranked := case.ranked(model)[1]:
-        yield ranking.relevance_features(case.finding, ranked), float(case.question.kind != "unrelated")
+    """The case as it is, and as it would be in a vault of a few texts, where chance matches are weaker."""
+    if not (ranked := case.ranked(model)[1]):
+        return
+    known, values = case.question.kind != "unrelated", ranking.relevance_features(case.finding, ranked)
+    yield values, float(known)
+    small = {"size": SMALL_VAULT, "named": 0.0}
+    if not known:
+        yield values | small | {name: np.quantile(found, 0.6) for name, found in ranked.of.absolute.items()}, 0.0
+    elif case.labels.any():
+        evidence = {name: found[case.labels > 0].max() for name, found in case.gathered("raw").absolute.items()}
+        yield values | small | evidence, 1.0
 
 
 def fit_relevance(examples):
-    """Missing what is known costs far more than noise does, so the bias is set by the known questions alone."""
-    weights = logistic(examples)
-    known = [sum(weights[name] * value for name, value in values.items()) for values, label in examples if label]
-    return weights | {
-        "bias": round(float(np.log(RELEVANT / (1 - RELEVANT)) - np.quantile(known, 1 - KEPT_RELEVANT)), 2)
-    }
+    """Missing what is known costs far more than noise does, so the known questions alone place the threshold."""
+    weights, points = logistic(examples), []
+    known = [values for values, label in examples if label and not values["named"]]
+    for small, kept in KEPT_RELEVANT.items():
+        some = [values for values in known if (values["size"] == SMALL_VAULT) == small]
+        least = np.quantile(
+            [sum(weights[n] * v for n, v in values.items() if n != "size") for values in some], 1 - kept
+        )
+        points.append((np.median([values["size"] for values in some]), np.log(RELEVANT / (1 - RELEVANT)) - least))
+    slope, bias = np.polyfit(*zip(*points, strict=True), 1)
+    return weights | {"bias": round(float(bias), 2), "size": round(float(slope), 2)}
 
 
 def fit_folds(cases, unrelated):
@@ -210,7 +242,8 @@ def fit_folds(cases, unrelated):
     folds = range(FOLDS + 1)
     models = [replace(BLANK, ranker=fit_ranker([c for c in cases if c.question.fold != fold])) for fold in folds]
     stages = (
-        ("facts", fact_examples, cases, logistic),
+        ("facts", fact_examples, [case for case in cases if case.question.evidence], logistic),
+        ("work_facts", fact_examples, [case for case in cases if not case.question.evidence], logistic),
         ("sufficiency", sufficiency_examples, cases, logistic),
         ("relevance", relevance_examples, cases + unrelated, fit_relevance),
     )

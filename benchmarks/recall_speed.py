@@ -117,9 +117,8 @@ def main():
         folder = options.keep or Path(scratch)
         asked, embedder = build(folder, options.data, options.events)
         with Memory(folder / "small") as small, Memory(folder / "large") as large:
-            print(
-                f"{large._store.index.events.count():,} events, {sum(large._store.index.facts.counts().values()):,} facts"
-            )
+            index = large._store.index
+            print(f"{index.events.count():,} events, {sum(index.facts.counts().values()):,} facts", flush=True)
             times = compare(
                 {
                     "plain hybrid search": Hybrid(folder / "hybrid.db", large, embedder).search,

@@ -42,6 +42,11 @@ class Search:
         )
         return {row[0]: Part(doc_of(row[3:], row[2]), row[1]) for row in rows}
 
+    def ids(self, numbers: list[int]) -> list[str]:
+        """The id of each of these sorted parts' docs."""
+        sql = f"SELECT id FROM parts JOIN docs ON docs.n = doc WHERE parts.n IN {LISTED} ORDER BY parts.n"
+        return self.db.column(sql, json.dumps(numbers))
+
     def parts_of(self, ids: Iterable[str]) -> list[tuple[str, int, int]]:
         """Each part of these docs: the doc's id, the part's number and where it starts."""
         sql = f"SELECT id, parts.n, start FROM docs JOIN parts ON doc = docs.n WHERE id IN {LISTED} ORDER BY parts.n"

@@ -17,6 +17,7 @@ LONGEST_TIMELINE = 10_000
 class Beliefs:
     def __init__(self, store: "Store", request: Request) -> None:
         self._store, self._request = store, request
+        self.owner = store.vault.settings.owner or ""
         self._facts: dict[str, Fact | None] = {}
         self._linked: dict[str, list[Fact]] = {}
         self._latest: dict[str, Fact | None] = {}

@@ -42,6 +42,7 @@ class Path:
 class Hopper:
     def __init__(self, search: Search, finding: Finding, leads: Leads, beliefs: Beliefs, among: np.ndarray) -> None:
         self._search, self._finding, self._leads, self._beliefs, self._among = search, finding, leads, beliefs, among
+        self._owner = beliefs.owner
         self._asked = f" {' '.join(words(finding.query.text))} "
 
     def follow(self, seeds: list[Lead]) -> list[Path]:
@@ -71,15 +72,18 @@ class Hopper:
         """The entities that a lead names and the query does not."""
         fact = lead.fact
         if fact and fact.key and fact.value and len(fact.value) <= 80:
-            names = [fact.value, fact.subject or ""]
+            # "Who manages Dana?" names the value, and so leads back to the subject.
+            names = [fact.subject or ""] if self._is_asked(fact.value) else [fact.value]
         else:
             found = (
                 [word for word in name.split() if word.lower() not in STOP_WORDS] for name in _names(lead.doc.text)
             )
             names = [" ".join(name) for name in found]
-        own = (lead.doc.speaker.casefold(), "user", "")
-        fresh = (name for name in names if f" {' '.join(words(name))} " not in self._asked)
-        return [name for name in dict.fromkeys(fresh) if name.casefold() not in own][:3]
+        own = (lead.doc.speaker.casefold(), self._owner.casefold(), "user", "")
+        return [name for name in dict.fromkeys(names) if name.casefold() not in own and not self._is_asked(name)][:3]
+
+    def _is_asked(self, name: str) -> bool:
+        return f" {' '.join(words(name))} " in self._asked
 
     def _extend(self, path: Path) -> Iterator[Path]:
         weights = self._finding.keywords.weights * (1 - path.explained)
@@ -90,7 +94,8 @@ class Hopper:
                 # A fact whose subject is the entity is a link even where the query words its attribute differently.
                 if fit := (0.12 + gain if exactly else gain * (gain >= 0.3)):
                     found.append((lead, fit, exactly))
-            most = max([0.15, *(fit for _, fit, _ in found)])
+            # The more that is known of an entity, the less likely each piece is to be the one.
+            most = max(0.15, *(fit for _, fit, _ in found), 0.5 * sum(fit for _, fit, _ in found))
             for lead, fit, exactly in found:
                 share = path.share * (0.9 * fit / most if exactly else 0.6 * fit)
                 yield Path(lead, share, np.maximum(path.explained, self._explains(lead.part)), (*path.names, name))
@@ -105,7 +110,7 @@ class Hopper:
         gains = weights @ finding.keywords.strength[:, parts]
         is_fact = catalog["sort"][parts] == Sort.FACT
         texts = self._leads.of_parts(parts[best(gains, ~is_fact & (gains > 0), 4)].tolist())
-        ids = [part.doc.id for part in self._search.parts(parts[best(gains, is_fact, MOST_NODES)].tolist()).values()]
+        ids = self._search.ids(parts[best(gains, is_fact, MOST_NODES)].tolist())
         found = {text: False for text in texts if text.doc.id != origin.doc.id and origin not in text.citing}
         for lead in self._leads.of_facts(fact for fact in self._beliefs.get(ids) if fact.status == "current"):
             assert lead.fact

@@ -38,6 +38,13 @@ class Candidates:
         # By words and meaning alone, with nothing fitted.
         self.match = self.related[OWN] * self.short[OWN] + np.maximum(self.cosine[OWN], 0)
 
+    def absolute(self) -> Features:
+        """Matches that are not relative to the best one's."""
+        found = {"held": self.held * np.minimum(self.short[OWN], 1), "related": self.related[OWN]}
+        if meaning := self.finding.meaning:
+            found["cosine"] = self.filled(self.plain @ meaning.query.text)
+        return found
+
     def filled(self, cosines: np.ndarray) -> np.ndarray:
         """A part without a vector is taken to be as close as its words suggest."""
         rows = slice(None) if cosines.ndim == 2 else OWN
@@ -93,6 +100,7 @@ def _words(of: Candidates) -> Features:
         weights = weights * np.maximum(meaning.query.words @ meaning.query.topic, 0.05)
     return {
         "bm25": of_best(of.strength[OWN] @ (weights / weights.sum()) * of.short[OWN]),
+        "all": of.held**4,
         "pairs": share_held(keywords.pairs, of.parts),
         "exact": share_held(keywords.exact, of.parts),
         "rarest": ((of.strength[OWN] == 1) * keywords.rarity).max(axis=1) / keywords.rarity.max(),
@@ -181,10 +189,11 @@ def _causal(of: Candidates) -> Features:
 
 
 def _speaker(of: Candidates) -> Features:
-    speakers, named = of.finding.query.speakers, of.said_by_named()
+    speakers, names, named = of.finding.query.speakers, of.finding.query.names, of.said_by_named()
+    first = [speaker for speaker, name in zip(speakers, names, strict=True) if name == names[0]]
     return {
         "named": named * 1.0,
-        "named_first": (of.column("speaker") == (speakers[0] if speakers else -1)) * 1.0,
+        "named_first": np.isin(of.column("speaker"), first) * 1.0,
         "mentioned": share_held(of.finding.keywords.names, of.parts),
         "named_says_i": named * of.cue("first_person"),
         "other_says_you": (bool(speakers) & ~named) * of.cue("second_person"),

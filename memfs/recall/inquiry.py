@@ -54,7 +54,9 @@ class Inquiry:
         if not ranked or relevance < RELEVANT:
             return self._nothing("nothing matches well enough")
         ranking.take_leads(ranked, self.leads, self.width)
-        ranking.share_with_facts(ranking.fact_features(self.finding, self.leads, self.beliefs), self.model)
+        ranking.share_with_facts(
+            self.finding, ranking.fact_features(self.finding, self.leads, self.beliefs), self.model
+        )
         self.follow_links()
         packer = Packer(self.finding.query.words, self.request.count_tokens, relevance)
         chosen = self._choose(self.shown(), packer)
@@ -70,8 +72,8 @@ class Inquiry:
     def gather(self) -> ranking.Gathered | None:
         """Facts are ranked through their sources, so raw text is scored even where only facts are to be shown."""
         finding, catalog = self.finding, self.finding.catalog
-        matches = ranking.matching_facts(self.search, finding, self.allowed)
-        facts = self.beliefs.get(matches)
+        matches = ranking.matching_facts(self.search, finding, self.allowed, self.beliefs)
+        facts = self.beliefs.get(matches.shares)
         sources = self.leads.source_parts(facts)
         seeds: dict[int, float] = {}
         for lead in self.leads.of_facts(facts):
@@ -79,7 +81,7 @@ class Inquiry:
             source = sources.get(lead.doc.id)
             alone = "fact" in self.layers and (ranking.stands_alone(lead.fact) or not source)
             for part in filter(None, (source, alone and lead.part)):
-                seeds[part] = max(seeds.get(part, 0), matches[lead.doc.id])
+                seeds[part] = max(seeds.get(part, 0), matches.shares[lead.doc.id])
         searched = {*self.layers, *(("event",) if "fact" in self.layers else ())} - {"fact"}
         among = self.allowed & scope.in_layers(catalog, searched)
         seeds = {part: match for part, match in seeds.items() if among[part] or "fact" in self.layers}
@@ -89,10 +91,10 @@ class Inquiry:
         self.steps.append(
             Decision("search", f"{counted(len(gathered.parts) if gathered else 0, 'candidate')}, by {how}")
         )
-        return gathered and replace(gathered, facts=tuple(matches))
+        return gathered and replace(gathered, facts=matches)
 
     def rank(self, gathered: ranking.Gathered) -> ranking.Ranking:
-        self.leads.of_facts(self.beliefs.get(gathered.facts))
+        self.leads.of_facts(self.beliefs.get(gathered.facts.shares))
         return ranking.rank(self.finding, gathered, self.model, self.foreign)
 
     def follow_links(self) -> None:
@@ -114,7 +116,7 @@ class Inquiry:
                 lead.via = "another project" if self.foreign[lead.part] else lead.via
 
     def shown(self) -> list[Lead]:
-        return [lead for lead in self.leads if lead.share > 0 and lead.doc.layer in self.layers]
+        return [lead for lead in self.leads if lead.share > 0 and lead.doc.layer in self.layers and lead.is_tied]
 
     def _choose(self, leads: list[Lead], packer: Packer) -> list[Lead]:
         request = self.request
@@ -126,9 +128,12 @@ class Inquiry:
     def _relevance(self, ranked: ranking.Ranking) -> float:
         values = ranking.relevance_features(self.finding, ranked)
         relevance = chance(self.model.relevance, values)
-        # A verbatim identifier or a named day is relevant whatever else the query says.
-        if ranked.of.features["words.exact"].max() == 1 or (
-            ranked.of.features["dates.near"].max() == 1 and values["words"] < 1.7
+        brief = len(self.finding.query.words) <= 5
+        # A known speaker, a verbatim identifier or a named day is relevant whatever else the query says.
+        if (
+            values["named"]
+            or ranked.of.features["words.exact"].max() == 1
+            or (ranked.of.features["dates.near"].max() == 1 and brief)
         ):
             relevance = max(relevance, 0.5)
         self.steps.append(Decision("relevance", "is anything about this known?", relevance))

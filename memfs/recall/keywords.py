@@ -41,9 +41,9 @@ class Keywords:
         return np.fromstring(self._search.holding(phrase), np.intp, sep=" ")
 
     def rarity_of(self, parts: np.ndarray) -> float:
-        count = int(np.count_nonzero(self._counted[parts]))
+        count = int(np.count_nonzero(self._counted[parts])) or len(parts)
         # A word that is nowhere is more likely a turn of phrase than the rarest of topics.
-        return float(np.log((self.total + 20) / (count + 1 if count else 4)))
+        return float(np.log((max(self.total, count) + 20) / (count + 1 if count else 4)))
 
     def everywhere(self) -> np.ndarray:
         """A rough score for every part, to choose candidates by."""

@@ -9,6 +9,8 @@ from memfs.index.search import Search
 from memfs.recall.request import Request
 from memfs.records import Doc, Fact
 
+FAINTEST_TIE = 0.1
+
 
 @dataclass(slots=True, eq=False)
 class Lead:
@@ -16,6 +18,8 @@ class Lead:
     doc: Doc  # with only this part's text
     start: int = 0
     share: float = 0.0  # the chance that it is the evidence, if any is known
+    novelty: float = 1.0  # a fact that restates a quote is worth less than its share beside it
+    tie: float = 1.0  # how well it matches, whatever the others are like
     fact: Fact | None = None
     citing: list["Lead"] = field(default_factory=list)  # the facts drawn from this text
     about: bool = True  # for a fact: whether it is the side of its source that the query asks about
@@ -23,6 +27,21 @@ class Lead:
     note: str = ""
     via: str = ""
     why: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def worth(self) -> float:
+        return self.share * self.novelty
+
+    @property
+    def has_authority(self) -> bool:
+        """Whether a fact tells more than its source: that someone vouches for it, or that it is the current value."""
+        fact = self.fact
+        return bool(fact and (fact.edited or fact.pinned or fact.origin != "local" or (fact.key and self.about)))
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether anything ties it to the query. In a small vault, even the least alike text has some share."""
+        return bool(self.via) or self.tie > FAINTEST_TIE or any(lead.is_tied for lead in self.citing)
 
     def spans_of(self, fact: Fact) -> list[tuple[int, int]]:
         """Where the fact's quotes are in this text. An amendment may have moved them, or taken them out."""

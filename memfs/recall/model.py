@@ -20,6 +20,7 @@ WEIGHT_SETS = {True: "with vectors", False: "keywords only"}
 class Model:
     ranker: Mapping[str, Weights]  # which text holds the answer? A set of weights for each setting
     facts: Weights  # does this fact hold it?
+    work_facts: Weights  # the same, for a fact drawn from an agent's work
     relevance: Weights  # is anything about the query known at all?
     sufficiency: Weights  # do the facts make raw text needless?
     follows_entities: bool = True

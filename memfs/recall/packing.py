@@ -31,7 +31,7 @@ class Packer:
         if not leads:
             return [], "", 0
         first = max(leads, key=lambda lead: lead.share)
-        order = sorted(leads, key=lambda lead: (lead is not first, -lead.share / self.cost(lead)))
+        order = sorted(leads, key=lambda lead: (lead is not first, -lead.worth / self.cost(lead)))
         self._shorten(first, budget)
         chosen: list[Lead] = []
         groups, left = set(), float(budget)

@@ -35,6 +35,7 @@ WANTS = {
 class Query:
     text: str
     topic: str  # without the speakers' names, which say whose turn to look in, not what it says
+    has_topic: bool  # false for "who is Ines?"
     words: tuple[str, ...]
     pairs: tuple[str, ...] = ()  # words that stand side by side
     exact: tuple[str, ...] = ()  # identifiers and quoted phrases
@@ -53,12 +54,14 @@ def parse(text: str, speakers: Mapping[int, str], now: datetime) -> Query:
     topic = text
     for name in named.values():
         topic = re.sub(rf"\b{re.escape(name)}\b(?:['’]s\b)?", " ", topic, flags=re.I)
-    topic = " ".join(topic.split()) if _words(topic) else text
+    has_topic = bool(_words(topic))
+    topic = " ".join(topic.split()) if has_topic else text
     spans = periods(text, now)
     anchor = ANCHOR.search(text)
     return Query(
         text=text,
         topic=topic,
+        has_topic=has_topic,
         words=_words(topic) or tuple(dict.fromkeys(WORD.findall(text.lower())))[:MOST_WORDS],
         pairs=_pairs(topic),
         exact=_exact(text),

@@ -1,7 +1,7 @@
 """From candidates to leads, each with its chance of being the evidence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,14 +10,25 @@ from memfs.index.search import Search
 from memfs.recall.beliefs import Beliefs
 from memfs.recall.features import OWN, Candidates, Features, features, of_best
 from memfs.recall.finding import Finding
-from memfs.recall.leads import Lead, Leads
+from memfs.recall.leads import FAINTEST_TIE, Lead, Leads
 from memfs.recall.model import Model, by_group, chance
 from memfs.records import Fact
 
-FACT_CANDIDATES = 24
-FACT_SEEDS = 16
-FAINTEST_COSINE = 0.12
+FACT_CANDIDATES = 40
+FACT_SEEDS = 24
+WEIGHTY = 0.6
+CHAT_NOVELTY = 0.15
+WORK_NOVELTY = 0.5
+ASIDE = 0.3  # for a fact from the right message that is about something else in it
 ANOTHER_PROJECT = -3.0
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The facts that match best by their own words."""
+
+    shares: dict[str, float] = field(default_factory=dict)  # by id, of the best one's match
+    absolute: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -26,9 +37,9 @@ class Gathered:
 
     parts: np.ndarray
     features: Features
-    tied: np.ndarray  # whether anything at all ties it to the query
-    absolute: Features  # matches that are not relative to the best one's
-    facts: tuple[str, ...] = ()  # the ids of the facts that matched
+    ties: np.ndarray  # the strongest thing that ties each to the query, whatever the others are like
+    absolute: Features
+    facts: Matching = field(default_factory=Matching)
 
 
 @dataclass(frozen=True)
@@ -50,13 +61,11 @@ def gather(
         return None
     of = Candidates(finding, parts)
     values = features(of) | {"provenance.fact": np.array([seeds.get(part, 0.0) for part in parts.tolist()])}
-    tied = (of.related.max(axis=0) > 0) | (of.cosine[OWN] > FAINTEST_COSINE)
-    for name in ("words.exact", "speaker.named", "provenance.fact", "dates.near"):
-        tied |= values[name] > 0.3
-    absolute = {"held": of.held * np.minimum(of.short[OWN], 1), "related": of.related[OWN]}
-    if finding.meaning:
-        absolute["cosine"] = of.filled(of.plain @ finding.meaning.query.text)
-    return Gathered(parts, values, tied, absolute)
+    near = (of.related * of.short).max(axis=0) + values["exchange.final_reply_to_match"] * of.match.max()
+    ties = [of.match, 0.5 * near, values["words.exact"], values["dates.near"]]
+    if not finding.query.has_topic:
+        ties.append(values["speaker.named"])
+    return Gathered(parts, values, np.max(ties, axis=0), of.absolute())
 
 
 def rank(finding: Finding, gathered: Gathered, model: Model, foreign: np.ndarray | None) -> Ranking:
@@ -68,15 +77,16 @@ def rank(finding: Finding, gathered: Gathered, model: Model, foreign: np.ndarray
     return Ranking(gathered, groups, odds / odds.sum())
 
 
-def matching_facts(search: Search, finding: Finding, allowed: np.ndarray) -> dict[str, float]:
-    """The ids of the facts that match best, each with its match as a share of the best one's."""
+def matching_facts(search: Search, finding: Finding, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
     parts = finding.matches(allowed & (finding.catalog["sort"] == Sort.FACT), FACT_CANDIDATES)
     if not len(parts):
-        return {}
-    found = Candidates(finding, parts, alone=True)
-    match = of_best(found.match + 0.2 * found.said_by_named())
-    chosen = {int(parts[at]): float(match[at]) for at in np.argsort(-match, kind="stable")[:FACT_SEEDS]}
-    return {part.doc.id: chosen[number] for number, part in search.parts(chosen).items()}
+        return Matching()
+    found, ids = Candidates(finding, parts, alone=True), search.ids(parts.tolist())
+    weights = {fact.id: fact.weight for fact in beliefs.get(ids)}
+    match = of_best((found.match + found.cosine[OWN]).clip(0) * (1 + 0.4 * found.said_by_named()))
+    match = of_best(match * [1 + WEIGHTY * weights.get(id, 0) for id in ids])
+    shares = {ids[at]: float(match[at]) for at in np.argsort(-match, kind="stable")[:FACT_SEEDS]}
+    return Matching(shares, {name: float(values.max()) for name, values in found.absolute().items()})
 
 
 def stands_alone(fact: Fact) -> bool:
@@ -87,14 +97,16 @@ def stands_alone(fact: Fact) -> bool:
 def take_leads(ranking: Ranking, leads: Leads, count: int) -> None:
     """Make leads of the best candidates, but for those that nothing ties to the query."""
     of = ranking.of
-    order = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if of.tied[at]][:count]
+    seeds = of.features["provenance.fact"] > 0
+    tied = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if of.ties[at] > FAINTEST_TIE or seeds[at]]
+    order = [at for place, at in enumerate(tied) if place < count or seeds[at]]
     facts = {lead.part: lead for lead in leads.facts.values()}
     leads.of_parts(part for part in of.parts[order].tolist() if part not in facts)
     above = {group: (values - values.mean()).round(2).tolist() for group, values in ranking.groups.items()}
     for at in order:
         part = int(of.parts[at])
         lead = facts.get(part) or leads.texts[part]
-        lead.share = float(ranking.shares[at])
+        lead.share, lead.tie = float(ranking.shares[at]), float(of.ties[at])
         lead.why = {group: values[at] for group, values in above.items() if values[at]}
 
 
@@ -117,40 +129,54 @@ def fact_features(
     parts = np.unique([lead.part for pair in sources.items() for lead in pair if lead.part])
     found = Candidates(finding, parts, alone=True)
     match = dict(zip(parts.tolist(), found.match.tolist(), strict=True))
-    return {lead: (source, _of_fact(finding, lead, source, match)) for lead, source in sources.items()}
+    best = max(match.get(lead.part, 0) for lead in sources)
+    return {lead: (source, _of_fact(lead, source, match, best)) for lead, source in sources.items()}
 
 
-def _of_fact(finding: Finding, lead: Lead, source: Lead, match: dict[int, float]) -> dict[str, float]:
+def _of_fact(lead: Lead, source: Lead, match: dict[int, float], best: float) -> dict[str, float]:
     assert lead.fact
     theirs = match[source.part]
     own = match.get(lead.part, theirs)
-    lead.about = own >= 0.6 * theirs
+    sibling = max(match.get(other.part, theirs) for other in source.citing)
+    lead.about, lead.tie = own >= 0.6 * max(theirs, sibling), own
     return {
         "source": math.log(source.share + 1e-4),
         "quoted": min(sum(stop - start for start, stop in source.spans_of(lead.fact)) / len(source.doc.text), 1),
-        "match": own,
         "match_over_source": own - theirs,
-        "best_of_source": float(own >= max(match.get(other.part, 0) for other in source.citing)),
+        "match_over_siblings": own - sibling,
+        "among_facts": own / max(best, 0.05),
         "siblings": math.log(len(source.citing)),
         "length": math.log(len(lead.doc.text) / 100 + 0.1),
         "weight": lead.fact.weight,
-        "when": float("when" in finding.query.wants),
     }
 
 
-def share_with_facts(found: dict[Lead, tuple[Lead, dict[str, float]]], model: Model) -> None:
+def from_work(finding: Finding, source: Lead) -> bool:
+    """A fact from an agent's work is often clearer than the message that it quotes, so it is weighed differently."""
+    return bool(finding.catalog.worked[finding.catalog.thread[source.part]])
+
+
+def share_with_facts(finding: Finding, found: dict[Lead, tuple[Lead, dict[str, float]]], model: Model) -> None:
     for lead, (source, values) in found.items():
-        # A statement is its fact, word for word.
-        share = source.share if source.doc.kind == "statement" else min(chance(model.facts, values), source.share)
+        if source.doc.kind == "statement":  # it is its fact, word for word
+            share = source.share
+        elif from_work(finding, source):
+            share = chance(model.work_facts, values)
+        else:
+            share = min(chance(model.facts, values), source.share) * (1 if lead.about else ASIDE)
         lead.share = min(lead.share + share, 1)
+        lead.novelty = 1 if lead.has_authority else WORK_NOVELTY if from_work(finding, source) else CHAT_NOVELTY
         lead.why = lead.why or source.why
 
 
 def relevance_features(finding: Finding, ranking: Ranking) -> dict[str, float]:
     """How well the best few match in absolute terms, which their shares cannot show."""
     query, best = finding.query, np.argsort(-ranking.shares)[:10]
-    return {name: float(values[best].max()) for name, values in ranking.of.absolute.items()} | {
+    facts = ranking.of.facts.absolute
+    return {
+        name: max(float(values[best].max()), facts.get(name, 0)) for name, values in ranking.of.absolute.items()
+    } | {
         "named": float(bool(query.speakers)),
         "personal": float(not query.wants.isdisjoint(("own", "shared"))),
-        "words": math.log(len(query.words)),
+        "size": math.log(min(finding.keywords.total, 5000) + 1),
     }

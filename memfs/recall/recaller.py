@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfs.config import machine_settings
 from memfs.errors import ProviderError
+from memfs.index.cards import label
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder, embedder_for
@@ -92,7 +93,9 @@ class Recaller:
         db = self._store.index.db
         with db.transaction(write=False):
             catalog, state = self._caught_up(Search(db), Vectors(db))
-            query = parse(request.query, catalog.speakers, moment_of(request.as_of or self._store.now()))
+            owner = self._store.vault.settings.owner
+            speakers = catalog.speakers | ({label("user"): owner} if owner else {})
+            query = parse(request.query, speakers, moment_of(request.as_of or self._store.now()))
         # The model runs outside the transaction, which would hold up this vault's other threads.
         vectors = self._embedded(query, state) if catalog.embedded.any() else None
         with db.transaction(write=False):

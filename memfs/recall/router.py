@@ -1,18 +1,24 @@
 """Choosing what to show. Every choice compares a lead's chance of holding the answer with the tokens it costs."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from memfs.recall.leads import Lead
 from memfs.recall.model import Model, chance
 from memfs.recall.results import Decision
-from memfs.recall.words import plain_words
+from memfs.recall.words import STOP_WORDS
 from memfs.text.tokens import counted
 
 # A lead is shown if a whole budget of its like would hold this much of the answer.
-PRICE = 0.06
+PRICE = 0.062
+ATTENTION = 30  # tokens: every hit costs the reader something, however short it is
 SUFFICIENT = 0.9
-COVERED = 0.97
+FAINT = 0.25
+FAR_BELOW = 0.15
+BESIDE_THE_ANSWER = 0.05
+COVERED = 0.99
+SHORT_CALL = 200
 MOST_OUTDATED = 3
 MOST_FOREIGN = 2
 
@@ -25,18 +31,19 @@ def is_compact(lead: Lead) -> bool:
 
 def route(leads: Sequence[Lead], cost: Cost, budget: int, model: Model, steps: list[Decision]) -> list[Lead]:
     """Facts and pages; if they do not suffice, the words that they came from; then whatever else was found."""
-    price = PRICE / budget
+    price, leads = PRICE / budget, contenders(leads)
     compact = worthwhile([lead for lead in leads if is_compact(lead)], cost, price)
     enough = chance(model.sufficiency, sufficiency_features(leads, compact)) if compact else 0.0
     steps.append(Decision("compact", f"{counted(len(compact), 'fact or page', 'facts and pages')} suffice?", enough))
     if enough >= SUFFICIENT:
         steps.append(Decision("stop", "facts and pages suffice"))
-        return compact
+        least = BESIDE_THE_ANSWER * max(lead.share for lead in compact)
+        return [lead for lead in compact if lead.share >= least or lead.via]
 
     shown = set(compact)
     texts = [lead for lead in leads if not is_compact(lead)]
     sources = [text for text in texts if shown.intersection(text.citing)]
-    quoted = [text for text in sources if _adds_to_facts(text, shown, cost, price)]
+    quoted = worthwhile([text for text in sources if not _restated(text, shown)], cost, price)
     covered = min(sum(text.share for text in sources) / max(sum(text.share for text in texts), 1e-9), 1)
     steps.append(
         Decision("provenance", f"{counted(len(quoted), 'source')} quoted; the likely evidence in reach", covered)
@@ -51,8 +58,14 @@ def route(leads: Sequence[Lead], cost: Cost, budget: int, model: Model, steps: l
     return _without_repeats(compact, quoted) or list(leads[:1])
 
 
+def contenders(leads: Sequence[Lead]) -> list[Lead]:
+    """Without those that both match faintly and rank far below the best."""
+    best = max((lead.share for lead in leads), default=0)
+    return [lead for lead in leads if lead.tie >= FAINT or lead.share >= FAR_BELOW * best or lead.via]
+
+
 def worthwhile(leads: Iterable[Lead], cost: Cost, price: float) -> list[Lead]:
-    return [lead for lead in leads if lead.share >= price * cost(lead)]
+    return [lead for lead in leads if lead.worth >= price * (cost(lead) + ATTENTION)]
 
 
 def sufficiency_features(leads: Sequence[Lead], compact: Sequence[Lead]) -> dict[str, float]:
@@ -89,31 +102,23 @@ def _through_facts(text: Lead, shown: set[Lead]) -> float:
 def _restated(text: Lead, shown: set[Lead]) -> bool:
     """Whether the shown facts say all that the text does, or what a person put in its place."""
     facts = [lead for lead in text.citing if lead in shown]
-    if not facts or text.doc.kind == "statement":
+    if not facts or text.doc.kind == "statement" or (text.doc.kind == "tool_call" and len(text.doc.text) < SHORT_CALL):
         return bool(facts)
-    said = set(plain_words(text.doc.text))
-    restated = set(plain_words(" ".join(lead.doc.text for lead in facts)))
-    corrected = text.status == "corrected" and len(text.citing) == 1
-    return corrected or (bool(said) and said <= restated)
+    said = _content(text.doc.text)
+    restated = _content(" ".join(lead.doc.text for lead in facts))
+    # Words that no longer hold are not worth a second telling, unless the query is about the rest of the text.
+    past = text.status in ("corrected", "outdated") and all(lead.has_authority for lead in text.citing if lead.about)
+    return (past and any(lead.about for lead in facts)) or (bool(said) and said <= restated)
 
 
-def _adds_to_facts(text: Lead, shown: set[Lead], cost: Cost, price: float) -> bool:
-    if _restated(text, shown):
-        return False
-    saved = sum(cost(lead) for lead in text.citing if lead in shown and not _has_authority(lead))
-    return text.share - _through_facts(text, shown) >= price * (cost(text) - saved)
-
-
-def _has_authority(lead: Lead) -> bool:
-    """Whether the fact tells more than its source: that a person vouches for it, or that it is the current value."""
-    fact = lead.fact
-    return bool(fact and (fact.edited or fact.pinned or fact.origin != "local" or (fact.key and lead.about)))
+def _content(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower())) - STOP_WORDS
 
 
 def _without_repeats(compact: Sequence[Lead], quoted: Sequence[Lead]) -> list[Lead]:
     """A quote takes the place of the facts drawn from it. A fact that stays goes just ahead of its quote."""
     drawn = {lead: text for text in sorted(quoted, key=lambda text: text.share) for lead in text.citing}
-    kept = [lead for lead in compact if lead not in drawn or _has_authority(lead)]
+    kept = [lead for lead in compact if lead not in drawn or lead.has_authority]
     for lead in kept:
         if lead in drawn and lead.status == drawn[lead].status:
             lead.share = max(lead.share, drawn[lead].share * 1.001)
