@@ -1,11 +1,11 @@
 """What one caller may do. The API, MCP and the proxy reach a vault only through the `Access` of their request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from starlette.requests import HTTPConnection
 
@@ -24,6 +24,8 @@ from memfs.server.views import SharedView, View, WholeView
 from memfs.text.tokens import clip
 
 SCOPE = "memfs.access"
+
+Found = TypeVar("Found")
 
 
 class Site:
@@ -98,20 +100,25 @@ class Access:
         reach, memory = self._reach(vault), self._memory(vault)
         return WholeView(vault, memory, own=False) if reach.whole else SharedView(vault, memory, reach)
 
-    def views(self) -> Iterator[View]:
-        """Every vault that the caller reads some of, the caller's own first."""
-        for name in self.reaches:
+    def others(self) -> Iterator[View]:
+        """The vaults of others that the caller reads some of."""
+        for name in list(self.reaches)[1:]:
             with suppress(MemfsError):  # one broken vault must not hide the others
                 yield self.view(name)
 
-    def holding(self, id: str, vault: str | None = None) -> View:
-        """The named vault, or else the first one in which the caller reads this id. Recall's hits come from any."""
-        if not vault and len(self.reaches) > 1:
-            for view in self.views():
+    def find(self, ask: Callable[[View], Found], vault: str | None = None) -> Found:
+        """Ask the named vault, or else each readable one until one knows. Recall's ids come from any of them."""
+        try:
+            return ask(self.view(vault))
+        except NotFoundError:
+            for view in () if vault else self.others():
                 with suppress(NotFoundError):
-                    view.resolve(id)
-                    return view
-        return self.view(vault)
+                    return ask(view)
+            raise
+
+    def holding(self, id: str) -> View:
+        """The first vault in which the caller reads this id."""
+        return self.find(lambda view: (view.resolve(id), view)[1])
 
     def recall(
         self, query: str, budget: int = 1000, depth: str = "auto", as_of: str | None = None,

@@ -54,8 +54,7 @@ class Reachable:
         return own.memory.forget(own.resolve(id), by=by)
 
     def history(self, key: str, /) -> Sequence[Fact]:
-        view, key = self._holding(key)
-        return view.history(key)
+        return self.access.find(lambda view: view.history(key))
 
     def trace(self, id: str) -> Node:
         view, id = self._holding(id)
@@ -70,12 +69,9 @@ class Reachable:
 
     def scenes(self) -> Sequence[Page]:
         """Scenes of one topic have one id in every vault, so another vault's are named `vault/id`."""
-        return [
-            page if view.name == self.access.name
-            else replace(page, id=f"{view.name}/{page.id}", title=f"{page.title} ({view.name})")
-            for view in self.access.views()
-            for page in view.scenes()
-        ]  # fmt: skip
+        shared = ((view.name, page) for view in self.access.others() for page in view.scenes())
+        named = [replace(page, id=f"{vault}/{page.id}", title=f"{page.title} ({vault})") for vault, page in shared]
+        return [*self.access.own().scenes(), *named]
 
     def task(self, name: str) -> Task:
         return self.access.own().memory.task(name)

@@ -58,6 +58,7 @@ def test_nothing_private_leaks_sideways_from_shared_pages(team):
     [
         ("/api/recall?query=billing timeout&session={}", "hushsession", "nosuchsession"),
         ("/api/recall?query=billing timeout&speaker={}", "user", "nosuchname"),
+        ("/api/recall?query=billing timeout {}", "hushboss", "nosuchword"),
         ("/api/history?key={}", "Hushville", "Nosuchville"),
         ("/api/read/$scene?grep={}", "hushtitle", "nosuchtitle"),
         ("/api/trace/{}?up=false", "diary.md", "nosuch.md"),
@@ -102,6 +103,31 @@ def test_recall_spans_the_readable_vaults_names_each_and_keeps_to_the_budget(tea
     for budget in (1, 20, 30):
         text = member.get("/api/recall", params={"query": "billing timeout", "budget": budget}).json()["text"]
         assert estimate_tokens(text) <= budget
+
+
+def test_recall_follows_a_shared_page_as_its_owner_changes_it(team):
+    share(team, team.ids.scene)
+
+    def recalled():
+        return team.clients["member"].get("/api/recall?query=billing timeout&vault=ana").json()["text"]
+
+    assert "60 kiloticks" in recalled()
+    team.clients["ana"].post("/api/correct", json={"id": team.ids.fact, "text": "The billing timeout is 75 kiloticks."})
+    assert "75 kiloticks" in recalled() and "60 kiloticks" not in recalled()
+    team.clients["ana"].post("/api/restore", json={"id": team.ids.fact})
+    assert "60 kiloticks" in recalled()
+
+
+def test_a_shared_scene_is_recalled_by_meaning(found_team, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    team = found_team()
+    fact = team.clients["ana"].post("/api/remember", json={"text": "The office dog is a beagle."}).json()
+    team.clients["ana"].post("/api/distill")
+    page = team.clients["ana"].get(f"/api/trace/{fact['id']}?up=true").json()["children"][0]["path"]
+    share(team, page)
+    found = team.clients["member"].get("/api/recall?query=which puppy is at the office?").json()
+    assert found["hits"][0]["id"] == fact["id"]
+    assert any(step["detail"].startswith("ana:") and "meaning" in step["detail"] for step in found["steps"])
 
 
 def test_sharing_is_logged_for_the_owner_and_the_admins_only(team):

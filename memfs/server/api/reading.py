@@ -117,7 +117,7 @@ def facts(
 @routes.get("/facts/{id}")
 def fact(caller: Caller, id: Id, vault: VaultName = None) -> Fact:
     """One fact."""
-    return caller.holding(id, vault).fact(id)
+    return caller.find(lambda view: view.fact(id), vault)
 
 
 @routes.get("/history")
@@ -125,7 +125,7 @@ def history(
     caller: Caller, paging: Paging, key: Annotated[str, Query(max_length=LONGEST_NAME)], vault: VaultName = None
 ) -> Paged[Fact]:
     """A timeline, oldest first. `key` is a fact's id, `subject::attribute`, or some of its words."""
-    return paging.of(caller.holding(key, vault).history(key))
+    return paging.of(caller.find(lambda view: view.history(key), vault))
 
 
 @routes.get("/doubts")
@@ -155,13 +155,13 @@ def scenes(view: Viewed, paging: Paging) -> Paged[Page]:
 @routes.get("/scenes/{id}")
 def scene(caller: Caller, id: Id, vault: VaultName = None) -> Sheet:
     """One scene, as sections and lines."""
-    return caller.holding(id, vault).scene(id)
+    return caller.find(lambda view: view.scene(id), vault)
 
 
 @routes.get("/trace/{id:path}")
 def trace(caller: Caller, id: Id, up: bool = False, vault: VaultName = None) -> Node:
     """The tree down to raw text, or with `up` to what was built on it. Sharing ends at a node of the layer `edge`."""
-    return caller.holding(id, vault).trace(id, up=up)
+    return caller.find(lambda view: view.trace(id, up=up), vault)
 
 
 @routes.get("/read/{id:path}")
@@ -175,7 +175,8 @@ def read(
 ) -> Paged[NumberedLine]:
     """The exact text of a message, a page or a stored output, by lines."""
     items, size = list[NumberedLine](), 0
-    for number, text in islice(select(caller.holding(id, vault).pieces(id), lines, grep), paging.offset, None):
+    pieces = caller.find(lambda view: view.pieces(id), vault)
+    for number, text in islice(select(pieces, lines, grep), paging.offset, None):
         if len(items) == paging.limit or size > MOST_TEXT:
             return Paged(items, None, paging.offset + len(items))
         items.append(NumberedLine(number, text))

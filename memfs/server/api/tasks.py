@@ -134,7 +134,7 @@ def skills(view: Viewed, paging: Paging) -> Paged[Skill]:
 @routes.get("/skills/{id}")
 def skill(caller: Caller, id: Id, vault: VaultName = None) -> Skill:
     """One skill, by its id or its name."""
-    return caller.holding(id, vault).skill(id)
+    return caller.find(lambda view: view.skill(id), vault)
 
 
 @routes.post("/accept")

@@ -5,7 +5,6 @@ So a field that a later release adds stays private, and a name is looked up amon
 """
 
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,10 +17,11 @@ from memfs.facts.history import in_order, keys_named
 from memfs.health import Status
 from memfs.memory import Memory
 from memfs.pages import inline
-from memfs.recall import Decision, Hit, Recall
-from memfs.records import Fact, Page
+from memfs.recall import Decision, Recall
+from memfs.records import Doc, Fact, Page
 from memfs.records.pages import PERSONA
 from memfs.server.hub.rules import Reach
+from memfs.server.views.extract import extract_of
 from memfs.server.views.sheets import COMMENT, Sheet, sheet_of
 from memfs.server.views.whole import pages_of
 from memfs.skills import Skill
@@ -32,10 +32,9 @@ from memfs.text.times import parse_cutoff
 from memfs.text.tokens import clip, counted
 from memfs.trace import MOST_CHILDREN, Node
 
-# These ask about the conversations or about earlier wordings, so even an empty answer would tell something.
+# These ask about the conversations or about earlier wordings, of which a page knows nothing.
 PROBING = ("known_at", "speaker", "session", "project")
 HARMLESS = ("budget", "depth", "as_of", "since", "until", "layer", "exclude", "count_tokens")
-CUT_LINK = re.compile(r"\A…[^\[\]]*\]\]|\[\[[^\[\]]*…\Z")
 EDGE = "The conversations behind this are not shared, so the trace stops here."
 
 
@@ -57,14 +56,14 @@ class SharedView:
         return found[0]
 
     def recall(self, query: str, **options: Any) -> Recall:
-        """Hits and steps. Their text is written when they are merged with other vaults'."""
         if any(options.get(name) for name in PROBING):
             return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
         allowed = {name: value for name, value in options.items() if name in HARMLESS}
-        found = self._memory.recall(query, **allowed, only=tuple(self._homes))
-        hits = [self._hit(hit) for hit in found.hits if hit.id in self._homes]
-        searched = f"{counted(len(self._pages), 'shared page')} searched; the conversations are not shared"
-        return Recall("", hits, [Decision("stop", searched)])
+        docs = list(filter(None, map(self._doc, self._homes)))
+        extract, index = extract_of(self._memory, self._pages), self._memory._store.index
+        found = extract.recall(index, docs, list(self._facts.values()), query, allowed)
+        edge = Decision("shared", f"{counted(len(self._pages), 'page')}, without the conversations behind them")
+        return replace(found, steps=[edge, *found.steps])
 
     def facts(self, history: bool = False, *, as_of: str | None = None, known_at: str | None = None) -> list[Fact]:
         facts = sorted(self._facts.values(), key=lambda fact: (fact.valid_from, fact.id))
@@ -179,11 +178,16 @@ class SharedView:
         """Every id that the caller may read, and the page that it is on."""
         return self._pages | {id: page for id, page in self._blocks.items() if id[0] == "d" or id in self._facts}
 
-    def _hit(self, hit: Hit) -> Hit:
-        fact, page, outdated = self._facts.get(hit.id), self._homes[hit.id], hit.status == "outdated"
-        return Hit(
-            id=hit.id, layer=hit.layer, text=fact.text if fact else _bare(hit.text), score=hit.score, why=hit.why,
-            time=hit.time, title=page.title, status=hit.status, note=hit.note if outdated else "",
+    def _doc(self, id: str) -> Doc | None:
+        """What search may see of a fact, a passage or a skill."""
+        page = self._homes[id]
+        if fact := self._facts.get(id):
+            return Doc(id=id, layer="fact", text=fact.text, kind=fact.kind, time=fact.valid_from, title=page.title)
+        if not (doc := self._memory._store.index.docs.get(id)):
+            return None
+        return Doc(
+            id=id, layer=doc.layer, text=_bare(doc.text), kind=doc.kind, session=page.path, position=doc.position,
+            title=_bare(doc.title),
         )  # fmt: skip
 
     def _page(self, page: Page, children: tuple[Node, ...]) -> Node:
@@ -213,5 +217,5 @@ def _names(page: Page) -> set[str]:
 
 def _bare(text: str) -> str:
     """Without comments, and with each link's label only: its target names a private page, often by its title."""
-    text = inline.BLOCK_LINK.sub("", CUT_LINK.sub("…", COMMENT.sub("", redact(text))))
+    text = inline.BLOCK_LINK.sub("", COMMENT.sub("", redact(text)))
     return inline.WIKILINK.sub(r"\1", text)

@@ -1,0 +1,98 @@
+"""A search index of some shared pages alone, in memory.
+
+Ranking weighs each word by how often an index holds it. Had a vault's own index ranked its shared pages, the scores
+would tell a reader whether any guessed word occurs in the private conversations.
+"""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+from weakref import WeakKeyDictionary
+
+from memfs.index.docs import with_title
+from memfs.index.search import Search
+from memfs.index.tables import Index
+from memfs.index.vectors import Vectors
+from memfs.memory import Memory
+from memfs.recall import Recall, Recaller
+from memfs.recall.words import plain_words
+from memfs.records import Doc, Fact
+from memfs.store import Store
+
+MOST_EXTRACTS = 8  # of one vault: one for each set of pages that somebody reads
+
+_extracts: "WeakKeyDictionary[Memory, dict[frozenset[str], Extract]]" = WeakKeyDictionary()
+_guard = threading.Lock()
+
+
+class Shelf:
+    """What recall needs of a store, as long as nobody asks what was known earlier."""
+
+    def __init__(self, store: Store) -> None:
+        self.index, self.now = Index(Path(":memory:")), store.now
+        self.index.create()
+
+
+class Extract:
+    def __init__(self, memory: Memory) -> None:
+        self._shelf = Shelf(memory._store)
+        self._recaller = Recaller(cast(Store, self._shelf))
+        self._recaller.embedder = memory._recaller.embedder
+        self._held: tuple[Sequence[Doc], Sequence[Fact]] = ((), ())
+        self._turn = threading.Lock()
+
+    def recall(
+        self, source: Index, docs: Sequence[Doc], facts: Sequence[Fact], query: str, options: Mapping[str, Any]
+    ) -> Recall:
+        """Among these docs and facts, which are what the pages show now. `source` only lends its vectors."""
+        with self._turn:
+            if (docs, facts) != self._held:
+                self._hold(docs, facts)
+                self._borrow(source, docs)
+                self._recaller.embed()
+                self._held = docs, facts
+            return self._recaller.recall(query, **options)
+
+    def _hold(self, docs: Sequence[Doc], facts: Sequence[Fact]) -> None:
+        index, kept = self._shelf.index, set(docs)
+        with index.db.transaction():
+            if gone := [doc.id for doc in index.docs.all() if doc not in kept]:
+                index.docs.drop(gone)
+                index.facts.drop(gone)
+                index.docs.scrub()
+            index.docs.put(docs)
+            index.facts.put([replace(f, said_at=f.valid_from, known_from=f.valid_from) for f in facts])
+
+    def _borrow(self, source: Index, docs: Sequence[Doc]) -> None:
+        """A text's vector depends on that text alone, so those that the vault has made need not be made again."""
+        from memfs.recall.catalog import units
+        from memfs.recall.embedding import sign_bits
+
+        own = self._shelf.index.db
+        texts = {doc.id: with_title(doc.layer, doc.title, doc.text) for doc in docs}
+        with source.db.transaction(write=False):
+            state = Search(source.db).state()
+            stored = filter(None, map(source.docs.get, texts))
+            same = [doc.id for doc in stored if with_title(doc.layer, doc.title, doc.text) == texts[doc.id]]
+            places = {part: (id, start) for id, part, start in Search(source.db).parts_of(same)}
+            lent, words = Vectors(source.db).get(list(places)), Vectors(source.db).words_after(0)
+        if not lent:
+            return
+        if Search(own).state().get("model") != state["model"]:
+            Vectors(own).adopt(state["model"], state["origin"])
+        parts = {(id, start): part for id, part, start in Search(own).parts_of(same)}
+        Vectors(own).put((parts[places[part]], vector, bytes(sign_bits(units([vector]))[0])) for part, vector in lent)
+        shown = set(plain_words(" ".join(texts.values())))
+        Vectors(own).put_words(sorted((word, vector) for _, word, vector in words if word in shown))
+
+
+def extract_of(memory: Memory, pages: Collection[str]) -> Extract:
+    """It lasts as long as the vault is open."""
+    with _guard:
+        known, key = _extracts.setdefault(memory, {}), frozenset(pages)
+        known[key] = known.pop(key) if key in known else Extract(memory)
+        if len(known) > MOST_EXTRACTS:
+            del known[next(iter(known))]
+        return known[key]
