@@ -31,7 +31,7 @@ class Shelf:
     """What recall needs of a store, as long as nobody asks what was known earlier."""
 
     def __init__(self, store: Store) -> None:
-        self.index, self.now = Index(Path(":memory:")), store.now
+        self.index, self.now, self.vault = Index(Path(":memory:")), store.now, store.vault
         self.index.create()
 
 
