@@ -36,6 +36,7 @@ CHOSEN_IN = {
 SHRINK = 30.0
 SHRINK_OF = {"work": 60.0}  # it has the fewest questions
 KEPT_RELEVANT = {False: 0.998, True: 0.9}  # in a small vault, evidence that needs its context cannot match
+MARGIN = 0.7  # the least relevant of a few hundred questions is not the least there will be
 SMALL_VAULT = float(np.log(10))
 BLANK = Model({setting: {} for setting in SETTINGS}, {"bias": 0}, {"bias": 0}, {"bias": 9}, {"bias": -9})
 
@@ -233,7 +234,7 @@ def fit_relevance(examples):
         )
         points.append((np.median([values["size"] for values in some]), np.log(RELEVANT / (1 - RELEVANT)) - least))
     slope, bias = np.polyfit(*zip(*points, strict=True), 1)
-    return weights | {"bias": round(float(bias), 2), "size": round(float(slope), 2)}
+    return weights | {"bias": round(float(bias) + MARGIN, 2), "size": round(float(slope), 2)}
 
 
 def fit_folds(cases, unrelated):

@@ -121,6 +121,7 @@ class Inquiry:
     def _choose(self, leads: list[Lead], packer: Packer) -> list[Lead]:
         request = self.request
         leads = router.within_limits(leads, every_outdated=request.depth == "raw" or "past" in self.finding.query.wants)
+        ranking.spread(self.finding, leads)
         if request.depth != "auto" or not leads:
             return leads
         return router.route(leads, packer.cost, request.budget, self.model, self.steps)

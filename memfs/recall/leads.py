@@ -10,6 +10,7 @@ from memfs.recall.request import Request
 from memfs.records import Doc, Fact
 
 FAINTEST_TIE = 0.1
+CLEAR = 0.4
 
 
 @dataclass(slots=True, eq=False)
@@ -18,11 +19,12 @@ class Lead:
     doc: Doc  # with only this part's text
     start: int = 0
     share: float = 0.0  # the chance that it is the evidence, if any is known
-    novelty: float = 1.0  # a fact that restates a quote is worth less than its share beside it
+    novelty: float = 1.0  # less, where other leads are likely to say the same
     tie: float = 1.0  # how well it matches, whatever the others are like
     fact: Fact | None = None
     citing: list["Lead"] = field(default_factory=list)  # the facts drawn from this text
     about: bool = True  # for a fact: whether it is the side of its source that the query asks about
+    leading: bool = False  # put ahead of something that it replaces
     status: str = "current"
     note: str = ""
     via: str = ""
@@ -30,13 +32,16 @@ class Lead:
 
     @property
     def worth(self) -> float:
-        return self.share * self.novelty
+        return self.share * (1 if self.has_authority else self.novelty)
 
     @property
     def has_authority(self) -> bool:
         """Whether a fact tells more than its source: that someone vouches for it, or that it is the current value."""
         fact = self.fact
-        return bool(fact and (fact.edited or fact.pinned or fact.origin != "local" or (fact.key and self.about)))
+        if not fact:
+            return False
+        stated = fact.edited or fact.pinned or fact.origin in ("agent", "person")
+        return stated or self.leading or bool(fact.key and self.about and (self.share > CLEAR or fact.superseded_by))
 
     @property
     def is_tied(self) -> bool:

@@ -1,6 +1,7 @@
 """From candidates to leads, each with its chance of being the evidence."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,8 +18,9 @@ from memfs.records import Fact
 FACT_CANDIDATES = 40
 FACT_SEEDS = 24
 WEIGHTY = 0.6
-CHAT_NOVELTY = 0.15
-WORK_NOVELTY = 0.5
+CHAT_NOVELTY = 0.05
+WORK_NOVELTY = 0.35
+NEXT_IN_WORK = 0.8
 ASIDE = 0.3  # for a fact from the right message that is about something else in it
 ANOTHER_PROJECT = -3.0
 
@@ -165,8 +167,17 @@ def share_with_facts(finding: Finding, found: dict[Lead, tuple[Lead, dict[str, f
         else:
             share = min(chance(model.facts, values), source.share) * (1 if lead.about else ASIDE)
         lead.share = min(lead.share + share, 1)
-        lead.novelty = 1 if lead.has_authority else WORK_NOVELTY if from_work(finding, source) else CHAT_NOVELTY
+        lead.novelty = WORK_NOVELTY if from_work(finding, source) else CHAT_NOVELTY
         lead.why = lead.why or source.why
+
+
+def spread(finding: Finding, leads: list[Lead]) -> None:
+    """An agent says a thing many times over, so each further lead from one session is less likely to add to it."""
+    seen: Counter[tuple[str, bool]] = Counter()
+    for lead in (lead for lead in leads if from_work(finding, lead)):
+        key = (lead.doc.session, bool(lead.fact))
+        lead.novelty *= NEXT_IN_WORK ** seen[key]
+        seen[key] += 1
 
 
 def relevance_features(finding: Finding, ranking: Ranking) -> dict[str, float]:

@@ -11,10 +11,10 @@ from memfs.recall.words import STOP_WORDS
 from memfs.text.tokens import counted
 
 # A lead is shown if a whole budget of its like would hold this much of the answer.
-PRICE = 0.062
+PRICE = 0.064
 ATTENTION = 30  # tokens: every hit costs the reader something, however short it is
-SUFFICIENT = 0.9
-FAINT = 0.25
+SUFFICIENT = 0.96
+FAINT = 0.18
 FAR_BELOW = 0.15
 BESIDE_THE_ANSWER = 0.05
 COVERED = 0.99

@@ -96,7 +96,7 @@ def _mark_retracted(text: Lead, facts: list[Fact], quote: bool) -> None:
 def _put_ahead(new: Lead, old: Lead, query: Query) -> None:
     if not new.share:
         new.via = "replaces what matched"
-    new.tie = max(new.tie, old.tie)
+    new.tie, new.leading = max(new.tie, old.tie), True
     new.share = max(new.share, old.share * JUST_AHEAD)
     if old.status != "current" and "past" not in query.wants:
         old.share *= OUTDATED_KEEPS

@@ -1,0 +1,114 @@
+"""The real local model, and an endpoint on loopback."""
+
+import json
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from recall.recalling import chatter, ids, say
+
+from memfs import Memory
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """Its vectors count words, and it holds that a violin is a fiddle."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.seen.append((self.headers["Authorization"], body["input"]))
+        size = int(body["model"].removeprefix("words-"))
+        data = [{"index": at, "embedding": self.vector(text, size)} for at, text in enumerate(body["input"])]
+        failing = self.server.fails_after is not None and len(self.server.seen) > self.server.fails_after
+        self.send_response(400 if failing else 200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"error": "no"} if failing else {"data": data}).encode())
+
+    def vector(self, text, size):
+        counts = [0.0] * size
+        for word in text.lower().replace("violin", "fiddle").strip(".?").split():
+            counts[zlib.crc32(word.encode()) % size] += 1
+        return counts
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
+    server.seen, server.fails_after = [], None
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("MEMFS_EMBEDDER", "endpoint")
+    monkeypatch.setenv("MEMFS_EMBED_URL", f"http://127.0.0.1:{server.server_port}/v1")
+    monkeypatch.setenv("MEMFS_EMBED_MODEL", "words-300")
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def test_the_local_model_finds_other_words_and_knows_when_nothing_fits(root, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    with Memory.init(root) as memory:
+        chatter(memory)
+        puppy = say(memory, "We adopted a puppy from the shelter.")
+        memory.distill()
+        assert ids(memory.recall("Do we have a dog?", depth="raw"))[0] == puppy
+        assert not memory.recall("How are quarterly payroll taxes computed?").hits
+        fresh = say(memory, "The boiler was serviced by a plumber.", "2026-03-05")
+        assert ids(memory.recall("Who serviced the boiler?"))[0] == fresh  # it has no vector yet
+
+
+def test_a_missing_model_is_told_once_and_keywords_still_work(memory, cli, monkeypatch, tmp_path):
+    chatter(memory)
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    monkeypatch.setenv("MEMFS_EMBED_MODEL", str(tmp_path / "no-model"))
+    told = [
+        cli(*command).stderr.count("cannot be loaded") for command in (["distill"], ["distill"], ["recall", "ferry"])
+    ]
+    assert told == [1, 0, 0]
+    assert "ferry" in cli("recall", "ferry").stdout
+
+
+def test_changing_the_model_embeds_again_and_never_mixes_vectors(root, endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-someone-else")
+    with Memory.init(root) as memory:
+        chatter(memory)
+        fiddle = say(memory, "Old fiddle.")
+        memory.distill()
+        assert ids(memory.recall("violin", depth="raw"))[0] == fiddle
+    monkeypatch.setenv("MEMFS_EMBED_MODEL", "words-500")
+    with Memory(root) as memory:
+        assert not memory.recall("violin").hits
+        memory.distill()
+        assert ids(memory.recall("violin", depth="raw"))[0] == fiddle
+    assert {key for key, _ in endpoint.seen} == {"Bearer none"}
+
+
+def test_embedding_resumes_after_a_failure(root, endpoint):
+    with Memory.init(root) as memory:
+        memory.add([{"role": "assistant", "content": f"Crate {number} is sealed."} for number in range(150)])
+        endpoint.fails_after = 2
+        memory.distill()
+        assert memory._recaller.status()["waiting"] == 150 - 64
+        assert "Crate 7 is" in memory.recall("crate 7").hits[0].text
+        endpoint.fails_after, endpoint.seen = None, []
+        memory.distill()
+        assert sum(len(texts) for _, texts in endpoint.seen) == 150 - 64
+        assert memory._recaller.status()["problem"] is None
+
+
+def test_scrubbing_leaves_no_word_of_a_dropped_text(root, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    with Memory.init(root) as memory:
+        chatter(memory)
+        (root / "Note.md").write_text("The passphrase is zanzibarquokka.\n")
+        memory.sync()
+        memory.distill()
+        (root / "Note.md").write_text("Nothing here.\n")
+        memory.sync()
+        memory._store.index.docs.scrub()
+        memory._store.index.db.run("VACUUM INTO ?", str(root.parent / "copy.db"))
+        assert b"zanzibar" not in (root.parent / "copy.db").read_bytes()
+        assert memory.recall("ferry").hits
