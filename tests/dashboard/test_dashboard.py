@@ -169,9 +169,13 @@ def test_hostile_text_stays_text_and_spans_count_characters(page, url, memory):
     task.note(HOSTILE, goal=HOSTILE)
     task.finish(HOSTILE)
     memory.distill()
+    scene = memory.scenes()[0]
+    file = memory.path / scene.path
+    file.write_text(file.read_text("utf-8").replace(f"# {scene.title}", f"# {HOSTILE}", 1) + f"\n{HOSTILE}\n", "utf-8")
+    memory.sync()
     screens = [
         "persona", "facts", "tasks", "tasks/gate", "skills", f"skills/{memory.skills()[0].id}", "search?q=gate onerror",
-        f"scenes/{HOSTILE}", f"review?open={event}", f"review?open={task.steps[0].node_id}", f"facts?open={fact.id}",
+        f"scenes/{scene.id}", f"review?open={event}", f"review?open={task.steps[0].node_id}", f"facts?open={fact.id}",
     ]  # fmt: skip
     for screen in screens:
         page.goto(f"{url}/#/{screen}")

@@ -14,8 +14,8 @@ export async function fact({ id, vault }) {
   const own = `f${id.slice(1)}`;
   // Traced by its persona line's id, a fact's chain starts at the highest page that shows it. No persona is shared.
   const top = accessTo(vault) === "pages" ? own : `p${id.slice(1)}`;
-  const [found, tree, history, scenes] = await Promise.all([
-    get(["facts", own], { vault }),
+  const found = await get(["facts", own], { vault });
+  const [tree, history, scenes] = await Promise.all([
     get(["trace", top], { vault }),
     getAll("history", { key: own, vault }),
     getAll("scenes", { vault }),
@@ -27,6 +27,7 @@ export async function fact({ id, vault }) {
     h("p.statement", { dir: "auto", class: found.status === "retracted" && "gone" }, prose(found.text)),
     meta(
       badge(found.status),
+      !owns(vault) && `in ${vault}'s vault`,
       found.kind,
       period(found),
       found.mentions > 1 && `said in ${counted(found.mentions, "conversation")}`,

@@ -10,6 +10,7 @@ import { quote } from "./chain.js";
 import { reader } from "./reader.js";
 
 const MOST_STEPS = 1000;
+const SHELL_ARGUMENTS = ["command", "description", "timeout"];
 
 export async function step({ id, vault, steps }) {
   const [node, output, phase] = await Promise.all([
@@ -60,7 +61,7 @@ async function phaseSteps(range, vault) {
 function commandOf(call) {
   try {
     const given = JSON.parse(call);
-    return typeof given.command === "string" && Object.keys(given).length <= 2
+    return typeof given.command === "string" && Object.keys(given).every((name) => SHELL_ARGUMENTS.includes(name))
       ? given.command
       : JSON.stringify(given, null, 2);
   } catch {

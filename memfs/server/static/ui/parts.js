@@ -33,6 +33,10 @@ export function opener(name, id, where, ...content) {
   return h(`a.${name}`, { href: linkOpening(id, where), "data-opens": id, onclick }, content);
 }
 
+export function agentText(text) {
+  return h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, text));
+}
+
 export function meter(share, tone = "") {
   const bar = h("i");
   bar.style.width = `${Math.max(0, Math.min(share, 1)) * 100}%`;

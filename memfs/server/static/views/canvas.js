@@ -7,7 +7,7 @@ import { head, prose } from "../lib/text.js";
 import { stepRow } from "../panel/steps.js";
 import { icon } from "../ui/icons.js";
 import { paged } from "../ui/paged.js";
-import { heading, meta, opener, section } from "../ui/parts.js";
+import { agentText, heading, meta, opener, section } from "../ui/parts.js";
 
 export const canvas = {
   async content({ name, params: { vault } }) {
@@ -35,7 +35,7 @@ export const canvas = {
         ),
       steps.total > 0 &&
         section("Steps", list, await paged(list, steps, fetchFrom, (step) => stepRow(step, { vault }))),
-      h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, drawn.prompt)),
+      agentText(drawn.prompt),
     ];
   },
 };

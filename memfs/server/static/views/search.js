@@ -6,7 +6,7 @@ import { capital, counted, day, percent } from "../lib/format.js";
 import { adjust } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { head, prose } from "../lib/text.js";
-import { badge, choice, dateField, heading, meta, meter, opener, section } from "../ui/parts.js";
+import { agentText, badge, choice, dateField, heading, meta, meter, opener, section } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 
 const DEPTHS = { "": "Automatic depth", compact: "Facts and pages", raw: "Raw text" };
@@ -62,7 +62,7 @@ export const search = {
             hits.map((each) => hit(each, strongest)),
           ),
         ),
-        h("details.fold", {}, h("summary", {}, "The text that an agent gets"), h("pre.block", {}, text)),
+        agentText(text),
       ],
     ];
   },
@@ -108,15 +108,16 @@ function hit({ id, layer, text, score, time, speaker, project, title, status, no
         chance(score, "The chance that it holds the answer"),
       ),
       h("span.text", { dir: "auto" }, prose(head(text, 420))),
-      h("span.why", {}, h("span", {}, "Why"), via && h("span.reason", {}, `via ${via}`), reasons(why, strongest)),
+      h("span.why", {}, h("span", {}, "Why"), via && h("span.reason", {}, `via ${via}`), reasons(why, via, strongest)),
     ),
   );
 }
 
-function reasons(why, strongest) {
+function reasons(why, via, strongest) {
   const lifting = Object.entries(why)
     .filter(([, gain]) => gain >= 0.05)
     .sort(([, a], [, b]) => b - a);
+  if (lifting.length === 0 && !via) return h("span", {}, "nothing sets it above the other candidates");
   return lifting.slice(0, MOST_REASONS).map(([group, gain]) => {
     const [label, title] = REASONS[group] ?? [group];
     const chip = h("span.reason", { title }, label, h("b", {}, `+${gain.toFixed(1)}`));

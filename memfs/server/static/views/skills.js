@@ -6,7 +6,7 @@ import { linkTo } from "../lib/route.js";
 import { owns } from "../lib/session.js";
 import { head, prose } from "../lib/text.js";
 import { paged } from "../ui/paged.js";
-import { badge, heading, meta, opener, section } from "../ui/parts.js";
+import { agentText, badge, heading, meta, opener, section } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 import { action, write } from "../ui/toast.js";
 
@@ -26,7 +26,7 @@ export const skills = {
         h(
           "a.card",
           { href: linkTo("skills", id) },
-          h("strong", {}, name, badge(status)),
+          h("strong", {}, name, " ", badge(status)),
           h("span.card-text", {}, head(description, 240)),
         ),
       );
@@ -57,17 +57,22 @@ export const skill = {
         const [title, ...body] = part.split("\n");
         return body.join("").trim() && section(title, lines(body));
       }),
+      // An agent also reads the properties and comments, so whoever accepts a skill must be able to see them.
+      agentText(text),
     ];
   },
 };
 
-/** A link to a step opens it. Any other link is only its label. */
+/** A link to a step opens it, and any other link is only its label. In code, `[[ … ]]` is the shell's. */
 function inline(line, vault) {
-  const pieces = line.replace(/^- /, "• ").split(LINK);
-  const unescaped = (text) =>
-    text.split(/(`[^`]+`)/).map((part, at) => (at % 2 ? prose(part) : part.replace(ESCAPED, "$1")));
+  const parts = line.replace(/^- /, "• ").split(/((?<!\\)`[^`]+`)/);
+  return parts.map((part, at) => (at % 2 ? prose(part) : linked(part, vault)));
+}
+
+function linked(text, vault) {
+  const pieces = text.split(LINK);
   return pieces.map((piece, at) => {
-    if (at % 3 !== 1) return at % 3 === 0 && unescaped(piece);
+    if (at % 3 !== 1) return at % 3 === 0 && piece.replace(ESCAPED, "$1");
     const step = piece.match(/#\^(n-\w+)$/)?.[1];
     return step ? opener("link", step, { vault }, "output") : (pieces[at + 1] ?? piece);
   });
