@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
 from memfs.errors import MemfsError
-from memfs.index.database import DAMAGE
 from memfs.pages.shelf import Pages
 from memfs.records import Conversation, Fact, Page
 from memfs.records.pages import INBOX, PERSONA
@@ -43,13 +42,12 @@ def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if self._closed:
             raise MemfsError("This memory is closed.", "Open the vault again.")
-        try:
+
+        def attempt() -> Result:
             self._syncer.catch_up()
             return method(self, *args, **kwargs)
-        except DAMAGE:
-            self._store.recover()
-            self._syncer.sync()
-            return method(self, *args, **kwargs)
+
+        return self._store.recovering(attempt, self._syncer.sync)
 
     return call
 
@@ -125,8 +123,10 @@ class Memory:
         if isinstance(path, str | Path):
             source, own = Path(path).expanduser(), functools.partial(is_own, self._store)
             found = () if source.is_file() and source.suffix == ".md" and own(source) else importers.read(source, own)
-        else:
+        elif hasattr(path, "read"):
             found = importers.read_stream(path, "standard input")
+        else:
+            raise MemfsError("`ingest` takes a path or a byte stream.", "To store a list of messages, use `add`.")
         report = store_all(self._store, found, progress)
         report.facts = self.distill(progress=progress) if distill else 0
         return report
@@ -353,13 +353,9 @@ class Memory:
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in what changed on disk: everywhere, or in these files and folders."""
-        try:
-            changes = self._syncer.sync(paths)
-            self._syncer.flush()
-            return changes
-        except DAMAGE:
-            self._store.recover()
-            return self._syncer.sync()
+        changes = self._store.recovering(lambda: self._syncer.sync(paths), self._syncer.sync)
+        self._store.recovering(self._syncer.flush, self._syncer.sync)
+        return changes
 
     @current
     def reindex(self, *, progress: Progress | None = None) -> None:

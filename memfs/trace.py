@@ -11,7 +11,7 @@ from memfs.pages import source
 from memfs.pages.shelf import Pages
 from memfs.records import Event, Fact, Page, Record, Span
 from memfs.records.pages import PERSONA
-from memfs.store.capture import sourced_id
+from memfs.store.capture import require_text, sourced_id
 from memfs.store.settling import records_of
 from memfs.text.ids import ID
 from memfs.text.times import day
@@ -49,6 +49,7 @@ def read(pages: Pages, id: str, lines: str | None = None, grep: str | None = Non
         return "".join(pieces(pages, id))
     from memfs.offload.excerpts import select
 
+    require_text(lines=lines, grep=grep)
     return "\n".join(f"{number}: {line}" for number, line in select(pieces(pages, id), lines, grep))
 
 

@@ -9,7 +9,7 @@ from memfs.facts import acts
 from memfs.records import Conversation, Event, Fact, Message, Record, Span, compact
 from memfs.records.events import EventKind
 from memfs.store import Store
-from memfs.store.capture import clean
+from memfs.store.capture import clean, require_text
 from memfs.store.settling import records_of
 from memfs.text.ids import make_id
 from memfs.text.markdown import printable
@@ -18,6 +18,7 @@ from memfs.text.tokens import one_line
 
 LONGEST_FACT = 2000
 AGENT = "agent"
+LABELS = ("subject", "attribute", "project", "topic")
 
 
 def fact_text(text: str) -> str:
@@ -43,6 +44,7 @@ class Editor:
         from memfs.distill.statements import describe
 
         text, origin = fact_text(text), "agent" if self.by else "person"
+        require_text(**{name: value for name, value in given.items() if name in LABELS})
         given = {name: fact_text(value) if isinstance(value, str) else value for name, value in given.items()}
         claim = describe(text, self.store.vault.settings.owner, origin=origin, **given)
         with self.store.writing():
@@ -56,14 +58,13 @@ class Editor:
             return self.store.index.facts.holder(id) or Fact.from_json(compact(claim), id=id, status="retracted")
 
     def correct(self, fact: Fact, text: str) -> bool:
-        from memfs.distill.statements import describe
+        from memfs.editing.rewording import correction_of
 
         text, records = fact_text(text), self.store.index.records
         seen = [r for r in records.about(fact.id, "correct") if self.view and r.body.get("view") == self.view]
         if text == fact.text or (seen and seen[-1].body["text"] == text):
             return False
-        claim = describe(text, self.store.vault.settings.owner, origin="person", speaker=fact.speaker)
-        body = {name: value for name in (*acts.SLOTS, "compound") if (value := getattr(claim, name))} | {"text": text}
+        body = correction_of(fact, text, self.store.vault.settings.owner)
 
         def correction(id: str) -> Record:
             earlier = tuple(record.id for record in records.about(id, "correct"))
@@ -89,7 +90,7 @@ class Editor:
     def restore(self, facts: Sequence[Fact]) -> bool:
         """Undo each fact's retraction or archiving, or else its latest correction."""
         undone = {id: self._undoable(id) for fact in facts for id in _members(fact)}
-        for id in {other for records in list(undone.values()) for r in records for other in r.body.get("with", ())}:
+        for id in {other for records in list(undone.values()) for r in records for other in r.body.get("with") or ()}:
             undone.setdefault(id, [record for record in self._undoable(id) if record.type == "retract"])
         records = [
             Record(type="restore", target=id, replaces=tuple(record.id for record in records))

@@ -7,7 +7,7 @@ from itertools import chain
 from memfs.editing.editor import LONGEST_FACT, Editor
 from memfs.errors import MemfsError, NotFoundError, TooLargeError
 from memfs.records import Event, Record, Span
-from memfs.store.capture import clean
+from memfs.store.capture import clean, require_text
 from memfs.store.naming import resolve
 from memfs.text.ids import make_id
 
@@ -20,7 +20,9 @@ ALIKE = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]", '"': '["“�
 def spans_for(editor: Editor, sources: Iterable[str], quote: str | None) -> list[Span]:
     """`sources` are events, steps, passages or facts. With `quote`, one of them must hold those words."""
     store = editor.store
-    names = [sources] if isinstance(sources, str) else list(sources)
+    require_text(quote=quote)
+    names = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
+    names = [] if sources is None else names
     if len(names) > MOST_SOURCES:
         raise TooLargeError(f"A fact cites at most {MOST_SOURCES} sources.", "Name the ones that matter.")
     if quote and len(quote) > LONGEST_FACT:

@@ -26,7 +26,7 @@ def to_forget(index: Index, id: str) -> tuple[list[Fact], str | None]:
 
 def to_restore(store: Store, name: str) -> list[Fact]:
     """A deleted page is no longer in the index, so it is found by the retractions that name it."""
-    index, typed = store.index, name.strip()
+    index, typed = store.index, str(name).strip()
     try:
         id = resolve(index, name, store.vault.root)
     except NotFoundError:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from memfs.records import Fact, Record, Span
+from memfs.records import Claim, Fact, Record, Span
+from memfs.records.plain import defaults
 from memfs.text.ids import make_id
+from memfs.text.tokens import one_line
 
 # What a correction says again. The old ones must not outlive the old wording.
 SLOTS: dict[str, Any] = {"subject": None, "attribute": None, "value": None, "mode": "one", "previous": None}
@@ -55,12 +57,13 @@ def resolve(records: Sequence[Record]) -> Fact | None:
     claim = next((record for record in records if record.type == "fact"), None)
     if not claim or any(record.type == "purge" for record in records):
         return None
-    fact = Fact.from_json(claim.body, id=claim.target, known_from=claim.time)
+    claimed = {name: value for name, value in claim.body.items() if name in defaults(Claim)}
+    fact = Fact.from_json(claimed, id=claim.target, known_from=claim.time)
     if fact.origin == "person":
         fact = replace(fact, edited=True, confirmed_at=claim.time)
     for record in in_force(records):
         fact = replace(fact, **_changes(fact, record))
-    return fact
+    return replace(fact, text=one_line(fact.text)) if "\n" in fact.text or "\r" in fact.text else fact
 
 
 def _changes(fact: Fact, act: Record) -> dict[str, Any]:
@@ -71,9 +74,10 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
             edit = [Span(event, 0, len(body["text"]), body["text"])] if (event := _text(body, "event")) else []
             spans = (*fact.spans, *edit)
             slots["compound"] = bool(body.get("compound"))
-            return slots | {"text": body["text"], "spans": spans, "edited": True} | _confirmed(act)
+            vouched = {} if body.get("past") else _confirmed(act)
+            return slots | {"text": body["text"], "spans": spans, "edited": True} | vouched
         case "confirm":
-            return _confirmed(act) | {"overrules": (*fact.overrules, *map(str, body.get("overrules", ())))}
+            return _confirmed(act) | {"overrules": (*fact.overrules, *map(str, body.get("overrules") or ()))}
         case "retract" if fact.status != "retracted":
             return {"status": "retracted", "known_until": max(act.time, fact.known_from)}
         case "archive" if fact.status == "current":

@@ -15,6 +15,7 @@ ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 Row = tuple[Any, ...]
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
+CLOSED = (apsw.ConnectionClosedError, apsw.CursorClosedError)
 NO_ROOM = (apsw.FullError, apsw.IOError, apsw.ReadOnlyError, apsw.CantOpenError, apsw.BusyError)
 
 

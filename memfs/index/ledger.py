@@ -58,7 +58,8 @@ class Records:
 
     def naming(self, type: str, keys: Iterable[str]) -> list[Record]:
         """By `keys_of`."""
-        return self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
+        found = self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
+        return [record for record in found if record.type == type]  # a damaged log may give two types one id
 
     def any_purged(self, names: Sequence[str]) -> bool:
         """Whether a tombstone names one of these facts, events or refs."""

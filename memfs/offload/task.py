@@ -6,7 +6,7 @@ import logging
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, overload
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.offload import excerpts, tools
@@ -31,7 +31,21 @@ LONGEST_NOTE = 1000  # characters
 ANSWER_ROOM = SHOWN_WHOLE - 200  # so that an answer never becomes a digest itself
 DRAWN_EACH_STEP = 100  # a longer task's page is rewritten less often, and may lag by 2% of its steps
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Method = Callable[Concatenate["Task", Arguments], Result]
+
 log = logging.getLogger("memfs")
+
+
+def _recovering(method: "Method[Arguments, Result]") -> "Method[Arguments, Result]":
+    """A damaged index is rebuilt, and must not end an agent's run."""
+
+    @functools.wraps(method)
+    def call(self: "Task", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return self._store.recovering(lambda: method(self, *args, **kwargs), self._sync)
+
+    return call
 
 
 class Task:
@@ -45,15 +59,18 @@ class Task:
         self._drawn = 0
 
     @property
+    @_recovering
     def steps(self) -> list[Step]:
         with self._store.indexing():
             return list(self._journal.read().steps)
 
     @property
+    @_recovering
     def tokens_saved(self) -> int:
         """Input tokens not sent, summed over every digest and every request."""
         return self._journal.saved()
 
+    @_recovering
     def offload(
         self, output: object, tool: str = "tool", *, arguments: object = None, call_id: str | None = None,
         failed: bool = False,
@@ -97,6 +114,7 @@ class Task:
             text=text if small else self._digest(event), exact=process.start if small else None,
         )  # fmt: skip
 
+    @_recovering
     def compact(
         self, messages: Sequence[Any], *, max_tokens: int | None = None, count: TokenCounter = estimate_tokens
     ) -> list[Any]:
@@ -109,6 +127,7 @@ class Task:
             self._draw_soon()
         return view
 
+    @_recovering
     def note(
         self, finding: str | None = None, *, status: str | None = None, goal: str | None = None,
         node_id: str | None = None,
@@ -130,6 +149,7 @@ class Task:
         if self.steps:
             self._finished(self.name)
 
+    @_recovering
     def canvas(self) -> Canvas:
         """The canvas as it stands, with people's edits."""
         with self._store.indexing():
@@ -155,6 +175,7 @@ class Task:
             return f"Error: {error}"
         return "Noted."
 
+    @_recovering
     def _trace(self, id: str = "", lines: str | None = None, grep: str | None = None, offset: str = "0") -> str:
         if not (offset.isdecimal() and len(offset) < 13):
             raise MemfsError("The offset is not a number of characters.", "Give a whole number, or leave it out.")
@@ -185,6 +206,7 @@ class Task:
                 self._sync()
             yield
 
+    @_recovering
     def _add(self, result: Message, arguments: str | None) -> Event:
         with self._writing():
             event = self._journal.add_step(result, arguments)

@@ -12,6 +12,8 @@ from memfs.store.capture import sourced_id
 from memfs.text.ids import make_id
 
 LONGEST_BULLET = 2000  # characters; a longer one is prose
+LONGEST_DRAFT = 200  # characters of a half-typed bullet at its first save
+FULL_STOPS = (".", "!", "?", "。")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +48,36 @@ def identify(index: Index, page: str, rev: str | None, base: Revision | None, bu
         lines += [Line(bullet, fact, marks.get(fact)) for bullet in own]
         loose += others
     missing = {fact: mark for fact, mark in marks.items() if fact not in copies}
+    view = f"{page}@{rev or ''}"
+    taken = {*copies, *(added_fact(_addition(view, bullet.said.text)) for bullet in loose)}
     for bullet in loose:
         if lost := _lost_id(bullet, missing):
             lines.append(Line(bullet, lost, missing.pop(lost)))
         elif len(bullet.said.text) <= LONGEST_BULLET and bullet.said.text and not bullet.said.struck:
-            event = f"{page}@{rev or ''}:{make_id('b', bullet.said.text)}"
-            lines.append(Line(bullet, added_fact(event), event=event))
+            event = _addition(view, bullet.said.text)
+            if not index.facts.get(added_fact(event)) and (draft := _draft(index, view, bullet.said.text, taken)):
+                taken.add(draft)
+                lines.append(Line(bullet, draft))
+            else:
+                lines.append(Line(bullet, added_fact(event), event=event))
     return sorted(lines, key=lambda line: line.bullet.start)
+
+
+def _addition(view: str, text: str) -> str:
+    return f"{view}:{make_id('b', text)}"
+
+
+def _draft(index: Index, view: str, text: str, taken: set[str]) -> str | None:
+    """The fact that this bullet became when an editor saved it half typed, and has not reloaded the page since."""
+    starts = {added_fact(_addition(view, text[:end])) for end in range(1, min(len(text), LONGEST_DRAFT))}
+    for id, draft in sorted(index.facts.unsettled(starts - taken).items()):
+        end, fact = len(draft.text), index.facts.get(id)
+        # "Room 1" and "Room 12" are two bullets, and so are a sentence and a longer text that opens with it.
+        unfinished = not draft.text.endswith(FULL_STOPS) and not text[end - 1 : end + 1].isdigit()
+        alone = fact and fact.status == "current" and not fact.repeats
+        if draft.text == text or (text.startswith(draft.text) and unfinished and alone):
+            return id
+    return None
 
 
 def _among_copies(

@@ -10,7 +10,7 @@ from memfs.text.markdown import ESCAPED, printable
 from memfs.text.tokens import one_line
 
 BLOCK = r"[efp]-[0-9a-z]{12}"
-BLOCK_ID = re.compile(r"[ \t]*(?<![^\s\]).])\^([fpi]-[0-9a-z]{12})(?![\w-])")
+BLOCK_ID = re.compile(r"[ \t]{0,40}(?<![^\s\]).])\^([fpi]-[0-9a-z]{12})(?![\w-])")
 BLOCK_LINK = re.compile(
     rf"\[\[(?P<path>[^\[\]|#]*)#\^(?P<block>{BLOCK})(?:\\?\|(?P<label>[^\[\]]*))?\]\]"
     rf"|\[(?P<md_label>[^\[\]]*)\]\(<?(?P<md_path>[^\[\]#]{{0,500}})#(?:\^|%5[Ee])(?P<md_block>{BLOCK})>?\)"
@@ -45,7 +45,7 @@ def masked(markdown: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def read(markdown: str) -> Said:
+def read(markdown: str, heading: bool = False) -> Said:
     """A bullet's content, without its marker."""
     markdown = one_line(printable(readable(markdown)))
     literal = iter([match[1] or match[2] for match in ESCAPED.finditer(markdown)])
@@ -55,6 +55,8 @@ def read(markdown: str) -> Said:
     text = one_line(BLOCK_LINK.sub("", BLOCK_ID.sub("", text)))
     struck = STRUCK.fullmatch(text)
     text = struck[1] if struck else STRUCK_PART.sub("", text)  # "lives in ~~Berlin~~ Lisbon"
+    if not (ids or links or heading) and not any(map(str.isalnum, LINK.sub("", WIKILINK.sub("", text)))):
+        text = ""  # a list of links or pictures states nothing
     text = LINK.sub(_link_text, WIKILINK.sub(r"\1", text))
     text = EMPHASIS.sub(r"\2", text)
     text = re.sub(f"{HIDDEN}([0-9a-f]*){HIDDEN}", lambda match: bytes.fromhex(match[1]).decode(), text)

@@ -13,7 +13,7 @@ from memfs.pages import inline, source
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-MARKER = re.compile(r"[ \t\ufeff]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+MARKER = re.compile(r"[ \t\ufeff]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)?")
 OWN_LINE = re.compile(r"(|##? [^#\s][^#\n]*|- .* \^[fpi]-\w{12}|  - \[ \] .*|<!--.*-->)\n")
 CHECKBOX = re.compile(r"[ \t]*[-*+][ \t]+\[(.)\](?:[ \t]+(\w*)|\s*$)")
 
@@ -80,7 +80,7 @@ def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, in
     for token, following in pairwise(tokens):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
         if token.type == "heading_open" and token.map and token.level == 0:
-            headings.append(Heading(inline.read(following.content).text, int(token.tag[1]), *token.map))
+            headings.append(Heading(inline.read(following.content, heading=True).text, int(token.tag[1]), *token.map))
         elif token.type == "list_item_open" and following.type == "paragraph_open" and following.map and not quoted:
             items[following.map[0]] = following.map[1]
     return headings, items
@@ -89,7 +89,10 @@ def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, in
 def _own_structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
     """The same for a page with only the kinds of line that memfs writes, in a tenth of the time."""
     marked = ((at, line.partition(" ")) for at, line in enumerate(lines[body:], body) if line[0] == "#")
-    return [Heading(inline.read(words).text, len(marks), at, at + 1) for at, (marks, _, words) in marked], {}
+    headings = [
+        Heading(inline.read(words, heading=True).text, len(marks), at, at + 1) for at, (marks, _, words) in marked
+    ]
+    return headings, {}
 
 
 def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[int, int]]:

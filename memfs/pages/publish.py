@@ -38,8 +38,9 @@ def transcript_key_of(pages: Pages, id: str) -> str | None:
 class Publisher:
     """One pass, under the vault's lock."""
 
-    def __init__(self, pages: Pages) -> None:
+    def __init__(self, pages: Pages, unreadable: Callable[[str], bool]) -> None:
         self.pages, self.store, self.index = pages, pages.store, pages.store.index
+        self.unreadable = unreadable
         self.unread: list[str] = []
 
     def run(self) -> None:
@@ -175,7 +176,10 @@ class Publisher:
     def _open(self, id: str, kind: PageKind, name: str) -> tuple[str, File | None]:
         known = self._path(id)
         path = known or self.pages.new_path(kind, name)
-        file, seen = self.pages.load(path), self.index.files.get(path)
+        seen = self.index.files.get(path)
+        if known and (self.unreadable(path) or (seen and seen.problem and not seen.stamp)):
+            raise _UnreadError(path)  # `status` names it, and the other pages need not wait
+        file = self.pages.load(path)
         if file and known and not file.data.strip():
             if file.age > MID_SAVE_SECONDS:
                 return path, file

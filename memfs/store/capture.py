@@ -1,7 +1,7 @@
 """From messages as they were given to events as they are stored: limits, redaction, ids and steps."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from memfs.errors import MemfsError, TooLargeError
@@ -23,6 +23,13 @@ def clean(text: str) -> str:
     return redact(text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
+def require_text(**given: object) -> None:
+    """Each of these arguments is text or None."""
+    for name, value in given.items():
+        if not isinstance(value, str | None):
+            raise MemfsError(f"`{name}` must be text, not {type(value).__name__}.", "Give a string, or leave it out.")
+
+
 def session_name(name: str) -> str:
     """A conversation's or task's name as it is stored."""
     if not isinstance(name, str) or not name.strip():
@@ -33,7 +40,9 @@ def session_name(name: str) -> str:
 
 
 def cleaned(conversation: Conversation) -> Conversation:
+    require_text(title=conversation.title, project=conversation.project)
     for number, message in enumerate(conversation.messages, 1):
+        require_text(name=message.name, tool=message.tool, call_id=message.call_id)
         if len(message.text) > LONGEST_MESSAGE and message.kind != "tool_result":
             cause = f"Message {number} has {len(message.text):,} characters, and the limit is {LONGEST_MESSAGE:,}."
             raise TooLargeError(cause, "Split it, or store it as a tool's output.")
@@ -53,20 +62,29 @@ def sourced_id(session: str, source: str) -> str:
     return make_id("e", "source", "" if len(source) >= GLOBAL_ID else session, source)
 
 
-def event_ids(conversation: Conversation, stored: Callable[[str], bool] | None) -> list[str]:
-    """With `stored`, a message without an id of its own is a new occurrence, however often it was said before."""
+def event_ids(index: Index, conversation: Conversation, resent: bool) -> list[str]:
+    """Unless it is `resent`, a message without an id of its own is a new occurrence, however often it was said."""
     session, ids = conversation.session, []
+    holders = index.events.many(sourced_id(session, m.source_id) for m in conversation.messages if m.source_id)
     occurrences: Counter[str] = Counter()
     for message in conversation.messages:
         if source := message.source_id:
-            ids.append(sourced_id(session, source))
+            id = sourced_id(session, source)
+            clashes = id in holders and _is_another(holders[id], session, message)
+            ids.append(make_id("e", "source", session, source) if clashes else id)
             continue
         said = make_id("e", session, message.role, message.kind, message.call_id, message.time, message.text)
-        while stored and stored(make_id("e", said, occurrences[said])):
+        while not resent and index.events.has(make_id("e", said, occurrences[said])):
             occurrences[said] += 1
         ids.append(make_id("e", said, occurrences[said]))
         occurrences[said] += 1
     return ids
+
+
+def _is_another(stored: Event, session: str, message: Message) -> bool:
+    """A resumed session repeats a message with its id. A client that counts `message-0000000001` anew does not."""
+    comparable = message.kind == stored.kind == "message" and MASK not in stored.text
+    return comparable and stored.session != session and stored.text != message.text
 
 
 def new_events(

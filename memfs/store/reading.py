@@ -119,7 +119,7 @@ class _Reader:
         shown = [event for event in events if event.kind not in ("injected", "amendment")]
         self.index.pages.mark("transcript", {transcript_key(event.session, event.position) for event in shown})
         self.index.pages.mark("canvas", {event.session for event in events if event.node_id})
-        self.index.records.saw_clock(max((e.clock for e in events if logs.CLOCK.fullmatch(e.clock)), default=""))
+        self.index.records.saw_clock(max((event.clock for event in events), default=""))
 
     def _touch_records(self, records: Sequence[Record]) -> None:
         self.facts.update(record.target for record in records if record.type in ABOUT_FACTS)

@@ -2,15 +2,17 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
-from memfs.errors import StorageError
-from memfs.index.database import DAMAGE, NO_ROOM
+from memfs.errors import MemfsError, StorageError
+from memfs.index.database import CLOSED, DAMAGE, NO_ROOM
 from memfs.index.tables import Index
-from memfs.records import Conversation, Event, Fact, Record
+from memfs.records import Conversation, Event, Fact, Message, Record
 from memfs.store import capture, settling
 from memfs.store.reading import read_logs
 from memfs.text.ids import make_id
@@ -23,6 +25,8 @@ from memfs.vault.scan import LOG_FOLDERS, is_log, scan
 
 NO_ROOM_HINT = "Free some space or mend its permissions; the vault's files are intact."
 
+Result = TypeVar("Result")
+
 log = logging.getLogger("memfs")
 
 
@@ -34,6 +38,7 @@ class Store:
         self.refs = Refs(vault)
         self.now: Callable[[], str] = lambda: stamp(datetime.now(UTC))
         self._path = vault.cache / "index.db"
+        self._opened: int | None = None
         self._open()
 
     @contextmanager
@@ -64,9 +69,12 @@ class Store:
         """The same, and how many were new."""
         conversation = capture.cleaned(conversation)
         with self.writing():
-            ids = capture.event_ids(conversation, None if resent else self.index.events.has)
+            ids = capture.event_ids(self.index, conversation, resent)
             stored = self.index.events.many(ids)
-            fresh = {id: message for id, message in zip(ids, conversation.messages, strict=True) if id not in stored}
+            fresh: dict[str, Message] = {}
+            for id, message in zip(ids, conversation.messages, strict=True):
+                if id not in stored:
+                    fresh.setdefault(id, message)
             if fresh:
                 clock = self._tick(self.index.records.latest_clock())
                 events = capture.new_events(self.index, self.refs, conversation, fresh, clock)
@@ -108,6 +116,18 @@ class Store:
         with self.indexing():
             read_logs(self.vault, self.index, paths)
 
+    def recovering(self, call: Callable[[], Result], refill: Callable[[], object]) -> Result:
+        """If the index proves damaged, rebuild it and call once more. `refill` takes the pages in again."""
+        try:
+            try:
+                return call()
+            except DAMAGE:
+                self.recover()
+                refill()
+                return call()
+        except CLOSED as error:
+            raise MemfsError("This memory is closed.", "Open the vault again.") from error
+
     def reopen(self) -> bool:
         """Follow an index that was deleted or rebuilt meanwhile. Return whether it was."""
         if self._identity() == self._opened:
@@ -120,7 +140,9 @@ class Store:
     def reset(self) -> None:
         """Start again from an empty index. The next sync fills it."""
         with self.vault.locked():
-            self.index.close()
+            # Another thread may be reading the old one, which closes with its last reader. Windows cannot wait.
+            if os.name == "nt":
+                self.index.close()
             self._create()
 
     def recover(self) -> None:
@@ -128,8 +150,9 @@ class Store:
         self.reset()
 
     def close(self) -> None:
-        self.index.close()
-        self.vault.close()
+        with self.vault.turn:  # a write in another thread ends first
+            self.index.close()
+            self.vault.close()
 
     def _append(self, path: str, lines: bytes) -> None:
         # A writer that was killed may have left lines that the index lacks.
@@ -159,14 +182,14 @@ class Store:
             raise StorageError(f"Cannot open the index {self._path}: {error}.", NO_ROOM_HINT) from error
 
     def _attach(self) -> bool:
-        self._opened = self._identity()
-        if self._opened is None:
+        if (identity := self._identity()) is None:
             return False
         try:
-            self.index = Index(self._path)
-            if self.index.is_current():
+            index = Index(self._path)
+            if index.is_current():
+                self.index, self._opened = index, identity
                 return True
-            self.index.close()
+            index.close()
         except DAMAGE:
             log.warning("The index was damaged, and is being rebuilt from the files.")
         return False
@@ -175,9 +198,9 @@ class Store:
         with files.explained("rebuild", self._path):
             for suffix in ("", "-wal", "-shm"):
                 self._path.with_name(self._path.name + suffix).unlink(missing_ok=True)
-        self.index = Index(self._path)
-        self.index.create()
-        self._opened = self._identity()
+        index = Index(self._path)
+        index.create()
         # No writer may meet an index that lacks what is stored: it would store it again.
         found = scan(self.vault, map(self.vault.own, LOG_FOLDERS)).stamps
-        read_logs(self.vault, self.index, [path for path in found if is_log(self.vault, path)])
+        read_logs(self.vault, index, [path for path in found if is_log(self.vault, path)])
+        self.index, self._opened = index, self._identity()

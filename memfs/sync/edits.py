@@ -118,19 +118,13 @@ class Reading:
     def _deletions(self, present: set[str]) -> Iterator[Change]:
         holders = {fact.id for id in present if (fact := self.index.facts.holder(id))}
         emptied = {bullet.said.id for bullet in outline.parse(self.text).bullets if not bullet.said.text}
+        unlinked = self.text.replace("#^", "")
         for block in self.base.entries if self.base else ():
-            if (
-                block[0] == "#"
-                or fact_of(block) in present
-                or (f"^{block}" in self._own_ids() and block not in emptied)
-            ):
+            if block[0] == "#" or fact_of(block) in present or (f"^{block}" in unlinked and block not in emptied):
                 continue
             fact = self.index.facts.holder(fact_of(block))
             if fact and fact.id not in holders and (what := self._deleted(block, fact)):
                 yield Change(what, self.page.path, fact.id, fact.text)
-
-    def _own_ids(self) -> str:
-        return self.text.replace("#^", "")
 
     def _deleted(self, block: str, fact: Fact) -> str | None:
         if self.page.kind == "inbox":

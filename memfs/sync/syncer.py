@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memfs.errors import MemfsError
 from memfs.pages.shelf import Pages
 from memfs.records.changes import Change
 from memfs.records.progress import Progress
@@ -102,7 +103,7 @@ class Syncer:
         with self.store.writing():
             if self._rebuilt():  # an index that knows no pages would have them written a second time
                 self._take_in([""])
-            yield Publisher(self.pages)
+            yield Publisher(self.pages, self.listing.doubts)
 
     def _publish(self) -> list[Change]:
         """Return the edits that had to be taken in first."""
@@ -174,5 +175,8 @@ class Syncer:
 
     def _inside(self, paths: Iterable[str | Path]) -> list[str]:
         root = self.store.vault.root
-        inside = (place.relative_to(root) for path in paths if (place := root / path).is_relative_to(root))
+        given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        if not all(isinstance(path, str | Path) and "\0" not in str(path) for path in given):
+            raise MemfsError("`paths` must be paths of files or folders.", "Leave it out to take in the whole vault.")
+        inside = (place.relative_to(root) for path in given if (place := root / str(path)).is_relative_to(root))
         return ["/".join(path.parts) for path in inside if ".." not in path.parts]

@@ -1,17 +1,22 @@
 """Stored text inside a page stays text: `escape` makes it inert in Obsidian, and `unescape` reverses that."""
 
 import re
+from urllib.parse import quote
 
-# Obsidian shows a code span as it is. One that starts with `=` or `$=` would run as a Dataview query.
-CODE = r"(?<![`\\])`(?![=$`]| +[=$])[^`\n]+`(?!`)"
+# Obsidian shows a code span as it is. One that starts with `=` or `$=` would run as a Dataview query,
+# and Templater runs what follows `<%` anywhere in a new file.
+CODE = r"(?<![`\\])`(?!`|[^\S\n]*[=$])(?:[^`\n<]|<(?!%))++`(?!`)"
 LIVE = (
     r"[\\`*\[\]<^$~|]"  # emphasis, links, images, HTML, block ids, maths, strike-through, tables
     r"|(?<![^\W_])_|_(?![^\W_])"  # but not the underscore inside snake_case
-    r"|#(?=\S)|&(?=#?\w+;)|%(?=%)|=(?==)|:(?=:)"  # tags, entities, comments, highlights, inline fields
+    r"|#(?=\S)|&(?=#?\w+;)"  # tags, entities
+    # Plugins read the file, not the Markdown, so the backslash goes between the two marks.
+    r"|(?<=[%<])%|(?<==)=|(?<=:):"  # comments, Templater, highlights, inline fields
 )
 INLINE = re.compile(f"({CODE})|{LIVE}")
 LINE_START = re.compile(r"^([ \t]*)(?:([#>+=-])|(\d+)([.)])(?=\s|$))", re.M)
 ESCAPED = re.compile(rf"\\([!-/:-@\[-`{{-~])|({CODE})")
+UNLINKABLE = re.compile(r"[][#|^`\\]")  # in a name that was not given in Obsidian
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
@@ -33,4 +38,7 @@ def unescape(markdown: str) -> str:
 def wikilink(path: str, block: str | None = None, label: str | None = None) -> str:
     """A link to a page of the vault, or to one block of it."""
     target = path.removesuffix(".md") + (f"#^{block}" if block else "")
+    if UNLINKABLE.search(path):
+        shown = re.sub(r"[][|<>\\`]", "", label or path)
+        return f"[{shown}]({quote(path)}{f'#^{block}' if block else ''})"
     return f"[[{target}|{re.sub(r'[][|<>]', '', label)}]]" if label else f"[[{target}]]"

@@ -31,7 +31,7 @@ class Vault:
         self.refresh()
         self.read_only = not self._claim_cache()
         self.cache = _temporary_folder() if self.read_only else self.root / CACHE
-        self._turn = threading.RLock()
+        self.turn = threading.RLock()  # the lock's part among threads
 
     def refresh(self) -> None:
         """Read `memfs.yaml` again if it changed: a newer memfs may have upgraded the vault meanwhile."""
@@ -79,7 +79,7 @@ class Vault:
         """One writer at a time, among threads and processes. A holder may take it again."""
         from filelock import Timeout
 
-        with self._turn:
+        with self.turn:
             with files.explained("lock", self.cache):
                 if not self._lock.is_locked and not self.read_only:
                     self._claim_cache()
@@ -118,6 +118,9 @@ class Vault:
         cache = self.file(CACHE)
         with suppress(OSError):
             cache.mkdir(exist_ok=True)
+            for entry in cache.iterdir():
+                if entry.is_symlink():  # it came with the vault, and a write would go where it leads
+                    entry.unlink()
             if not (cache / ".gitignore").exists():
                 (cache / ".gitignore").write_text("*\n")
         return os.access(self.root, os.W_OK) and os.access(cache, os.W_OK)

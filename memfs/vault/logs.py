@@ -3,23 +3,29 @@
 import json
 import re
 from collections.abc import Iterable
+from types import UnionType
 from typing import Any, get_args
 
 from memfs.config import FORMAT
 from memfs.records import Claim, Event, Record, compact
 from memfs.records.events import EventKind, Role
+from memfs.records.pages import IN_A_NOTE
 from memfs.records.plain import defaults
 from memfs.text.ids import ID
+from memfs.text.times import moment_of
 
 TIME = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 CLOCK = re.compile(rf"{TIME.pattern}-\d{{4}}-\w+")
 EVENT_TYPES = {"position": int, "size": int, "failed": bool}
-BODY_TYPES: dict[str, dict[str, type]] = {
+EVENT_IDS = {"id": "e", "node_id": "n", "result_ref": "r", "amends": "e"}
+LARGEST_COUNT = 2**53
+BODY_TYPES: dict[str, dict[str, type | UnionType]] = {
     "correct": {"text": str},
-    "retract": {"spans": list},
+    "confirm": {"overrules": list | None},
+    "retract": {"spans": list, "with": list | None},
     "purge": {"spans": list},
-    "distilled": {"events": list},
-    "rev": {"rev": str, "set": dict},
+    "distilled": {"events": list, "skipped": dict | None},
+    "rev": {"rev": str, "set": dict, "parent": str | None, "topic": str | None},
 }
 
 
@@ -34,10 +40,12 @@ def decode_event(line: bytes) -> Event:
     for name, value in data.items():
         _require(isinstance(value, EVENT_TYPES.get(name, str)), name)
     event: Event = _build(Event, data)
-    for name in ("id", "node_id", "result_ref", "amends"):
-        _require(name not in data or ID.fullmatch(data[name]), name)
-    _require(TIME.fullmatch(event.time), "time")
-    _require(0 <= event.position < 2**53, "position")
+    for name, letter in EVENT_IDS.items():
+        _require(name not in data or _is_id(data[name], letter), name)
+    _require(_is_time(event.time), "time")
+    _require(_is_count(event.position), "position")
+    _require(_is_count(event.size or 0), "size")
+    _require(not event.clock or _is_clock(event.clock), "clock")
     _require(event.role in get_args(Role), "role")
     _require(event.kind in get_args(EventKind), "kind")
     return event
@@ -48,19 +56,32 @@ def decode_record(line: bytes) -> Record:
     data = _fields(line, Record)
     for name, kind in (("id", str), ("type", str), ("target", str), ("clock", str)):
         _require(isinstance(data.get(name), kind), name)
-    _require(CLOCK.fullmatch(data["clock"]), "clock")
+    _require(_is_clock(data["clock"]), "clock")
     replaces, body = data.get("replaces", []), data.get("body", {})
     _require(isinstance(replaces, list) and all(isinstance(id, str) for id in replaces), "replaces")
     _require(isinstance(body, dict), "body")
     for name, wanted in BODY_TYPES.get(data["type"], {}).items():
         _require(isinstance(body.get(name), wanted), name)
-    if data["type"] == "fact":
-        _require(ID.fullmatch(data["target"]), "target")
-        _check_claim(body)
-    elif data["type"] in ("retract", "purge"):
-        _require(all(isinstance(s, list) and list(map(type, s)) == [str, int, int] for s in body["spans"]), "spans")
+    _check_body(data["type"], data["target"], body)
     record: Record = _build(Record, data | {"replaces": tuple(replaces)})
     return record
+
+
+def _check_body(type: str, target: str, body: dict[str, Any]) -> None:
+    if type == "fact":
+        _require(_is_id(target, "f"), "target")
+        _check_claim(body)
+    elif type in ("retract", "purge"):
+        _require(all(isinstance(span, list) and len(span) == 3 and _is_span(*span) for span in body["spans"]), "spans")
+        _require(all(_is_id(id, "f") for id in body.get("with") or ()), "with")
+    elif type == "correct":
+        _require(body["text"].strip(), "text")
+    elif type == "rev":
+        _require(all(key[:1] == "#" or ID.fullmatch(key) for key in body["set"]), "set")
+    elif type == "place":
+        _require(body.get("page") in (None, IN_A_NOTE) or _is_id(body["page"], "s"), "page")
+    elif type == "distilled":
+        _require(all(isinstance(reason, str) for reason in (body.get("skipped") or {}).values()), "skipped")
 
 
 def _check_claim(body: dict[str, Any]) -> None:
@@ -68,14 +89,41 @@ def _check_claim(body: dict[str, Any]) -> None:
         claim = Claim.from_json(body)
     except (KeyError, TypeError) as error:
         raise ValueError("its fact lacks text or spans") from error
-    shapes = {tuple(map(type, (span.source, span.start, span.end, span.quote))) for span in claim.spans}
-    _require(shapes == {(str, int, int, str)}, "spans")
+    sound = (_is_span(span.source, span.start, span.end) and isinstance(span.quote, str) for span in claim.spans)
+    _require(claim.spans and all(sound), "spans")
     for name, default in defaults(Claim).items():
         value = getattr(claim, name)
         wanted = int | float if isinstance(default, int | float) else str
         _require(name == "spans" or value is default or isinstance(value, wanted), name)
-    _require(TIME.fullmatch(claim.said_at), "said_at")
-    _require(claim.valid_at is None or TIME.fullmatch(claim.valid_at), "valid_at")
+    _require(claim.text.strip(), "text")
+    _require(abs(claim.weight) < 10, "weight")
+    _require(_is_count(claim.position), "position")
+    _require(_is_time(claim.said_at), "said_at")
+    _require(claim.valid_at is None or _is_time(claim.valid_at), "valid_at")
+
+
+def _is_id(value: object, letters: str) -> bool:
+    return isinstance(value, str) and bool(ID.fullmatch(value)) and value[0] in letters
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, int) and 0 <= value < LARGEST_COUNT
+
+
+def _is_span(source: object, start: object, end: object) -> bool:
+    return _is_id(source, "enr") and _is_count(start) and _is_count(end)
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return bool(TIME.fullmatch(text) and moment_of(text))
+    except ValueError:
+        return False
+
+
+def _is_clock(text: str) -> bool:
+    """Every later clock must come after it, so one at the end of time would stop all writing."""
+    return bool(CLOCK.fullmatch(text)) and _is_time(text[:24]) and text < "9999"
 
 
 def _fields(line: bytes, kind: type) -> dict[str, Any]:

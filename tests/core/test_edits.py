@@ -330,3 +330,72 @@ def test_a_rebuild_takes_nothing_for_an_edit(memory, scene, root):
     memory.reindex()
     memory.distill()
     assert tracked(root) == files
+
+
+@pytest.fixture
+def moved(memory):
+    """Berlin, and then Lisbon."""
+    memory.add([said("I live in Berlin.", "2025-01-01")], session="before")
+    memory.add([said("I moved to Lisbon.", "2025-06-01")], session="after")
+    memory.distill()
+    return page_of(memory, "Berlin")
+
+
+def test_mending_a_replaced_bullet_does_not_make_it_current(memory, moved):
+    edit(moved, "in Berlin", "in Bremen")
+    assert texts(memory) == ["The user moved to Lisbon."]
+    assert "~~The user lives in Bremen.~~" in moved.read_text()
+
+
+@pytest.mark.parametrize(("wording", "current"), [("Lisbon, at last!", 1), ("The user likes cats.", 2)])
+def test_a_reworded_fact_still_replaces_the_old_one_unless_it_says_something_else(memory, moved, wording, current):
+    edit(moved, "The user moved to Lisbon.", wording)
+    assert wording in texts(memory) and len(texts(memory)) == current
+
+
+def test_a_correction_keeps_the_key_that_the_caller_gave(memory):
+    memory.remember("Wait 30 seconds", "billing", "timeout")
+    memory.correct(memory.remember("Wait 60 seconds", "billing", "timeout").id, "Wait 90 seconds")
+    assert texts(memory) == ["Wait 90 seconds"]
+    memory.remember("Wait 5 seconds", "billing", "timeout")
+    assert texts(memory) == ["Wait 5 seconds"]
+
+
+@pytest.mark.parametrize("page", ["scene", "persona"])
+def test_a_bullet_that_is_saved_while_it_is_typed_is_one_fact(memory, scene, root, page):
+    path = scene if page == "scene" else root / "persona.md"
+    buffer, before = path.read_text(), texts(memory)
+    for typed in ("I dri", "I drink gre", "I drink green tea.", "I drink green tea.", "Room 1", "Room 12"):
+        path.write_text(f"{buffer}- {typed}\n")
+        memory.sync()
+    assert texts(memory) == sorted([*before, "I drink green tea.", "Room 1", "Room 12"])
+    assert path.read_text().count("- I dri") == 1
+    sound(memory)
+
+
+def test_a_list_of_links_is_prose(memory, scene):
+    before, links = texts(memory), "\n## [[Doctors]]\n- [[Dr Okafor]]\n- ![[scan.png]]\n- ???\n"
+    append(scene, links)
+    assert texts(memory) == before
+    memory.remember("The user is allergic to wasps.")
+    assert links in scene.read_text()
+
+
+def test_links_reach_a_page_whose_name_no_wikilink_can_hold(memory, scene, root):
+    scene.rename(scene.with_name("C# [old].md"))
+    memory.sync()
+    assert "(scenes/C%23%20%5Bold%5D.md#^f-" in (root / "persona.md").read_text()
+    edit(root / "persona.md", "to peanuts", "to cashews")
+    assert fact_with(memory, "cashews").text == "The user is allergic to cashews."
+    sound(memory)
+
+
+def test_a_page_that_cannot_be_read_holds_up_no_other(memory, scene, monkeypatch):
+    monkeypatch.setattr("memfs.pages.shelf.LARGEST_PAGE", 5000)
+    append(scene, "\n" + "word " * 2000)
+    memory.remember("The user is allergic to wasps.")
+    memory.remember("The user lives in Graz.")
+    assert page_of(memory, "Graz") and any(scene.name in problem for problem in memory.status().problems)
+    monkeypatch.setattr("memfs.pages.shelf.LARGEST_PAGE", 50000)
+    memory.distill()
+    assert "wasps" in scene.read_text()

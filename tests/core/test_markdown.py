@@ -1,12 +1,15 @@
 """Stored text stays text, and reading a page back gives what was written."""
 
+import re
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from memfs.pages import outline, source, transcript
 from memfs.pages.merge import merge
-from memfs.text.markdown import escape, printable
+from memfs.text.markdown import escape, printable, unescape
 from memfs.text.tokens import one_line
 from memfs.vault.clock import tick
 
@@ -96,3 +99,10 @@ def test_the_clock_never_runs_backwards(times):
     for now in times:
         last, before = tick(last, now, "aaaa"), last
         assert last > before
+
+
+@pytest.mark.parametrize(
+    "text", ["<% tp.user.run() %>", "`<%* run() %>`", "a %% b", "a:: b", "==a==", "`\t= this.file`"]
+)
+def test_nothing_that_a_plugin_runs_is_left_in_escaped_text(text):
+    assert not re.search(r"<%|%%|::|==|(?<!\\)`\s*=", escape(text)) and unescape(escape(text)) == text

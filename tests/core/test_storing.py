@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 from vaults import append, edit, said, sound, texts, tracked
@@ -175,3 +176,42 @@ def test_a_failure_is_one_line_without_a_traceback(memory, cli):
     for arguments in (["trace", "f-zzzz"], ["ingest", "nowhere"], ["remember", " "], ["facts", "--as-of", "soon"]):
         done = cli(*arguments, check=False)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+
+
+def test_an_id_that_a_client_uses_again_in_another_session_loses_no_message(memory):
+    ids = [memory.add([said(text, id="message-0000000001")], session) for session, text in ("ax", "by", "by", "cx")]
+    assert [memory.read(id) for (id,) in ids] == ["x", "y", "y", "x"] and memory.status().events == 2
+
+
+@pytest.mark.parametrize("wrong", [5, b"x", [3]])
+def test_an_argument_of_the_wrong_type_is_refused_and_nothing_is_stored(memory, root, wrong):
+    fact = memory.remember("The user lives in Graz.")
+    before = tracked(root)
+    calls = [
+        *(
+            partial(memory.remember, "A fact.", **{name: wrong})
+            for name in ("subject", "project", "sources", "quote", "by")
+        ),
+        *(partial(memory.add, [said("Hello")], **{name: wrong}) for name in ("session", "title", "project")),
+        *(partial(method, wrong) for method in (memory.restore, memory.sync, memory.ingest)),
+        partial(memory.read, fact.id, lines=wrong),
+    ]
+    for call in calls:
+        with pytest.raises(MemfsError):
+            call()
+    assert tracked(root) == before
+
+
+def test_sync_takes_one_path_too(memory, root):
+    (root / "Garden.md").write_text("Plant beans.")
+    assert [change.path for change in memory.sync("Garden.md")] == ["Garden.md"]
+
+
+def test_links_in_an_index_folder_that_came_with_the_vault_are_not_followed(root, tmp_path):
+    Memory.init(root).close()
+    for name in (".gitignore", "lock", "index.db"):
+        (root / ".memfs" / name).unlink(missing_ok=True)
+        (root / ".memfs" / name).symlink_to(tmp_path / f"outside{name}")
+    with Memory(root) as memory:
+        memory.remember("The user lives in Graz.")
+    assert not list(tmp_path.glob("outside*"))

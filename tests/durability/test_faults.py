@@ -1,8 +1,10 @@
+import json
 import os
 import random
 import resource
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from vaults import append, edit, said, sound, texts, tracked
@@ -96,3 +98,54 @@ def test_a_vault_of_a_newer_format_is_refused_untouched(filled):
             with pytest.raises(MemfsError, match="Upgrade memfs"):
                 attempt()
     assert tracked(filled) == before
+
+
+def test_a_task_outlives_damage_to_the_index(memory, root):
+    task = memory.task("tides")
+    task.offload("high at six", tool="cat")
+    db = memory._store.index.db
+    db.script("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
+    with (root / ".memfs/index.db").open("r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(4096)
+        file.write(b"\xff" * (size - 4096))
+    task.offload("low at noon", tool="cat")
+    assert db is not memory._store.index.db and len(task.steps) == 2
+    sound(memory)
+
+
+def test_threads_go_on_reading_through_a_rebuild_and_are_told_of_a_close(filled):
+    memory, seen = Memory(filled), set()
+
+    def read():
+        while True:
+            seen.add(tuple(texts(memory)))
+            memory.trace(memory.facts()[0].id)
+
+    with ThreadPoolExecutor(2) as pool:
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            for _ in range(4):
+                memory.reindex()
+        finally:
+            memory.close()
+    assert seen == {(FACT,)} and all("closed" in reader.exception().message for reader in readers)
+
+
+@pytest.mark.parametrize(
+    ("type", "body"),
+    [
+        ("confirm", {"overrules": 5}),
+        ("correct", {"text": " "}),
+        ("place", {"page": "../x"}),
+        ("purge", {"spans": [["", 0, 1]]}),
+        ("retract", {"spans": [], "with": 5}),
+        ("rev", {"rev": "r1", "set": {"": ""}}),
+    ],
+)
+def test_a_record_with_an_odd_body_is_skipped_and_named(filled, type, body):
+    (ledger,) = filled.glob("ledger/*.jsonl")
+    fact = json.loads(ledger.read_text().splitlines()[0])
+    append(ledger, json.dumps(fact | {"id": "l-aaaaaaaaaaaa", "type": type, "body": body}) + "\n")
+    with Memory(filled) as memory:
+        assert texts(memory) == [FACT] and "is not valid" in memory.status().problems[0]
