@@ -1,8 +1,7 @@
 """A small vault from a fictional history. Its clock and device are fixed, so it is the same on every machine."""
 
-import json
-from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,10 @@ ABOUT_TEXT = """\
 Start at [[persona]], and follow a line's link to its scene and on to the message that it came from.
 """
 QUESTION = "Where does Noor live?"
+LONG_OUTPUTS = {
+    "tests": "\n".join(f"tests/test_invoices.py::test_total[{n}] PASSED" for n in range(96)),
+    "log": "\n".join(f"payment {7000 + n} confirmed after {n * 37 % 413 / 10:.1f}s" for n in range(120)),
+}
 
 
 def open_demo(root: Path) -> Memory:
@@ -44,35 +47,28 @@ def open_demo(root: Path) -> Memory:
 
 def _replay(memory: Memory, conversation: dict[str, Any]) -> None:
     session, start = conversation["session"], moment_of(parse_time(conversation["time"]))
-    memory._store.now = lambda: stamp(start + timedelta(hours=1))
-    messages = [
-        message | {"time": stamp(start + timedelta(minutes=number))}
-        for number, turn in enumerate(conversation["turns"])
-        for message in _messages(turn, f"call-{number}")
-    ]
-    memory.add(messages, session, title=conversation["title"], project=conversation.get("project"))
+    for number, turn in enumerate(conversation["turns"]):
+        memory._store.now = partial(stamp, start + timedelta(minutes=number))
+        if "run" in turn:
+            arguments = {"command": turn["run"]} | ({"description": turn["why"]} if "why" in turn else {})
+            output, failed = turn["output"].format(**LONG_OUTPUTS), turn.get("failed", False)
+            memory.task(session).offload(output, "bash", arguments=arguments, call_id=f"call-{number}", failed=failed)
+        else:
+            messages = [{"role": role, "content": text} for role, text in turn.items()]
+            memory.add(messages, session, title=conversation["title"], project=conversation.get("project"))
     pipeline.distill(memory._store)  # the local distiller, whatever this machine is set to use
     memory.distill()
     if "finding" in conversation:
-        number, turn = next((n, turn) for n, turn in enumerate(conversation["turns"]) if "cited" in turn)
-        task = memory.task(session)
-        node = next(step.node_id for step in task.steps if step.tool_call_id == f"call-{number}")
-        task.note(conversation["finding"], node_id=node)
-        task.finish(conversation["done"])
-        memory.accept_skill(memory.skills()[0].name)
-        memory.remember(**conversation["remember"], sources=[node], quote=turn["cited"], pinned=True)
-        memory.distill()
+        _conclude(memory, conversation)
 
 
-def _messages(turn: dict[str, Any], call: str) -> Iterator[dict[str, Any]]:
-    if "run" not in turn:
-        yield from ({"role": role, "content": text} for role, text in turn.items())
-        return
-    arguments = json.dumps({"command": turn["run"]} | ({"description": turn["why"]} if "why" in turn else {}))
-    function = {"name": "bash", "arguments": arguments}
-    yield {"role": "assistant", "tool_calls": [{"id": call, "type": "function", "function": function}]}
-    output = turn["output"].format(
-        tests="\n".join(f"tests/test_invoices.py::test_total[{n}] PASSED" for n in range(96)),
-        log="\n".join(f"payment {7000 + n} confirmed after {(n * 37 % 413) / 10:.1f}s" for n in range(120)),
-    )
-    yield {"role": "tool", "tool_call_id": call, "content": output, "is_error": turn.get("failed", False)}
+def _conclude(memory: Memory, conversation: dict[str, Any]) -> None:
+    """Note what was found, accept the skill, and keep a fact that cites the step which showed it."""
+    number, turn = next((n, turn) for n, turn in enumerate(conversation["turns"]) if "cited" in turn)
+    task = memory.task(conversation["session"])
+    node = next(step.node_id for step in task.steps if step.tool_call_id == f"call-{number}")
+    task.note(conversation["finding"], node_id=node)
+    task.finish(conversation["done"])
+    memory.accept_skill(memory.skills()[0].name)
+    memory.remember(**conversation["remember"], sources=[node], quote=turn["cited"], pinned=True)
+    memory.distill()

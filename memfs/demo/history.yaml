@@ -66,7 +66,7 @@ conversations:
     title: After the move
     time: 2026-05-18T20:00:00Z
     turns:
-      - user: I moved to Lisbon last week! I'm learning Portuguese. Where can I row here?
+      - user: Big news! I live in Lisbon now. I'm learning Portuguese. Where can I row here?
       - assistant: Congratulations. Several clubs row on the Tagus; most offer a trial session.
       - user: I'll try one. I still work at Tidewater Freight, remotely now. My manager is Odile Brandvold.
       - assistant: Lisbon is an hour behind Rotterdam, so your meetings will start earlier.
