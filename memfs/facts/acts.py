@@ -10,7 +10,7 @@ from memfs.text.ids import make_id
 from memfs.text.tokens import one_line
 
 # What a correction says again. The old ones must not outlive the old wording.
-SLOTS: dict[str, Any] = {"subject": None, "attribute": None, "value": None, "mode": "one", "previous": None}
+SLOTS: dict[str, Any] = dict.fromkeys(("subject", "attribute", "value", "previous", "outline")) | {"mode": "one"}
 
 
 def fact_id(span: Span, ordinal: int = 0) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 
+from memfs.facts import outlines
 from memfs.facts.keys import key_of, wording
 from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, judge, value_of
 from memfs.records import Fact
@@ -35,6 +36,9 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
             seeks.append(whole)
         if fact.mode == "one" and key.gist:
             seeks.append(gist)
+    if outline := outlines.loaded(fact.outline):
+        about, changed = outlines.tokens(outline)
+        offers, seeks = offers + about, seeks + changed
     offered, sought = (frozenset(fingerprint(fact.project, *parts) for parts in side) for side in (offers, seeks))
     return offered, sought
 
@@ -115,7 +119,7 @@ def _held(intervals: list[_Interval]) -> list[_Interval]:
 
 def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
     """Fit a fact in after everything earlier that still holds, and return its interval."""
-    verdicts = [(interval, judge(interval.members[0], fact)) for interval in held]
+    verdicts = _verdicts(fact, held)
     own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
     own.members.append(fact)
     own.confirmed_at = max(own.confirmed_at, _vouched_at(fact))
@@ -132,6 +136,14 @@ def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
         else:
             other.successor, other.ended_at = own, max(fact.valid_at or fact.said_at, _moment(other.members[-1]))
     return own
+
+
+def _verdicts(fact: Fact, held: Sequence[_Interval]) -> list[tuple[_Interval, Verdict]]:
+    """ "The timeout is 60 now" replaces "the upload timeout is 30" only where no other timeout is known."""
+    verdicts = [(interval, judge(interval.members[0], fact)) for interval in held]
+    fitting = [verdict for _, verdict in verdicts if verdict is not Verdict.UNRELATED]
+    likely = Verdict.REPLACES if len(fitting) == 1 else Verdict.RIVALS
+    return [(interval, likely if verdict is Verdict.LIKELY else verdict) for interval, verdict in verdicts]
 
 
 def _vouched_at(fact: Fact) -> str:

@@ -3,13 +3,14 @@
 import re
 from enum import Enum, auto
 
-from memfs.facts import places
+from memfs.facts import outlines, places
 from memfs.facts.keys import SO_FAR, Key, key_of, wording, words
+from memfs.facts.outlines import Match
 from memfs.records import Fact
 
 CHANGE = re.compile(
-    r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|moving|relocated|switched|changed|promoted|upgraded|"
-    r"became|renamed)\b",
+    r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|moving|relocated|settled|switched|changed|"
+    r"promoted|upgraded|became|renamed)\b",
     re.I,
 )
 # "Switched from Vim" and "sold the Honda" name no attribute, so they end that value under any other.
@@ -29,12 +30,21 @@ class Verdict(Enum):
     UNRELATED = auto()
     REPEATS = auto()
     REPLACES = auto()
+    LIKELY = auto()  # it replaces this fact if it fits no other
     RIVALS = auto()
 
 
 def judge(old: Fact, new: Fact) -> Verdict:
     verdict = _verdict(old, new)
-    return Verdict.RIVALS if verdict is Verdict.REPLACES and old.compound else verdict
+    if verdict in (Verdict.UNRELATED, Verdict.RIVALS) and old.project == new.project:
+        verdict = _by_outline(old, new) or verdict
+    return Verdict.RIVALS if verdict in (Verdict.REPLACES, Verdict.LIKELY) and old.compound else verdict
+
+
+def _by_outline(old: Fact, new: Fact) -> Verdict | None:
+    before, after = outlines.loaded(old.outline), outlines.loaded(new.outline)
+    found = outlines.match(before, after) if before and after else Match.NONE
+    return {Match.CERTAIN: Verdict.REPLACES, Match.LIKELY: Verdict.LIKELY, Match.POSSIBLE: Verdict.RIVALS}.get(found)
 
 
 def announces_change(fact: Fact) -> bool:
@@ -122,7 +132,8 @@ def _on_one_key(old: Fact, new: Fact, key: Key) -> Verdict:
         if apart is None and not announced:
             return Verdict.RIVALS
     narrower = old.value and new.value and (set(was) < set(now) or set(now) < set(was))
-    return Verdict.RIVALS if new.mode == "unsure" or (narrower and not announced) else Verdict.REPLACES
+    listed = "and" in now and set(was) < set(now)  # "Stripe and PayPal now" keeps Stripe
+    return Verdict.RIVALS if new.mode == "unsure" or listed or (narrower and not announced) else Verdict.REPLACES
 
 
 def _adds_detail(old: Fact, new: Fact) -> bool:

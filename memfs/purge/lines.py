@@ -11,7 +11,7 @@ from memfs.text.ids import ID
 from memfs.vault.refs import PREVIEW
 
 Line = dict[str, Any]
-OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "topic", "section")
+OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "outline", "topic", "section")
 STRUCTURE = ("id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends")
 WORDLESS = ("purge", "rev", "distilled")
 

@@ -37,6 +37,7 @@ class Claim:
     previous: str | None = None  # the value that the words themselves say was replaced
     keyed: bool = False  # the caller named the key, so any other value is replaced
     compound: bool = False  # it says more than its key, so a new value can only rival it
+    outline: str | None = None  # what it is about and its values, for changes that no key catches
     valid_at: str | None = None  # when it became true, where the words say so
 
     speaker: str | None = None  # whose words these are

@@ -38,7 +38,7 @@ def test_first_person_becomes_grammatical_third_person(said, written):
     ("said", "written", "latest"),
     [
         ("I left yesterday", "I left on 9 Jun 2026", "2026-06-09"),
-        ("Last week I left", "The week before 10 Jun 2026 I left", "2026-06-07"),
+        ("Last week I left", "The week before 10 Jun 2026 I left", "2026-06-10"),
         ("I left last Friday", "I left on the Friday before 10 Jun 2026", "2026-06-05"),
         ("I left last month", "I left in May 2026", "2026-05-31"),
         ("I left last October", "I left in October 2025", None),

@@ -23,8 +23,11 @@ JOINT = re.compile(
     rf"|:) (?=(?:(?:now|then|also|recently|lately|yesterday|today),? )?{SUBJECT})"
 )
 PREAMBLE = re.compile(
-    r"(?:by the way|guess what|you know|i mean|to be honest|in fact|as for me|in addition|in the meantime"
+    r"(?:by the way|fyi|btw|guess what|you know|i mean|to be honest|in fact|as for me|in addition|in the meantime"
     r"|speaking of which|of course"
+    r"|(?:(?:just )?an? )?(?:(?:quick|small|little|big|good|bad|some|life) )?"
+    r"(?:heads[ -]up|update|news|correction)(?=[,:])"
+    r"|(?:it )?turns out(?: that)?|scratch that|change of plans?(?=[,:])|my (?:mistake|bad)(?=[,:])"
     r"|for (?:context|reference|the record)"
     r"|just so you know|(?:for )?your information|speaking of [^,.]{1,40},|on (?:another|a different|a side) note"
     r"|(?:please )?(?:remember|note|keep in mind|bear in mind|don['’]t forget)(?: that|:|,|(?= (?:i|my|we|our)\b))"

@@ -1,7 +1,7 @@
 """Relative times, resolved against the time of the message. The result is never more precise than the words."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from memfs.distill.chat.person import QUOTED
 from memfs.distill.chat.words import listed, words_of
@@ -110,7 +110,8 @@ def _period(period: str, step: int, now: datetime) -> Meaning:
         return "in", f"{period.title()} {now.year + (step if ahead * step <= 0 else 0)}", None
     side = ("of", "after", "before")[step]
     if period in ("week", "weekend"):
-        moment = now - timedelta(now.weekday() + 1) if step < 0 else None
+        # Any one day of that week would be a guess, so the fact keeps the day on which it was said.
+        moment = now - timedelta(milliseconds=1) if step < 0 and now.time() > time.min else None
         return "" if step else "in" if period == "week" else "on", f"the {period} {side} {_day(now)}", moment
     if period in SHORT_DAYS:
         name = SHORT_DAYS[period]

@@ -10,6 +10,7 @@ from memfs.distill.chat.language import is_english
 from memfs.distill.chat.phrases import last_question
 from memfs.distill.chat.remarks import Remark, Setting, remarks
 from memfs.distill.statements import slotted
+from memfs.facts import outlines
 from memfs.records import Claim, Event, Extraction, Span, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.tokens import one_line
@@ -17,6 +18,7 @@ from memfs.text.tokens import one_line
 UNNAMED = "The user"
 UNFILED = {"preference": "Preferences", "profile": topics.ABOUT}  # the page for a fact on no known subject
 BRIEF = 300  # characters
+LEAD = 30  # characters before a remark in which a "Correction:" bears on it
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
 CENTRAL = {"home": topics.HOME, "employer": topics.WORK, "job": topics.WORK}
 ABOUT_ANSWERS = re.compile(r"\b(?:answers?|repl(?:y|ies)|respond|responses|call me|use)\b", re.I)
@@ -105,10 +107,14 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
     asked = REMEMBER.search(event.text[max(0, remark.start - 40) : remark.start])
     if asked and setting.to_assistant and not remark.leans:
         lasting = not topics.PASSING.search(" ".join(remark.words))
-        return slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting))
+        return _slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting), event, remark)
     if claim.weight >= PAGE_WEIGHT or worth.is_kept(remark, setting):
-        return _in_context(_promoted(slotted(claim), remark, setting), event, remark, setting)
+        return _in_context(_promoted(_slotted(claim, event, remark), remark, setting), event, remark, setting)
     return _valued(event, remark, setting)
+
+
+def _slotted(claim: Claim, event: Event, remark: Remark) -> Claim:
+    return slotted(claim, remark.said, lead=event.text[max(0, remark.start - LEAD) : remark.start])
 
 
 def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
@@ -153,9 +159,14 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
 
 def _valued(event: Event, remark: Remark, setting: Setting) -> Claim | None:
     """A brief message that gives something a value, in however plain words: "The staging port is 8080"."""
-    if not setting.to_assistant or setting.playing or len(event.text) > BRIEF or not worth.may_give_value(remark):
+    if not setting.to_assistant or setting.playing or len(event.text) > BRIEF:
         return None
-    claim = slotted(_filed(event, remark, setting))
+    claim = _slotted(_filed(event, remark, setting), event, remark)
+    if worth.gives_value(remark, outlines.loaded(claim.outline)) and not voice.laughs(event.text):
+        clear = not remark.quoted and not remark.leans and remark.words[0] == "the" and "?" not in event.text
+        return replace(claim, weight=max(claim.weight, PAGE_WEIGHT)) if clear else claim
+    if not worth.may_give_value(remark):
+        return None
     numbered = any(letter.isdigit() for letter in remark.said)
     if not (claim.attribute and claim.value) and not (numbered and remark.words[0] == "the"):
         return None

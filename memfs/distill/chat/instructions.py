@@ -25,6 +25,9 @@ DISLIKE = re.compile(
     r" (?:didn['’]t|don['’]t|not)) ",
     re.I,
 )
+WISH = re.compile(
+    rf"^I(?:['’]d like| would like| want) (?=[\w ,]{{1,40}} (?:answers|replies|responses) (?:{STANDING}))"
+)
 LASTING = re.compile(rf"\b(?:{STANDING}|always|never|whenever|every time|ever again|any ?more)\b", re.I)
 ONE_OFF = re.compile(
     r"\b(?:for now|this time|this once|right now|today|tonight|for the moment|until"
@@ -50,7 +53,7 @@ MANNER = re.compile(
     re.I,
 )
 CHOICE = re.compile(
-    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|prefer|avoid|indent with|format (?:the )?code with"
+    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|switch (?:back )?to|prefer|avoid|indent with|format (?:the )?code with"
     r"|(?:answer|reply|respond) (?:only )?in)\b",
     re.I,
 )
@@ -100,6 +103,7 @@ def _unwrapped(sentence: str) -> tuple[re.Match[str] | None, str]:
     )
     if dislike := DISLIKE.match(order):
         order = f"never {order[dislike.end() :]}"
+    order = WISH.sub("give ", order)
     order = re.sub(r"^don['’]?t ever ", "never ", order[matched(POLITE, order) :].rstrip(".!? "), flags=re.I)
     frame = LEADING.match(order) or CONDITION.match(order)
     order = order[frame.end() if frame else 0 :]
@@ -115,6 +119,10 @@ def _is_style(order: str) -> bool:
 def _imperative(verb: str, rest: str) -> bool:
     if verb in w.AUXILIARIES - {"do"} or verb in NO_ORDER or "VB" not in w.verb_forms(verb):
         return False
+    if {"is", "are", "should", "will", "has"} & set(w.words_of(rest)[:2]) and not w.FUNCTION & set(
+        w.words_of(rest)[:1]
+    ):
+        return False  # "Book club is on Friday"
     return (w.AUXILIARIES | {"you", "i", "we"}).isdisjoint(w.words_of(rest)[:1])
 
 

@@ -7,6 +7,7 @@ from memfs.distill.chat.words import FUNCTION, is_known, listed
 SAMPLE = 2000
 WORD = re.compile(r"[^\W\d_]+")
 CODE = re.compile(r"`[^`\n]{1,300}`|\S{0,200}[/_=\d\\]\S{0,200}")
+CONTRACTED = re.compile(r"(?<=\w)['’]ve\b")  # alone, "ve" is Turkish
 # The commonest words of other languages in the Latin alphabet, but for those that English shares.
 FOREIGN = listed("""
     ich und ist nicht das der ein eine mein meine bin habe wir mit auf für zu sie bitte wie
@@ -20,7 +21,7 @@ FOREIGN = listed("""
 
 def is_english(text: str) -> bool:
     """Text without words, such as a number or a path, counts as English: nothing in it was missed."""
-    words = WORD.findall(CODE.sub(" ", text[:SAMPLE]))
+    words = WORD.findall(CONTRACTED.sub("", CODE.sub(" ", text[:SAMPLE])))
     letters = "".join(words)
     grammar = sum(word.lower() in FUNCTION for word in words if len(word) > 1 or word == "I")
     if sum(letter > "\u024f" for letter in letters) > len(letters) * (0.6 if grammar > 1 else 0.3):

@@ -11,10 +11,12 @@ from memfs.distill.chat.dates import resolve
 from memfs.distill.chat.person import QUOTED, capitalised, spelt_out, third_person
 from memfs.distill.chat.phrases import main_phrase
 from memfs.distill.chat.sentences import Range
+from memfs.distill.statements import is_one_change, uncontracted
 from memfs.records import Event, Span
 from memfs.text.times import MONTHS
 from memfs.text.tokens import one_line
 
+LONGEST_JOINT = 8  # characters between two clauses that may be one statement
 BACKTICK = re.compile(r"(?<=[A-Za-z])`(?=(?:s|t|m|d|ll|ve|re)\b)")  # typed for an apostrophe
 EMPHASIS = re.compile(
     r"(?<!not)(?<!n['’]t)(?<!\ba)(?<!\ban) (?:actually|definitely|totally|really|honestly|absolutely)(?= \w)"
@@ -58,40 +60,55 @@ class Remark:
 
 def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[Remark]:
     place, about, follows_self = 0, None, False
-    for sentence in sentences:
-        for start, end in clauses(event.text, *sentence, setting.names):
-            said = BACKTICK.sub("'", one_line(event.text[start:end]))
-            said = REACHING.sub("I can be reached ", said)
-            said = stance.introduced(spelt_out(stance.with_subject(said)))
-            words = _own_words(said)
-            if not words or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
-                about, follows_self = None, False
-                continue
-            subject, at = stance.subject_of(words)
-            leans = stance.leans(words)
-            dated, valid_at = resolve(_tidied(said, setting), event.time)
-            dated = JUST.sub("", dated) if valid_at else dated
-            text = _rewritten(dated, words, setting)
-            yield Remark(
-                start=start,
-                end=end,
-                said=said,
-                text=f"{text}." if text else f"{setting.speaker} said: “{capitalised(dated)}.”",
-                words=tuple(words),
-                names=_names(said, setting.names),
-                subject=subject,
-                main=tuple(words[at:]),
-                quoted=text is None,
-                leans=leans,
-                valid_at=valid_at,
-                about=about if leans else None,
-                follows_self=follows_self,
-                place=place,
-            )
-            place += any(map(w.is_specific, words))
-            if not leans:
-                follows_self = bool(subject)
-                about = main_phrase(event.text, start, end, setting.names) or about
+    for start, end, said in _statements(event.text, sentences, setting):
+        words = _own_words(said)
+        if not words or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
+            about, follows_self = None, False
+            continue
+        subject, at = stance.subject_of(words)
+        leans = stance.leans(words)
+        dated, valid_at = resolve(_tidied(said, setting), event.time)
+        dated = JUST.sub("", dated) if valid_at else dated
+        text = _rewritten(dated, words, setting)
+        yield Remark(
+            start=start,
+            end=end,
+            said=said,
+            text=f"{text}." if text else f"{setting.speaker} said: “{capitalised(dated)}.”",
+            words=tuple(words),
+            names=_names(said, setting.names),
+            subject=subject,
+            main=tuple(words[at:]),
+            quoted=text is None,
+            leans=leans,
+            valid_at=valid_at,
+            about=about if leans else None,
+            follows_self=follows_self,
+            place=place,
+        )
+        place += any(map(w.is_specific, words))
+        if not leans:
+            follows_self = bool(subject)
+            about = main_phrase(event.text, start, end, setting.names) or about
+
+
+def _statements(text: str, sentences: list[Range], setting: Setting) -> list[tuple[int, int, str]]:
+    """Each clause with its words. "I sold the Trek. I ride a Canyon now." is one piece of news, and stays whole."""
+    found: list[tuple[int, int, str]] = []
+    for start, end in (clause for sentence in sentences for clause in clauses(text, *sentence, setting.names)):
+        said = REACHING.sub("I can be reached ", BACKTICK.sub("'", one_line(text[start:end])))
+        said = stance.introduced(spelt_out(stance.with_subject(uncontracted(said))))
+        adjacent = found and setting.to_assistant and start - found[-1][1] <= LONGEST_JOINT
+        if adjacent and "?" not in text[found[-1][1] : start] and is_one_change(found[-1][2], said):
+            start, _, first = found.pop()
+            said = f"{first}, and {_continuing(said)}"
+        found.append((start, end, said))
+    return found
+
+
+def _continuing(said: str) -> str:
+    first = w.words_of(said)[0]
+    return said[0].lower() + said[1:] if first.partition("'")[0] in (w.FUNCTION | {"now"}) - {"i"} else said
 
 
 def _own_words(said: str) -> list[str]:

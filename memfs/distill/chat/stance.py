@@ -43,6 +43,7 @@ HEDGE = re.compile(
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
 OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on")
 OBJECTS = w.DETERMINERS | w.listed("why how what me my this these")
+GIVES_UP = w.listed("cancelled canceled finished dropped ditched sold left quit replaced swapped joined")
 AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
 
@@ -98,7 +99,10 @@ def with_subject(clause: str) -> str:
         return clause
     if words[0] == "as" and words[1] in ("a", "an") and len(words) < 7 and not w.FIRST & set(words):
         return f"I'm{clause[2:]}"
-    subject = _dropped(words, at)
+    named = clause.split()[1:2] and clause.split()[1][0].isupper() and not any(map(w.is_finite, words[2:4]))
+    clause = re.sub(r"^(Got|Bought) myself ", r"\1 ", clause)
+    words = w.words_of(clause)
+    subject = _dropped(words, at) or ("I" if named and words[0] in GIVES_UP else None)
     return f"{subject} {clause[0].lower()}{clause[1:]}" if subject else clause
 
 

@@ -98,7 +98,7 @@ def _hands_over(sentence: str, after: str) -> bool:
     document = any(word.removesuffix("s") in vocabulary()["document"] for word in words_of(lead))
     handing, work = HANDING.search(lead), WORK_ON.search(lead)
     if colon:
-        short = len(lead.split()) <= 3
+        short = len(lead.split()) <= 3 and "new" not in words_of(lead)
         return bool(REPORTED.search(lead) or (document and (handing or short)) or (work and not lead.startswith("I ")))
     if handing and document and not lead.startswith("I "):
         return bool(work or "\n" in after or "following" in lead)

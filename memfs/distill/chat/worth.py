@@ -10,8 +10,10 @@ from importlib.resources import files
 from memfs.distill.chat import stance, topics
 from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark, Setting
+from memfs.facts.outlines import PLAIN, Cue, Outline
 
 LONGEST_FACT = 400
+QUALITIES = ("color", "length", "tone")  # "the sky is blue" is a remark
 REACTION = re.compile(
     r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b"
     r"|^(?:that's|glad|what an?|such|sorry|good luck|check out|take a look)\b"
@@ -100,6 +102,19 @@ def is_kept(remark: Remark, setting: Setting) -> bool:
         return True
     model = weights()
     return model["bias"] + sum(value * model[name] for name, value in features(remark, setting).items()) >= 0
+
+
+def gives_value(remark: Remark, outline: Outline | None) -> bool:
+    """Whether it says, however tersely, that a definite thing has a definite value: "New email: jo@example.org"."""
+    if not outline or not (outline.about or outline.loose or outline.cue) or w.SECOND & set(remark.words):
+        return False
+    ordered = stance.is_order(remark.words) and not remark.subject and not stance.is_sentence(remark.words)
+    ordered = ordered and remark.words[0] not in ("down", "up", "back")
+    if ordered or remark.words[0] in ("please", "let's") or (remark.leans and not outline.cue):
+        return False
+    return outline.values[0].type not in (PLAIN, *QUALITIES) or (
+        outline.cue is Cue.CHANGE and bool(outline.about or outline.loose)
+    )
 
 
 def may_give_value(remark: Remark) -> bool:

@@ -11,10 +11,11 @@ from memfs.distill.coding.prose import Piece, masked
 from memfs.distill.coding.rulings import PASSING, is_lasting, ruling
 from memfs.distill.coding.voice import own_words
 from memfs.distill.coding.wording import content, cue, length, names, opening
-from memfs.distill.statements import slotted
+from memfs.distill.statements import is_setting, slotted
 from memfs.records import Claim
 
 LONGEST = 55  # words of a quotation
+SETTING = 0.55  # the weight of a plain statement of how something is set
 FILLER = re.compile(
     r"^(?:-> )?(?:(?:ok(?:ay)?|yes|yeah|yep|hmm+|ah|oh|so|and|but|also|now|then|well|sorry|actually|great|thanks|"
     r"right|wait|question|one (?:more|last) \w+|quick \w+)(?:[,.:!]+ | (?=i\b|we\b|let|can|could|but|so|please|"
@@ -55,7 +56,6 @@ ERRAND = cue(
     r"anything|let's (?:check|confirm|summari[sz]e|look|see|say)|for me|right now|in theory"
 )
 ERRAND_FIRST = re.compile(r"^(?:can|could) you [^.?`\"]{5,80}?,? and (?=I (?:wonder|think|want|would)|we should)", re.I)
-FIGURE = re.compile(r"(?:the|our) (?:[a-z-]+ ){1,4}is (?:now )?\d[\w. ]{0,20}", re.I)
 QUESTION = opening(
     r"or|what|what's|why|how|when (?:is|does|do|did)|where|which|who|is|isn't|are|aren't|does|doesn't|do (?:we|"
     r"you|they)|"
@@ -82,17 +82,17 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
             kind == "decision" and not _settles(piece.text) and not ruling(piece.text)
         )
         weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
-        if weight >= 0.2:
+        if weight >= 0.2 or is_setting(piece.text):
             claim = note(quoted(name, piece.text), kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
             yield _keyed(replace(claim, lasting=lasting), piece.text)
 
 
 def _keyed(claim: Claim, words: str) -> Claim:
-    """A plain figure, such as a timeout, gets its key, so that a later value replaces it."""
-    if claim.kind != "fact" or not FIGURE.fullmatch(words):
+    """A setting gets its key and outline, so that a later value replaces it."""
+    if not is_setting(words):
         return claim
     plain = slotted(replace(claim, text=wording.sentence(words)))
-    return replace(plain, text=claim.text, kind="fact", section=claim.section, weight=0.55) if plain.key else claim
+    return replace(plain, text=claim.text, weight=max(claim.weight, SETTING))
 
 
 def _settles(text: str) -> bool:
@@ -111,7 +111,7 @@ def quotations(exchange: Exchange) -> Iterator[Piece]:
         runs: list[list[Piece]] = []
         for piece in map(_bare, pieces):
             fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
-            if fits and not is_lasting(piece.text):
+            if fits and not is_lasting(piece.text) and not any(map(is_setting, (runs[-1][-1].text, piece.text))):
                 runs[-1].append(piece)
             else:
                 runs.append([piece])
@@ -121,7 +121,8 @@ def quotations(exchange: Exchange) -> Iterator[Piece]:
             while len(run) > 1 and _only_asks(run[0].text):
                 run.pop(0)
             text = FILLER.sub("", ERRAND_FIRST.sub("", FILLER.sub("", " ".join(piece.text for piece in run))))
-            if 4 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text):
+            telling = 4 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2
+            if (telling or is_setting(text)) and wording.balanced(text):
                 yield Piece(text, run[0].start, run[-1].end)
 
 

@@ -4,14 +4,17 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from memfs.distill.statements import outlining
 from memfs.distill.statements.filing import filing
 from memfs.distill.statements.reading import Reading, read, subject_name
+from memfs.distill.statements.settings import is_setting
+from memfs.distill.statements.tokens import uncontracted
 from memfs.facts.keys import parse_key, words
 from memfs.records import Claim
 from memfs.records.facts import Mode
 from memfs.text.times import MONTHS
 
-__all__ = ["describe", "reads", "slotted"]
+__all__ = ["describe", "is_one_change", "is_setting", "reads", "slotted", "uncontracted"]
 
 STATED_WEIGHT = 0.8  # someone chose to write it down
 PAST_DATE = re.compile(
@@ -25,9 +28,23 @@ def reads(text: str, speaker: str | None = None) -> bool:
     return slots is not None and slots.mode != "many"
 
 
-def slotted(claim: Claim) -> Claim:
-    """The claim with its key and value, where the words give them safely. Slots that are given stay."""
+def is_one_change(first: str, second: str) -> bool:
+    """Whether two statements in a row are halves of one change, such as an end and its successor."""
+    return outlining.is_one_change(first, second, "user")
+
+
+def slotted(claim: Claim, said: str | None = None, lead: str = "") -> Claim:
+    """The claim with its key, value and outline, where the words give them safely. Slots that are given stay.
+
+    `said` is the speaker's own wording, if the text is a rewrite, and `lead` the words before it.
+    """
     speaker = _name(claim.speaker)
+    # A caller who names the key has said what may replace it.
+    outline = None if claim.attribute or claim.subject else outlining.outline(said or claim.text, speaker, lead)
+    return _keyed(replace(claim, outline=outline.stored()) if outline else claim, speaker)
+
+
+def _keyed(claim: Claim, speaker: str) -> Claim:
     reading = read(claim.text, speaker)
     if not (slots := reading.slots):
         return replace(claim, subject=speaker) if claim.attribute and not claim.subject else claim

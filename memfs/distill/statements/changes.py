@@ -20,6 +20,7 @@ SETS = among(
 )
 TRADES = among("replace swap trade")
 GROUPS = among("team company group class club family household staff tier plan cluster fleet collection")
+PREMISES = among("gym school team bank")  # when one of these moves, it stays the same one
 MOVES = among("move relocate push reschedule shift postpone")
 
 
@@ -29,7 +30,11 @@ def restated(clause: Clause, read: Reader) -> Slots | None:
         return read(inner)
     if clause.negated:
         return None
-    if clause.verb in ("become", "go", "turn") and clause.tense == "past" and clause.rest[:1] != ("to",):
+    if (
+        clause.verb in ("become", "go", "turn")
+        and clause.tense == "past"
+        and clause.rest[:1] not in (("to",), ("with",))
+    ):
         now = replace(clause, verb="be", tense="present", rest=undated(clause.rest)).but(changed=True, passing=False)
         if (found := copular(now)) and (found.mode == "one" or clause.verb == "become"):
             return found
@@ -149,7 +154,8 @@ def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
         return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
     if clause.verb == "rename" and noun not in ("branch", "name", "username", "handle"):
         return Slots(clause.subject, "name", value(target), "one")
-    uses = noun not in PROPERTIES | ROLES or (clause.verb in ("move", "migrate", "upgrade") and _is_software(target))
+    moved = clause.verb in ("move", "migrate", "upgrade") or noun in ("laptop", "phone", "number")
+    uses = noun not in PROPERTIES | ROLES or (moved and _is_software(target))
     named = clause.verb in ("migrate", "port", "switch") and name_at(target)
     if uses and (named or (_is_tool(target) and not measure(target))):
         return chosen(clause, target, [], sure=True)
@@ -158,7 +164,9 @@ def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
         *target,
         *(word for part in later if part.preposition != "from" for word in (part.preposition, *part.words)),
     )
-    placed = clause.verb in MOVES and noun not in PROPERTIES | ROLES and measure(target) in (None, "amount")
+    placed = (
+        clause.verb in MOVES and noun not in (PROPERTIES | ROLES) - PREMISES and measure(target) in (None, "amount")
+    )
     return copular(replace(clause, rest=("at", *rest) if placed else rest))
 
 

@@ -36,6 +36,7 @@ EVERYDAY = among(
     "buy sell leave quit stop call answer reply respond write keep make deploy study teach speak report avoid give "
     "indent format send set change address refer name put show commit"
 )
+OF_EVENTS = among("happen occur start begin run go take last cost expire need")  # "Retros happen on Fridays"
 LONGEST_SUBJECT = 20
 
 
@@ -48,6 +49,7 @@ class Clause:
     tense: Tense = "present"
     negated: bool = False
     passive: str = ""  # the participle, as in "was founded"
+    ongoing: bool = False  # "is reading"
 
     @property
     def personal(self) -> bool:
@@ -166,7 +168,10 @@ def _could_be_finite(words: Words, at: int) -> bool:
     form, before = form_of(words[at]), words[at - 1]
     if before in DETERMINERS | PREPOSITIONS | {"'s"} or words[at] in PREPOSITIONS:
         return False
-    plural = before.endswith("s") and before.islower() and not before.endswith("ss")
+    plural = before.endswith("s") and (before.islower() or before[:-1].isupper()) and not before.endswith("ss")
+    if words[at] in UNCHANGING and words[at + 1 :] and (words[at + 1] in DETERMINERS or words[at + 1][0].isdigit()):
+        return True
+    plural = plural or (at == 1 and before.endswith("s") and words[at] in OF_EVENTS)
     return form in ("third", "past") or (form == "base" and plural)
 
 
@@ -220,7 +225,8 @@ def predicate(subject: tuple[str, ...], words: Words, cues: Cues) -> Clause | No
         verb = "have" if words[at] == "got" else verb
     if form == "gerund" and verb in ("move", "go", "join", "leave", "start", "become", "get"):
         verb = "will"  # "is moving to Rome" has not happened yet
-    return Clause(subject, verb, rest, cues, "past" if past else "present", negated, words[at] if passive else "")
+    tense: Tense = "past" if past else "present"
+    return Clause(subject, verb, rest, cues, tense, negated, words[at] if passive else "", form == "gerund")
 
 
 def _helps(words: Words, at: int) -> bool:
@@ -231,4 +237,4 @@ def _helps(words: Words, at: int) -> bool:
         return form in ("past", "gerund") or following in UNCHANGING | {"run"}
     if word in ("do", "does", "did"):
         return form == "base" or following in ("quit", "found")
-    return word in ("has", "have", "had") and (form == "past" or following in UNCHANGING | {"become"})
+    return word in ("has", "have", "had") and (form == "past" or following in UNCHANGING | {"become", "come", "run"})

@@ -128,7 +128,7 @@ def _inverted(clause: Clause) -> Slots | None:
     ):
         return None
     owner, attribute = owner_and_attribute(role)
-    sure = single and noun not in SEVERAL
+    sure = single and (noun not in SEVERAL or (noun != "friend" and bool(SINGLING & set(role))))
     mode = mode_of(clause, "one" if sure else "many", "one" if sure or noun in PROPERTIES else "many")
     return Slots(owner, attribute, value(clause.subject), mode)
 

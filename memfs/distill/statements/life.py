@@ -21,7 +21,9 @@ from memfs.distill.statements.states import UNITS, job
 from memfs.facts.places import is_place
 
 STREETS = among("street st st. road rd avenue ave lane drive boulevard way square")
-INDOORS = among("room floor building desk suite office seat sales marketing finance engineering product support")
+INDOORS = among(
+    "room floor building desk suite office seat sales marketing finance engineering product support project"
+)
 SCHOOLS = among("university college school institute academy mit")
 CLUBS = among("club gym fitness society choir band church league association union team fc library scouts party")
 JOBS = among("job role position post gig offer")
@@ -65,7 +67,9 @@ def live(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.tense == "past" and clause.verb != "settle":
         return None
     company = after(parts, "with") or (("alone",) if "alone" in clause.rest else ())
-    return _home(clause, parts) or slots(clause, "lives with", company, "many", "unsure")
+    return _home(clause, parts) or slots(
+        clause, "lives with", company, "many", "one" if clause.cues.moving else "unsure"
+    )
 
 
 def occupy(clause: Clause, parts: list[Phrase]) -> Slots | None:
@@ -81,7 +85,12 @@ def occupy(clause: Clause, parts: list[Phrase]) -> Slots | None:
 
 def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     target, origin, moved = after(parts, "to", "into"), name_at(after(parts, "from")), after(parts, "")
-    if clause.tense != "past" or clause.negated or (moved and not _has(moved, among("house here back there"))):
+    if (
+        clause.tense != "past"
+        or clause.negated
+        or clause.passive
+        or (moved and not _has(moved, among("house here back there")))
+    ):
         return None
     clause = clause.but(changed=True)
     if head(target) in UNITS:
@@ -183,7 +192,7 @@ def study(clause: Clause, parts: list[Phrase]) -> Slots | None:
         left = value(name_at(after(parts, "from"))) if clause.tense == "past" and not clause.negated else None
         return Slots(clause.subject, "school", left, "end") if left else None
     school = name_at(after(parts, "at", "to") or after(parts, ""))
-    if clause.verb == "transfer" and _has(school, SCHOOLS):
+    if clause.verb == "transfer" and (_has(school, SCHOOLS) or (school == clause.rest[1:][:1] and len(parts) == 1)):
         return slots(clause, "school", school, "one")
     attends = _has(school, SCHOOLS) or (clause.verb == "study" and after(parts, "at"))
     return slots(clause, "school", school, "unsure") if attends and clause.tense == "present" else None

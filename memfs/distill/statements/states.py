@@ -21,6 +21,8 @@ UNITS = among("team department division squad")
 STATES = among("diet religion hours shift") | {"eating plan", "relationship status", "school year", "time zone"}
 # Often held beside a job.
 CALLINGS = among("writer musician artist photographer coach driver trainer baker actor tutor instructor head lead")
+VISITED = among("bank pastime car carrier dwelling")  # one may be at these as a customer
+STUDENTS = among("student freshman sophomore junior senior undergrad undergraduate")
 UNPAID = among("volunteer amateur hobby aspiring part-time home")
 
 
@@ -45,6 +47,8 @@ def _what(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return slots(clause, "allergy", after(parts, "to"), "many", "many")
     if first in (("unemployed",), ("retired",), ("self-employed",), ("freelance",)):
         return slots(clause, "employer", first, "one")
+    if first[0] in ARTICLES and head(first) in STUDENTS - {"student"} and (school := name_at(after(parts, "at"))):
+        return slots(clause, "school", school, "unsure")
     title = first[: first.index("of")] if "of" in first else first
     if (first[0] in ARTICLES or clause.cues.changed) and names_a("job", title[-1:]) and not UNPAID & set(title):
         employer = name_at(after(parts, "at", "with", "for"))
@@ -67,12 +71,17 @@ def _where(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return slots(clause, head(first), first, "unsure")
     if preposition == "in" and bare(first)[1:2] in (("year",), ("semester",)):
         return slots(clause, "school year", bare(first)[:2], "one")
+    if preposition in ("in", "at") and bare(first)[0] == "office" and (bare(first)[1:] or clause.cues.working):
+        return slots(clause, "work arrangement", first, "one" if clause.cues.working else "unsure")
     if not clause.cues.changed or not name or after(parts, "for", "on", "with" if preposition != "with" else ""):
         return None
     # "I am in Rome now" may be about an afternoon, unless the sentence speaks of moving.
     if preposition == "in" and clause.cues.moving and is_place(" ".join(name)):
         return slots(clause, "home", name, "one")
-    if preposition in ("at", "with") and (clause.cues.working or after(parts, "as") or names_a("company", name)):
+    maker = preposition == "at" and (kind := kind_of(name)) and kind.name not in VISITED
+    if preposition in ("at", "with") and (
+        clause.cues.working or after(parts, "as") or names_a("company", name) or maker
+    ):
         return slots(clause, "employer", name, "one")
     return None
 

@@ -1,6 +1,7 @@
 """A sentence as plain words in the first person, and the cues that say how to take it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memfs.distill.statements.lexicon import MODALS, UNCHANGING, among, form_of, is_name, is_ordinary
@@ -35,7 +36,7 @@ PASSING = re.compile(
 )
 PLURAL = re.compile(r"\bwe\b|\band others\b")
 MOVING = re.compile(r"\b(?:moved?|relocat\w+|settled|unpack\w+)\b")
-WORKING = re.compile(r"\b(?:jobs?|careers?|employers?|compan(?:y|ies)|role|full-time|professional\w*|for a living)\b")
+WORKING = re.compile(r"\b(?:jobs?|careers?|employers?|compan(?:y|ies)|role|full.time|professional\w*|for a living)\b")
 BYGONE = re.compile(
     r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first|"
     r"first (?:job|car|home|flat|apartment|phone))\b"
@@ -63,6 +64,11 @@ CONTRACTIONS = {
 }  # fmt: skip
 CONTRACTION = re.compile(r"\b(?:can't|won't|let's)\b|(?<=\w)(?:n't|'m|'re|'ve|'ll|'d)\b", re.I)
 IT_IS = re.compile(r"\b(it|he|she|that|there)'s\b", re.I)
+# "The nanny's coming on Friday", but not "Luigi's on Main Street is shut".
+CONTRACTED_IS = re.compile(
+    r"(^(?![Ll]et'|[Ww]h)\w+|(?:\b[Tt]he|\b[Mm]y|\b[Oo]ur)(?: [a-z]+){1,2})'s (?!.*\b(?:is|are|was|has)\b)"
+    r"(?=(?:on|at|in|now|going|coming|moving|due|down|up)\b|\S+ now\W*$)"
+)
 ASIDE = re.compile(r" \([^()]*\)")
 TOKEN = re.compile(r'`[^`]+`|"[^"]+"|“[^”]+”|[^\s,;]+(?:,\d{3}[^\s,;]*)*|[,;]')
 ABBREVIATION = re.compile(r"(?:\w\.)+|(?:\w+\.){2,}|(?:Dr|Mr|Mrs|Ms|Prof|St|Jr|Sr|Inc|Ltd|Co|Corp|Mt|No|vs)\.")
@@ -73,7 +79,7 @@ TITLE = re.compile(
     r"(?<!\bI)(?= (?:is|was) [a-z]+(?:ed|en) )"
 )
 # Set phrases, and the plain words that they mean.
-IDIOMS = (
+IDIOMS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\b[Nn]o longer\b", "not"),
     (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
     (r"\bfor (?:quite )?a while\b", "for ages"),
@@ -90,7 +96,23 @@ IDIOMS = (
     (r"\b(?:plans?|intends?|expects?|aims?|(?:am|is|are) (?:planning|aiming)) to (?=(?:launch|ship|release) )", ""),
     (r"(?<=\w), (?=(?:more|less) \w)", " and "),
     (r"\bbased out of\b", "based in"),
-    (r"\ball (?:of )?(?=(?:my|their|the) )", ""),
+    (r"\b[Aa]ll (?:of )?(?=(?:my|their|the) )", ""),
+    (r"\b(?:FYI|BTW|TBH)\b,? ?|(?<=[gG]ot) myself|(?<=[bB]ought) myself", ""),
+    (r"^(?:Since|After|With) (?:the|my) \w+,? (?=(?:my|the|I) )", ""),
+    (r"\b(?:that|which) makes (?=\S+ [a-z]+s\b)", "I have "),
+    (r"\b(works?|working) out of\b", r"\1 in"),
+    (r"\bwork(s|ing)? out\b", lambda match: {"s": "exercises", "ing": "exercising"}.get(match[1], "exercise")),
+    (r"\b(my (?:girlfriend|boyfriend|partner|wife|husband|manager|boss))'s name is\b", r"\1 is"),
+    (CONTRACTED_IS.pattern, r"\1 is "),
+    (r"\b(?:am|is|are) (?:all |finally )?(moved|settled) in(?:to| at| to)\b", r"\1 into"),
+    (r"^(?:(\w+) and I|I and (\w+)) (?:got|have gotten) divorced", r"I divorced \1\2"),
+    (r"(?<=\w)'s been\b", " has been"),
+    (r"\b(?:bye[ -]bye|goodbye|RIP|no more) (?=\S*[A-Z])", "not "),
+    (r"(?: now)? times? out (?:after|at|in)\b", " timeout is"),
+    (r"\b(?:am|is|are|gets?) up (?=at \d)", "wake up "),
+    (r"\boff (\S+(?: \S+)?) and onto\b", r"from \1 to"),
+    (r"^(?:my )?[Mm][ou]m and [Dd]ad\b", "my parents"),
+    (r"^(Mom|Mum|Dad|Grandma|Grandpa)\b", lambda match: f"my {match[1].lower()}"),
     (r"\bin favou?r of\b", "for"),
     (r"\bmade the move\b", "moved"),
     (r"\bmade the (?:switch|jump)\b", "switched"),
@@ -123,6 +145,10 @@ class Cues:
     plural: bool = False  # said as "we"
     moving: bool = False  # it speaks of moving house
     working: bool = False  # it speaks of a job
+
+
+def uncontracted(text: str) -> str:
+    return CONTRACTED_IS.sub(r"\1 is ", text)
 
 
 def cues_of(text: str) -> Cues:
@@ -193,6 +219,8 @@ def _opens(word: str, following: list[str]) -> bool:
     after = next((other for other in following if other not in ADVERBS), ";")
     if low.endswith("s") and (after in ("are", "were") or form_of(after) == "base"):
         return is_ordinary(low)
+    if low.endswith("ed") and form_of(low) == "past" and not {"is", "was", "has", "'s", "are"} & set(following):
+        return form_of(following[-1] if following else "") not in ("third", "past") and low not in ("united", "ted")
     names = is_name(after) or after == "'s" or form_of(after) in ("third", "past")
     titled = after == "of" and bool(following[1:]) and is_name(following[1])
     return is_ordinary(low) and not names and not titled

@@ -49,6 +49,8 @@ def chosen(clause: Clause, thing: Words, parts: list[Phrase], sure: bool = False
         return slots(clause, "pronouns", thing[:-1], "one")
     kind, limit = tool_kind(thing), scope(parts, thing)
     if not clause.personal and not all(is_name(word) and not word.isupper() for word in bare(clause.subject)):
+        if kind and kind.name in POSSESSIONS:
+            return None  # "the app runs on Android" says nothing of anyone's phone
         # "The backend uses Go" is "we use Go for the backend".
         clause, limit = replace(clause, subject=("I",)), f"{spelt(bare(clause.subject))} {limit}"
     general = GENERAL_PURPOSES | set(key_words(kind.name)) if kind else {"this", "here", "project", "repo", "service"}

@@ -1,0 +1,25 @@
+"""Plain statements of how a project is set up, among the requests and complaints of a coding conversation."""
+
+import re
+
+from memfs.distill.statements.outlining import outline
+from memfs.facts.outlines import IS, NAME, PLAIN
+
+LONGEST = 100  # characters
+OPENING = re.compile(r"(?:(?:actually|fyi|btw)[,:]? )?(?:the|our|we|(?:\w+ ){1,3}(?=.*\bnow\b))\b", re.I)
+# A question, an order, a complaint, or more than one sentence.
+UNSETTLED = re.compile(
+    r"\b(?:you|I|it|this|that|still|not|only|should|need|want|can|could|please|seems?|fail\w*|errors?|broken|bug|"
+    r"shows?|returns?|says|get|getting|lines?\W+\d+)\b|n['’]t|\?|[.!:] |^(?:let|now|ok|yes|no)\b",
+    re.I,
+)
+
+
+def is_setting(text: str) -> bool:
+    """Whether one short sentence says, and says only, what something is set to or has been changed to."""
+    plain = len(text) <= LONGEST and OPENING.match(text) and not UNSETTLED.search(text)
+    found = outline(text, "user") if plain else None
+    if not found or found.partial or found.adds or not (found.about or found.loose or found.cue):
+        return False
+    value = found.values[0]
+    return value.type != PLAIN and (value.type != NAME or value.role == IS or bool(found.cue or found.speaker))
