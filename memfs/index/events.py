@@ -111,6 +111,15 @@ class Events:
         titled = "SELECT title FROM events WHERE session = ? AND title IS NOT NULL"
         return next(iter(self.db.column(f"{titled} ORDER BY position DESC, clock DESC LIMIT 1", session)), None)
 
+    def project(self, session: str) -> str | None:
+        """That of the session's last event."""
+        return next(
+            iter(
+                self.db.column("SELECT project FROM events WHERE session = ? ORDER BY position DESC LIMIT 1", session)
+            ),
+            None,
+        )
+
     def sessions(self) -> list[str]:
         return self.db.column("SELECT DISTINCT session FROM event_lines")
 

@@ -95,12 +95,13 @@ def new_events(
     known = index.events.title(session)
     title = None if conversation.title == known or MASK in (known or "") else conversation.title
     time = next((message.time for message in conversation.messages if message.time), clock[:24])
+    project = conversation.project or index.events.project(session)
     nodes: set[str] = set()
     for position, (id, message) in enumerate(fresh.items(), index.events.next_position(session)):
         time = message.time or time
         event = Event(
             id=id, session=session, position=position, time=time, role=message.role, text=message.text,
-            kind=message.kind, name=message.name, project=message.project or conversation.project, title=title,
+            kind=message.kind, name=message.name, project=message.project or project, title=title,
             tool=message.tool, call_id=message.call_id, failed=message.failed, amends=message.amends, clock=clock,
         )  # fmt: skip
         if message.kind == "tool_result":
