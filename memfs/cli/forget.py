@@ -73,6 +73,7 @@ def _preview(plan: "Plan") -> list[str]:
         f"This removes, for good, from {_places(plan)} and every page and log:",
         *(f"  {fact.id}  {fact.text}" for fact in plan.facts),
         *(f"  “{clip(quote, 200)}”" for quote in plan.quotes if quote not in wordings),
+        *(f"  the name of the conversation or task “{name}”" for name in plan.names),
         *plan.left(),
     ]
 

@@ -63,7 +63,10 @@ def canvases(pages: Pages) -> list[Canvas]:
 class Drawing:
     def __init__(self, journal: Journal, pages: Pages) -> None:
         self.journal, self.pages, self.store = journal, pages, journal.store
-        self.id = make_id("c", journal.session)
+
+    @property
+    def id(self) -> str:
+        return make_id("c", self.journal.session)
 
     @property
     def title(self) -> str:

@@ -16,7 +16,7 @@ from memfs.offload.steps import StepReader
 from memfs.records import Conversation, Event, Message, Record
 from memfs.records.ledger import MASK
 from memfs.store import Store
-from memfs.store.capture import clean
+from memfs.store.capture import clean, stored_name
 from memfs.text.ids import PREFIX, make_id
 from memfs.vault.refs import ref_of
 
@@ -28,7 +28,7 @@ class Journal:
     """It remembers what it has read and stored, so that each call works only on what is new."""
 
     def __init__(self, store: Store, session: str) -> None:
-        self.store, self.session = store, session
+        self.store, self.session, self._name = store, session, session
         self._purges = -1
         self.read()
 
@@ -37,6 +37,7 @@ class Journal:
         index = self.store.index
         if (purges := len(index.records.of_type("purge"))) != self._purges:  # purged words must not linger here
             self._purges, self._position, self._reader = purges, 0, StepReader(self._ends)
+            self.session = stored_name(index, self._name)
             self._marks: list[str] = []
             self._pieces: list[list[Message]] = []
             self._tools: dict[str, str] = {}
@@ -55,7 +56,7 @@ class Journal:
             role="assistant", kind="tool_call", text=arguments or "", tool=result.tool, call_id=result.call_id
         )
         messages = (result,) if arguments is None else (call, result)
-        return self.store.add(Conversation(session=self.session, messages=messages), resent=True)[-1]
+        return self.store.add(Conversation(session=self._name, messages=messages), resent=True)[-1]
 
     def add_history(self, items: Sequence[Item], marks: Sequence[str]) -> None:
         """Store what is new in a history that is sent again and again."""
@@ -69,7 +70,7 @@ class Journal:
         fresh = {piece for group in own for piece in group}
         sent = [piece for group in (*pieces[:known], *own) for piece in group if piece in fresh]
         if sent:
-            stored = self.store.add(Conversation(session=self.session, messages=tuple(sent)), resent=True)
+            stored = self.store.add(Conversation(session=self._name, messages=tuple(sent)), resent=True)
             found |= {id(piece): event for piece, event in zip(sent, stored, strict=True)}
         self.events[known:] = [[found[id(piece)] for piece in group] for group in pieces[known:]]
         self._marks, self._pieces = list(marks[1:]), [*pieces[:known], *own]

@@ -1,18 +1,23 @@
 """What the tombstones mean for one line of a log."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from memfs.purge.masking import Phrases, Range, everywhere, masked
 from memfs.records import Record
 from memfs.records.ledger import MASK
+from memfs.store.capture import purged_name
 from memfs.text.ids import ID
 from memfs.vault.refs import PREVIEW
 
 Line = dict[str, Any]
-OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "outline", "topic", "section")
-STRUCTURE = ("id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends")
+OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "outline", "topic", "section", "project", "speaker")
+# A purged text may itself be a time or an id, and must not spoil the lines that hold the same one.
+STRUCTURE = (
+    "id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends",
+    "source", "said_at", "valid_at", "event", "view", "with", "page", "overrules", "origin", "mode",
+)  # fmt: skip
 WORDLESS = ("purge", "rev", "distilled")
 
 
@@ -46,16 +51,25 @@ class Tombstones:
             # A topic or a key is masked in its record, and is no quote to look for elsewhere.
             yield from found if name in ("text", "quote") else [MASK] * len(found)
 
-    def apply(self, line: Line, phrases: Phrases, sessions: set[str]) -> Line:
+    def apply(self, line: Line, phrases: Phrases, sessions: set[str], names: Container[str]) -> Line:
+        """`sessions` held the words, and those in `names` are also named after them."""
+        if line.get("type") not in WORDLESS:
+            self._mask_places(line, phrases, sessions)
+        for holder, key in ((line, "session"), (line, "target"), (line.get("body"), "session")):
+            if isinstance(holder, dict) and isinstance(holder.get(key), str) and holder[key] in names:
+                holder[key] = purged_name(holder[key])
         if line.get("type") in WORDLESS:
-            return line | {"target": phrases.mask(str(line.get("target", "")))}
+            return line
+        changed: Line = everywhere(line, phrases.mask, STRUCTURE)
+        return changed | {"target": line["target"]} if ID.fullmatch(str(line.get("target"))) else changed
+
+    def _mask_places(self, line: Line, phrases: Phrases, sessions: set[str]) -> None:
         for holder, name, ranges in self._places(line):
             holder[name] = masked(holder[name], ranges)
         if line.get("type") == "fold" and line.get("target") in sessions and isinstance(line.get("body"), dict):
             line["body"]["text"] = MASK  # it lists single words of the output, so the task folds anew
         if isinstance(line.get("title"), str) and line.get("session") in sessions:
             line["title"] = phrases.mask_words(line["title"])
-        return {name: value if name in STRUCTURE else everywhere(value, phrases.mask) for name, value in line.items()}
 
     def _places(self, line: Line) -> Iterator[tuple[Line, str, list[Range]]]:
         """Each string of the line that tombstones cover, with the ranges in it."""

@@ -1,10 +1,11 @@
 """Finding words however a file spells them, and masking them. A mask keeps the length, so other spans still hold."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from memfs.records.ledger import MASK
+from memfs.text.terms import UNSPACED_RUN
 
 WORD = re.compile(r"[^\W_]+")
 # Between two words: Markdown's and JSON's escapes, Mermaid's, a quote's "> ", a file name's dashes.
@@ -56,6 +57,11 @@ class Phrases:
         runs = {tuple(words_of(line)[:MOST_WORDS]) for line in lines if is_distinct(line)}
         self._whole = [(_anchor(run), _pattern(run)) for run in sorted(runs)]
         self._runs = [" ".join(run).casefold() for run in runs]
+        self._openings = {run[0].casefold() for run in runs}
+        # In a script without spaces, two characters in a row stand for a word.
+        self._pairs = {
+            run[at : at + 2] for text in given for run in UNSPACED_RUN.findall(text) for at in range(len(run) - 1)
+        }
 
     def ranges(self, text: str) -> list[Range]:
         lower = text.lower()
@@ -67,24 +73,30 @@ class Phrases:
 
     def mask_words(self, title: str) -> str:
         """For a title, which may hold any few of the words."""
-        return WORD.sub(lambda m: MASK * len(m[0]) if m[0].casefold() in self.words else m[0], title)
+        words = [match.span() for match in WORD.finditer(title) if match[0].casefold() in self.words]
+        return masked(title, words + [(at, at + 2) for at in range(len(title)) if title[at : at + 2] in self._pairs])
 
     def _cut_short(self, text: str) -> Iterable[Range]:
         for ellipsis in re.finditer("…", text):
-            words = list(WORD.finditer(text, max(0, ellipsis.start() - 400), ellipsis.start()))
+            reach = max(0, ellipsis.start() - 400)
+            if self._openings.isdisjoint(WORD.findall(text[reach : ellipsis.start()].casefold())):
+                continue
+            words = list(WORD.finditer(text, reach, ellipsis.start()))
             for first in range(len(words) - CUT_WORDS + 1):
+                if words[first][0].casefold() not in self._openings:
+                    continue
                 start = " ".join(word[0] for word in words[first:]).casefold()
                 if len(start) >= DISTINCT and any(run.startswith(start) for run in self._runs):
                     yield words[first].start(), words[-1].end()
                     break
 
 
-def everywhere(value: Any, change: Callable[[str], str]) -> Any:
-    """A JSON value with each of its strings changed."""
+def everywhere(value: Any, change: Callable[[str], str], spared: Container[str] = ()) -> Any:
+    """A JSON value with each of its strings changed, but for those under the `spared` keys."""
     if isinstance(value, dict):
-        return {key: everywhere(item, change) for key, item in value.items()}
+        return {key: item if key in spared else everywhere(item, change, spared) for key, item in value.items()}
     if isinstance(value, list):
-        return [everywhere(item, change) for item in value]
+        return [everywhere(item, change, spared) for item in value]
     return change(value) if isinstance(value, str) else value
 
 

@@ -1,7 +1,7 @@
 """Taking purged words out of pages, their titles and their file names. A stray copy of a page counts as one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -13,6 +13,7 @@ from memfs.pages.shelf import ATTEMPTS, KINDS, Pages
 from memfs.purge.lines import Tombstones
 from memfs.purge.masking import Phrases
 from memfs.records.ledger import MASK
+from memfs.store.capture import purged_name
 from memfs.text.ids import make_id
 from memfs.vault import files, names
 
@@ -30,7 +31,7 @@ def surviving_words(pages: Pages, tombstones: Tombstones) -> Iterator[str]:
             yield from (s.text for s in said if s.id and fact_of(s.id) in tombstones.facts and MASK not in s.text)
 
 
-def sweep_pages(pages: Pages, phrases: Phrases, sessions: set[str]) -> None:
+def sweep_pages(pages: Pages, phrases: Phrases, sessions: set[str], renamed: Sequence[str]) -> None:
     """Masks what a person wrote on a page too. memfs's own blocks are then written again from the masked logs."""
     index = pages.store.index
     titled = {block.page for s in sessions for block in index.pages.blocks(e.id for e in index.events.of_session(s))}
@@ -46,6 +47,19 @@ def sweep_pages(pages: Pages, phrases: Phrases, sessions: set[str]) -> None:
         left = phrases.mask_words(_name(path)) if by_word else phrases.mask(_name(path))
         if left != _name(path) and id[0] not in "pi":
             _rename(pages, path, pages.new_path(KINDS[id[0]], f"{left.replace(MASK, ' ')} purged"))
+    for name in renamed:
+        for letter in "ck":
+            _hand_over(pages, name, letter)
+
+
+def _hand_over(pages: Pages, name: str, letter: str) -> None:
+    """A renamed task keeps its canvas and its skill, whose ids come from its name."""
+    if not (page := pages.find(make_id(letter, name))):
+        return
+    id = make_id(letter, purged_name(name))
+    _change(pages, page.path, lambda text: Phrases([name]).mask(text))
+    if not pages.find(id) and (file := pages.load(page.path)):
+        pages.save(id, page.path, file, source.with_props(file.text, {"memfs_id": id}))
 
 
 def _change(pages: Pages, path: str, change: Callable[[str], str]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memfs.editing.targets import to_forget
@@ -12,7 +12,8 @@ from memfs.errors import MemfsError
 from memfs.facts import acts
 from memfs.pages import source
 from memfs.pages.shelf import LARGEST_NOTE
-from memfs.purge.masking import Phrases, Range, masked, words_of
+from memfs.purge.masking import Phrases, Range, is_distinct, masked, words_of
+from memfs.purge.sessions import named_after
 from memfs.records import Event, Fact, Span
 from memfs.store import Store
 
@@ -26,6 +27,7 @@ class Plan:
     facts: tuple[Fact, ...]
     quotes: tuple[str, ...]  # the words that go
     spans: Mapping[str, tuple[Range, ...]]  # by event id or result_ref
+    names: tuple[str, ...] = ()  # conversations and tasks that are named after the words
     notes: tuple[str, ...] = ()  # the person's own files that hold the words
     mentions: tuple[str, ...] = ()  # other events that name a fact's value in other words
 
@@ -51,7 +53,7 @@ def plan_for(store: Store, id: str) -> Plan:
         hint = "Purge a fact, a scene, a message or a step. memfs never writes your own notes."
         raise MemfsError(f"{id} cannot be purged.", hint)
     notes = tuple(_own_files(store, Phrases(plan.quotes)))
-    return Plan(plan.facts, plan.quotes, plan.spans, notes, tuple(_mentions(store, plan)))
+    return replace(plan, notes=notes, mentions=tuple(_mentions(store, plan)))
 
 
 def widened(store: Store, ids: Iterable[str], spans: Iterable[Span], quotes: Iterable[str]) -> Plan:
@@ -72,7 +74,8 @@ def widened(store: Store, ids: Iterable[str], spans: Iterable[Span], quotes: Ite
         for span in _evidence(store, fact.id)[len(fact.spans) :]:
             ranges[span.source].add((span.start, span.end))
     found = {name: tuple(sorted(each)) for name, each in ranges.items() if each}
-    return Plan(tuple(facts.values()), tuple(dict.fromkeys([*texts, *_wordings(store, facts)])), found)
+    going = tuple(dict.fromkeys([*texts, *_wordings(store, facts)]))
+    return Plan(tuple(facts.values()), going, found, named_after(store, Phrases(going), found, _stored(store)))
 
 
 def holder_of(event: Event) -> str:
@@ -106,7 +109,8 @@ def _rests_on(fact: Fact, ranges: Mapping[str, set[Range]], phrases: Phrases) ->
 
 
 def _mentions(store: Store, plan: Plan) -> Iterator[str]:
-    values = {value for fact in plan.facts if len(value := " ".join(words_of(fact.value or "")).casefold()) > 3}
+    named = [*(fact.value or "" for fact in plan.facts), *(quote for quote in plan.quotes if not is_distinct(quote))]
+    values = {value for words in named if len(value := " ".join(words_of(words)).casefold()) > 3}
     for id, text in store.index.events.texts() if values else ():
         if any(value in text.casefold() for value in values):
             left = f" {' '.join(words_of(masked(text, plan.spans.get(id, ())))).casefold()} "

@@ -38,13 +38,15 @@ def purge(pages: Pages, plan: Plan) -> None:
     tombstones, phrases = _tombstones(store), Phrases(plan.quotes)
     touched = (store.index.events.get(name) for name in tombstones.spans)
     sessions = {event.session for event in touched if event}
-    sweep_pages(pages, phrases, sessions)
+    sweep_pages(pages, phrases, sessions, plan.names)
     for ref in tombstones.refs():
         _rewrite(store.vault.file(store.refs.path(ref)), partial(_masked_ref, tombstones, ref))
     rewritten = []
-    for path in _logs(store):
-        _rewrite(path, lambda data: b"".join(_masked_lines(data, tombstones, phrases, sessions)))
-        rewritten += [path, _renamed_log(path, phrases)]
+    apply = partial(tombstones.apply, phrases=phrases, sessions=sessions, names=plan.names)
+    for old in _logs(store):
+        path = _renamed_log(old, phrases)
+        _rewrite(path, lambda data: b"".join(_masked_lines(data, phrases, apply)))
+        rewritten += [old, path]
     for leftover in store.vault.root.rglob(f"{files.TEMPORARY}*"):
         if leftover.parent != store.vault.root / store.vault.own("refs"):  # there, one may be a running command's
             leftover.unlink(missing_ok=True)
@@ -54,6 +56,8 @@ def purge(pages: Pages, plan: Plan) -> None:
     reread_events(
         store.vault, store.index, [e.id for ref in tombstones.refs() for e in store.index.events.with_ref(ref)]
     )
+    for name in plan.names:
+        store.index.pages.unmark("canvas", name)
     draw_stale(pages)
 
 
@@ -106,12 +110,12 @@ def _masked_ref(tombstones: Tombstones, ref: str, data: bytes) -> bytes:
     return masked(data.decode("utf-8", "replace"), tombstones.spans[ref]).encode()
 
 
-def _masked_lines(data: bytes, tombstones: Tombstones, phrases: Phrases, sessions: set[str]) -> Iterator[bytes]:
+def _masked_lines(data: bytes, phrases: Phrases, apply: Callable[[Line], Line]) -> Iterator[bytes]:
     for raw in data.splitlines(keepends=True):
         if not (line := _parsed(raw)):  # torn or damaged
             text = raw.decode("utf-8", "surrogateescape")
             yield phrases.mask(f"{text}…")[:-1].encode("utf-8", "surrogateescape")
-        elif (new := tombstones.apply(json.loads(raw), phrases, sessions)) == line:
+        elif (new := apply(json.loads(raw))) == line:
             yield raw
         else:
             yield json.dumps(new, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace") + b"\n"
@@ -129,9 +133,8 @@ def _parsed(raw: bytes) -> Line | None:
 def _renamed_log(path: Path, phrases: Phrases) -> Path:
     """Each line names its session, so a log's own name means nothing."""
     stem, _, rest = path.name.partition(".")
-    if not rest.partition(".")[2] or not any(
-        len(word) > 3 and word.casefold() in phrases.words for word in words_of(stem)
-    ):
+    telling = " ".join(word for word in words_of(stem) if len(word) > 3 or not word.isascii())
+    if not rest.partition(".")[2] or phrases.mask_words(telling) == telling:
         return path
     new = path.with_name(f"{make_id('x', path.name)}.{rest}")
     with files.explained("rename", path):

@@ -8,7 +8,7 @@ from memfs.errors import MemfsError, TooLargeError
 from memfs.index.tables import Index
 from memfs.records import Conversation, Event, Message
 from memfs.records.ledger import MASK
-from memfs.text.ids import make_id
+from memfs.text.ids import fingerprint, make_id
 from memfs.text.redact import redact
 from memfs.text.tokens import clip
 from memfs.vault.refs import Refs, Stored
@@ -37,6 +37,16 @@ def session_name(name: str) -> str:
     if len(name) > LONGEST_NAME:
         raise TooLargeError(f"A session's or task's name has at most {LONGEST_NAME} characters.", "Shorten it.")
     return clean(name)
+
+
+def purged_name(session: str) -> str:
+    """What a session is called once a purge has taken the words in its name."""
+    return f"purged-{fingerprint(session, length=8)}"
+
+
+def stored_name(index: Index, session: str) -> str:
+    """The name under which a session's events are. Its old name still leads there, and still makes its ids."""
+    return purged_name(session) if index.events.next_position(purged_name(session)) else session
 
 
 def cleaned(conversation: Conversation) -> Conversation:

@@ -77,6 +77,7 @@ class Store:
                     fresh.setdefault(id, message)
             if fresh:
                 clock = self._tick(self.index.records.latest_clock())
+                conversation = replace(conversation, session=capture.stored_name(self.index, conversation.session))
                 events = capture.new_events(self.index, self.refs, conversation, fresh, clock)
                 name = f"{events[0].time[:10]}/{slug(conversation.session)}.{self.vault.device}.jsonl"
                 self._append(f"{self.vault.own('raw')}/{name}", logs.encode(events))

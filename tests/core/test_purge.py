@@ -8,6 +8,7 @@ from vaults import append, page_of, said, sound, texts
 
 from memfs import Memory
 from memfs.purge.masking import Phrases
+from memfs.vault import files
 
 SECRET = "I am allergic to zanzibarite."
 HISTORY = [
@@ -124,3 +125,74 @@ def test_a_mask_keeps_the_length_and_keeps_json_valid(before, middle, after, asc
     text = json.dumps({"a": f"{before} {quote} {after}"}, ensure_ascii=ascii_only)
     hidden = Phrases([quote]).mask(text)
     assert len(hidden) == len(text) and "distinctive" not in json.loads(hidden)["a"]
+
+
+@pytest.mark.parametrize("session", ["zanzibarite allergy", SECRET])
+def test_a_conversation_named_after_the_words_is_renamed_and_goes_on(memory, root, session):
+    history = [said(SECRET, id="1"), said("I live in Graz.", id="2")]
+    memory.add(history, session)
+    memory.distill()
+    memory.forget(next(fact.id for fact in memory.facts() if "zanzibarite" in fact.text), purge=True)
+    memory.add([*history, said("I work at Acme.", id="3")], session)
+    memory.distill()
+    assert holding(root) == [] and memory.status().conversations == 1 and memory.status().events == 3
+    assert "Acme" in page_of(memory, "I live in Graz", "transcripts").read_text()
+    sound(memory)
+
+
+def test_a_task_named_after_the_words_keeps_its_steps_and_its_pages(memory, root):
+    task = memory.task("fix zanzibarite leak")
+    task.offload("the zanzibarite valve is open\n", tool="cat", arguments={"path": "valves"})
+    task.offload("1 passed\n", tool="pytest")
+    task.finish()
+    memory.forget(task.steps[0].node_id, purge=True)
+    task.offload("done\n", tool="echo")
+    memory.distill()
+    assert holding(root) == [] and len(task.steps) == len(memory.task("fix zanzibarite leak").steps) == 3
+    assert len(memory.canvases()) == len(list(root.glob("canvases/*"))) == len(memory.skills()) == 1
+    sound(memory)
+
+
+def test_a_name_stays_if_its_words_do(memory):
+    ids = memory.add([said("The callback secret is tangerine."), said("The callback is slow.")], "fix-callback")
+    memory.forget(ids[0], purge=True)
+    assert memory._store.index.events.sessions() == ["fix-callback"]
+
+
+def test_words_of_a_script_without_spaces_leave_titles_and_names(memory, root):
+    (id,) = memory.add([said("我对花生过敏")], "花生问题", title="花生过敏的讨论")
+    memory.distill()
+    memory.forget(id, purge=True)
+    assert holding(root, "花生".encode()) == []
+
+
+def test_the_key_and_project_of_a_remembered_fact_go_with_it(memory, root):
+    fact = memory.remember("The loan is overdue.", subject="Zanzibar Bank", attribute="loan", project="zanzibar")
+    memory.forget(fact.id, purge=True)
+    assert holding(root) == []
+
+
+def test_purging_a_time_or_an_id_spoils_no_other_fact(memory, fact):
+    before = texts(memory)
+    for id in memory.add([said(fact.said_at), said(fact.sources[0]), said(fact.id)], "s"):
+        memory.forget(id, purge=True)
+    assert texts(memory) == before
+    sound(memory)
+
+
+@pytest.mark.parametrize("writes", range(0, 8, 2))
+def test_a_purge_that_is_cut_short_ends_when_the_vault_is_next_opened(memory, fact, root, monkeypatch, writes):
+    replace, left = files.replace, iter(range(writes))
+
+    def dying(*arguments):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return replace(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(files, "replace", dying)
+        memory.forget(fact.id, purge=True)
+    memory.close()
+    with Memory(root) as again:
+        assert holding(root) == [] and texts(again) == ["The user lives in Graz."]
+        sound(again)
