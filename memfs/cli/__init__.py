@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError
 
-
 if TYPE_CHECKING:
     from typer import Typer
 

@@ -14,9 +14,10 @@ SHOWN = "status IN ('current', 'superseded')"
 SCHEMA = f"""
 CREATE TABLE facts (
     id TEXT PRIMARY KEY, status TEXT, topic TEXT, page TEXT, weight REAL, lasting INTEGER, news TEXT,
-    news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, data TEXT
+    news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, project_words INTEGER, data TEXT
 );
 CREATE INDEX facts_by_topic ON facts (topic, weight DESC, said_at DESC, id) WHERE topic IS NOT NULL AND {SHOWN};
+CREATE INDEX facts_of_projects ON facts (topic, project_words) WHERE project_words > 0;
 CREATE INDEX facts_by_page ON facts (page) WHERE page IS NOT NULL;
 CREATE INDEX facts_lasting ON facts (lasting DESC, weight DESC, said_at DESC, id) WHERE lasting > 0;
 CREATE INDEX facts_in_news ON facts (news, news_at DESC, said_at DESC, id) WHERE news IS NOT NULL;
@@ -103,6 +104,10 @@ class Facts:
         limit = limit if total <= limit else limit - step + total % step
         return self._select(f"topic = ? AND {SHOWN} ORDER BY {BEST_FIRST} LIMIT ?", topic, limit)
 
+    def project_words(self) -> dict[str, int]:
+        """By topic, the words that each project's distilled facts would take on pages."""
+        return dict(self.db.rows("SELECT topic, sum(project_words) FROM facts WHERE project_words > 0 GROUP BY topic"))
+
     def placed_on(self, page: str) -> list[Fact]:
         return self._select(f"page = ? AND {SHOWN} ORDER BY said_at, id", page)
 
@@ -120,11 +125,12 @@ class Facts:
         rows = (
             (
                 *(f.id, f.status, topic_key(f), f.page, f.weight, persona_rank(f), news_of(f)),
-                *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute, _data(f)),
+                *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute),
+                *(_project_words(f), _data(f)),
             )
             for f in facts
         )
-        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
 
     def drop(self, ids: Iterable[str]) -> None:
@@ -154,6 +160,11 @@ class Facts:
 
     def _select(self, where: str, *values: Any) -> list[Fact]:
         return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))
+
+
+def _project_words(fact: Fact) -> int:
+    competes = fact.project and fact.origin in ("local", "model") and fact.status in ("current", "superseded")
+    return fact.text.count(" ") + 2 if competes and topic_key(fact) else 0
 
 
 def _data(fact: Fact) -> str:

@@ -11,6 +11,7 @@ CREATE TABLE pages (id TEXT PRIMARY KEY, kind TEXT, path TEXT UNIQUE, title TEXT
 CREATE INDEX pages_by_kind ON pages (kind);
 CREATE TABLE blocks (path TEXT, id TEXT, line INTEGER, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE INDEX blocks_by_id ON blocks (id);
+CREATE TABLE rooms (topic TEXT PRIMARY KEY, words INTEGER);
 CREATE TABLE stale (kind TEXT, key TEXT, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 """
 
@@ -73,6 +74,14 @@ class Pages:
         changed = ((path, id, line) for id, line in lines.items() if before.get(id) != line)
         self.db.many("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?)", changed)
         return gone
+
+    def resize(self, rooms: dict[str, int]) -> set[str]:
+        """Keep how many words each crowded topic may show, and return the topics for which that has changed."""
+        changed = {topic for topic, _ in set(self.db.rows("SELECT topic, words FROM rooms")) ^ rooms.items()}
+        if changed:
+            self.db.run("DELETE FROM rooms")
+            self.db.many("INSERT INTO rooms VALUES (?, ?)", rooms.items())
+        return changed
 
     def mark(self, kind: str, keys: Iterable[str]) -> None:
         """Note that a `topic`, a `page`, a `transcript` or a session's `canvas` must be written again."""

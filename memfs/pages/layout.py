@@ -1,4 +1,4 @@
-"""Which of a topic's facts its scenes show, under which headings, and when a scene splits.
+"""Under which headings a topic's scenes show its facts, and when a scene splits.
 
 Pages are filled in the order in which things were said, and split when they overflow. A new fact therefore
 leaves every earlier split as it was, and bullets stay on their pages.
@@ -8,16 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from memfs.pages.likeness import Shown, key_words
+from memfs.pages.selection import TOPIC_WORDS, chosen, when
 from memfs.pages.themes import phrases, theme_of
 from memfs.records import Fact, Scene, Section
 from memfs.text.times import day
 
-TOPIC_WORDS = 9_000  # of distilled facts; the others are still recalled
 PAGE_BULLETS = 60
 SMALLEST_PAGE = 7
 THEME_POOL = 120  # fewer facts than this show only a project's commonest words, not its themes
-EARLIER_BULLETS = 30
 LOOK_AGAIN = 20  # facts after a search for a theme has found none
 
 EARLIER = "Earlier"
@@ -47,56 +45,21 @@ _Cut = tuple[str, str, Callable[[Fact], bool]]  # a name for the key, a title, a
 _Way = Callable[[_Sheet], _Cut | None]
 
 
-def arrange(topic: str, facts: Sequence[Fact], required: frozenset[str]) -> list[Scene]:
+def arrange(topic: str, facts: Sequence[Fact], required: frozenset[str], room: int = TOPIC_WORDS) -> list[Scene]:
     """The scenes of one topic, its first page first. `facts` come best first; those in `required` are always shown."""
     first = _Sheet(topic.casefold(), topic)
-    chosen = sorted(_chosen(facts, required), key=_when)
+    shown = sorted(chosen(facts, required, room), key=when)
     # A project's headings are kinds of note, so its themes are drawn across them. A person's are themes already.
-    if any(fact.project for fact in chosen):
-        _fill(first, chosen, THEME_POOL, (_by_theme,))
+    if any(fact.project for fact in shown):
+        _fill(first, shown, THEME_POOL, (_by_theme,))
     else:
-        first.facts = chosen
+        first.facts = shown
     sheets = []
     for group in first.family():
         sheet = _Sheet(group.key, group.title)
-        _fill(
-            sheet,
-            group.facts,
-            PAGE_BULLETS,
-            (_by_section, _by_time) if first.parts else (_by_section, _by_theme, _by_time),
-        )
+        _fill(sheet, group.facts, PAGE_BULLETS, (_by_section, _by_theme, _by_time))
         sheets += sheet.family()
     return [_scene(sheet) for sheet in sheets if sheet.facts]
-
-
-def _chosen(facts: Sequence[Fact], required: frozenset[str]) -> list[Fact]:
-    """Without repeats, older definitions of a term, and what does not fit."""
-    definitions = {_term(fact): fact for fact in sorted((fact for fact in facts if fact.kind == "term"), key=_when)}
-    earlier = sorted((fact for fact in facts if fact.status == "superseded"), key=_when)
-    too_old = {fact.id for fact in earlier[:-EARLIER_BULLETS]}
-    chosen, shown, room = [], Shown(), TOPIC_WORDS
-    for fact in sorted(facts, key=lambda fact: fact.id not in required):
-        if fact.id not in required and fact.id in too_old:
-            continue
-        # What someone asked to have remembered is not ours to leave out.
-        if fact.id not in required and fact.origin in ("local", "model"):
-            words = fact.text.count(" ") + 2
-            if words > room or (fact.kind == "term" and definitions[_term(fact)] is not fact) or shown.repeats(fact):
-                continue
-            room -= words
-        chosen.append(fact)
-        shown.add(fact)
-    return chosen
-
-
-def _term(fact: Fact) -> frozenset[str]:
-    """The last two words of what it defines: "Nightly staging tables" and "Staging tables" are one term."""
-    term = fact.text.partition(": ")[0].partition(" (")[0]
-    return key_words(" ".join(term.replace("-", " ").split()[-2:]))
-
-
-def _when(fact: Fact) -> tuple[str, int, str]:
-    return fact.said_at, fact.position, fact.id
 
 
 def _fill(first: _Sheet, facts: Sequence[Fact], room: int, ways: Sequence[_Way]) -> None:

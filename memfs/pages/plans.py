@@ -8,6 +8,7 @@ from memfs.index.facts import topic_key
 from memfs.index.tables import Index
 from memfs.pages.layout import EARLIER, arrange
 from memfs.pages.persona import choose
+from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
 from memfs.records.pages import INBOX, PERSONA, PageKind
 from memfs.text.ids import make_id
@@ -51,12 +52,19 @@ def persona_sections(index: Index, owner: str | None) -> list[Section]:
     return choose(index.facts.lasting(PERSONA_FACTS), owner)
 
 
-def topic_plans(index: Index, topic: str, required: Sequence[Fact]) -> list[Plan]:
+def rooms(index: Index) -> dict[str, int]:
+    """By topic, the words allowed to the projects that do not fit into the budget that all projects share."""
+    wanted = index.facts.project_words()
+    room = project_room(list(wanted.values()))
+    return {topic: room for topic, words in wanted.items() if words > room}
+
+
+def topic_plans(index: Index, topic: str, required: Sequence[Fact], room: int = TOPIC_WORDS) -> list[Plan]:
     """A topic's scenes, with those that it no longer needs, which come out empty."""
     wanted = {fact.id: fact for fact in required if topic_key(fact) == topic}
     facts = list(({fact.id: fact for fact in index.facts.of_topic(topic, TOPIC_FACTS, TOPIC_STEP)} | wanted).values())
     kept = frozenset(wanted) | {fact.id for fact in facts if fact.edited or fact.pinned}
-    scenes = arrange(facts[0].topic or UNTITLED, facts, kept) if facts else []
+    scenes = arrange(facts[0].topic or UNTITLED, facts, kept, room) if facts else []
     plans = {scene_id(s.key): scene_plan(index, scene_id(s.key), s.title, s.sections, topic) for s in scenes}
     former = [id for id in index.records.targets("rev", topic) if id not in plans and index.pages.get(id)]
     return [*plans.values(), *(scene_plan(index, id, "", (), topic) for id in former)]

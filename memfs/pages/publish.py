@@ -11,6 +11,7 @@ from memfs.pages.identity import identify
 from memfs.pages.merge import merge
 from memfs.pages.plans import Plan
 from memfs.pages.revisions import Mark, heading_key
+from memfs.pages.selection import TOPIC_WORDS
 from memfs.pages.shelf import File, Pages
 from memfs.pages.templating import render, template_text
 from memfs.records import Event, Fact
@@ -78,11 +79,13 @@ class Publisher:
                 marks.mark("topic", [topic])
             else:
                 self._attempt(partial(self._bullets, plans.scene_plan(self.index, id, "", (), None)), "page", id)
+        rooms = plans.rooms(self.index)
+        marks.mark("topic", marks.resize(rooms))  # one project's growth takes room from the others
         for topic in marks.stale("topic"):
-            self._attempt(partial(self._topic, topic, required), "topic", topic)
+            self._attempt(partial(self._topic, topic, required, rooms.get(topic, TOPIC_WORDS)), "topic", topic)
 
-    def _topic(self, topic: str, required: list[Fact]) -> None:
-        marks, planned = self.index.pages, plans.topic_plans(self.index, topic, required)
+    def _topic(self, topic: str, required: list[Fact], room: int) -> None:
+        marks, planned = self.index.pages, plans.topic_plans(self.index, topic, required, room)
         waiting = set(marks.stale("page")) - {plan.id for plan in planned}
         planned += [
             plans.scene_plan(self.index, id, "", (), topic)

@@ -19,12 +19,14 @@ BEFORE_NOUN = frozenset(
 GENERAL = frozenset(
     re.findall(
         r"\w+",
-        """actual agent added another assistant bug case change check code commit correct current data day default
-        different error existing field file first fix fixed full function good great issue last life line logic lot
-        main method more most name new next not old one only original other own part path people person problem same
-        second single state test thing time two type use used user using value way week work year""",
+        """actual agent added another assistant bug case change check claude code codex command commit correct current
+        data day default different empty error existing field file first fix fixed full function good great issue last
+        life line log logic lot main message method more most name new next not old one only original other output own
+        part path people person problem prompt result same second single state step string test thing time two type
+        use used user using value way week work year""",
     )
 )
+HEADS = frozenset(("code", "command", "data", "file", "log", "message", "state", "test"))
 
 
 @lru_cache(REMEMBERED)
@@ -38,8 +40,9 @@ def phrases(text: str) -> dict[str, tuple[str, bool]]:
         if stem and stem not in GENERAL:
             name = word[0].isupper() and before not in ("", ".")
             found[stem] = (word, name or before in BEFORE_NOUN or stem.endswith(("tion", "ment")))
-            if stem_before and stem_before not in GENERAL:
-                found[f"{stem_before} {stem}"] = (f"{spelt_before} {word}", earlier in BEFORE_NOUN)
+        # A general word can still end a telling pair, as in "session state".
+        if stem and stem_before and stem_before not in GENERAL and (stem not in GENERAL or stem in HEADS):
+            found[f"{stem_before} {stem}"] = (f"{spelt_before} {word}", earlier in BEFORE_NOUN)
         earlier, before, stem_before, spelt_before = before, low, stem, word
     return found
 
@@ -64,12 +67,19 @@ def _rated(stem: str, facts: list[Fact]) -> tuple[float, str, str] | None:
     pair = " " in stem
     if sum(noun for _, noun in uses) < (2 if pair else max(2, len(facts) / 4)):
         return None
-    spelling = Counter(spelt for spelt, _ in uses).most_common(1)[0][0]
+    spelling = _spelling(stem, facts)
     # A theme fills some conversations, where a merely common word is spread over all. A pair or a name says more.
     density = len(facts) / len({fact.session for fact in facts})
     if not (pair or spelling.istitle() or density >= 1.8):
         return None
     return len(facts) * density * (3 if pair else 1), stem, spelling[0].upper() + spelling[1:]
+
+
+def _spelling(stem: str, facts: list[Fact]) -> str:
+    """The usual one. A word that mostly comes in one pair is titled by the pair."""
+    pairs = Counter(pair for fact in facts for pair in phrases(fact.text) if pair != stem and stem in pair.split())
+    usual = next((pair for pair, count in pairs.most_common(1) if 2 * count > len(facts)), stem)
+    return Counter(phrases(fact.text)[usual][0] for fact in facts if usual in phrases(fact.text)).most_common(1)[0][0]
 
 
 def _singular(word: str) -> str:

@@ -1,7 +1,13 @@
+import json
 import random
 from dataclasses import replace
 
-from memfs.pages.layout import PAGE_BULLETS, TOPIC_WORDS, arrange
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memfs.pages import selection
+from memfs.pages.layout import PAGE_BULLETS, arrange
+from memfs.pages.selection import PROJECT_WORDS, TOPIC_WORDS, project_room
 from memfs.records import Fact
 
 
@@ -95,3 +101,37 @@ def test_as_a_topic_grows_pages_stay_short_and_facts_seldom_move():
         moves += sum(before[id] != key for id, key in pages(scenes).items() if id in before)
         before = pages(scenes)
     assert moves < 1.5 * len(facts)
+
+
+def test_a_full_topic_prefers_a_new_matter_to_more_on_an_old_one():
+    old = [fact(n, f"Seat locks expire during checkout {unlike(n, words=4)}", weight=0.6) for n in range(3)]
+    new = fact(9, unlike(9, words=9), weight=0.58)
+    assert shown(arrange("ferry", [*old, new], frozenset(), room=20)) == ["f-0", "f-9"]
+
+
+@given(st.lists(st.integers(1, 30_000), max_size=200))
+def test_projects_share_one_budget_however_many_there_are(wanted):
+    room = project_room(wanted)
+    assert sum(min(words, room) for words in wanted) <= PROJECT_WORDS
+
+
+def test_a_small_project_keeps_all_its_notes_beside_a_large_one():
+    assert 8_000 < project_room([300, 30_000]) < PROJECT_WORDS - 300
+
+
+def test_a_new_project_takes_room_from_the_pages_of_an_old_one(memory, root, monkeypatch):
+    monkeypatch.setattr(selection, "PROJECT_WORDS", 260)
+
+    def work(project):
+        rules = [{"role": "user", "content": f"Don't put the {unlike(n)} in {project}."} for n in range(12)]
+        lines = [
+            {"type": "user", "uuid": f"{project}{n}", "sessionId": project, "cwd": f"/src/{project}", "message": rule}
+            for n, rule in enumerate(rules)
+        ]
+        history = root.parent / f"{project}.jsonl"
+        history.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+        memory.ingest(history)
+        return (root / "scenes" / "ferry.md").read_text(encoding="utf-8").count("The user said")
+
+    assert work("ferry") == 12
+    assert work("kiosk") == 5

@@ -70,6 +70,36 @@ def test_a_bug_is_kept_with_its_symptom_cause_and_fix(session):
     ]
 
 
+def test_the_answer_to_a_complaint_is_its_cause_even_without_a_label(session):
+    session.user("exports hang at night").edit()
+    session.agent(
+        "The worker waits for a lock that the backup holds, so jobs pile up. I moved the backup to a replica."
+    )
+    [claim] = session.page()
+    assert claim.kind == "cause"
+    assert claim.text.endswith("so jobs pile up. Fix: moved the backup to a replica (agent).")
+
+
+def test_a_choice_keeps_the_reason_given_with_it(session):
+    [claim] = session.user("ideas?").agent(OPTIONS).user("Go with 2. Redis is overkill.").edit().agent("Done.").page()
+    assert claim.text == "The user chose “In-process LRU cache”, and said: “Redis is overkill.”"
+
+
+def test_a_constraint_found_on_the_way_is_kept_though_the_report_omits_it(session):
+    finding = "`ferry seed` cannot run against the replica because the loader takes an exclusive table lock"
+    session.user("go on").agent(f"{finding}.").edit().agent("Done.")
+    assert texts(session.page()) == [f"{finding} (agent)."]
+
+
+def test_what_the_agent_only_takes_note_of_is_kept(session):
+    assert len(session.user("The kiosk build ships from the release branch.").agent("Noted.").page()) == 1
+
+
+def test_a_command_that_the_agent_hands_over_keeps_its_comment(session):
+    session.user("how?").agent("```sh\n# Load the demo routes\nmake seed\n```")
+    assert texts(session.page()) == ["Load the demo routes: `make seed` (given by the agent)."]
+
+
 def test_the_last_diagnosis_beats_the_first(session):
     session.user("look").agent("The problem is that the browser cache never expires the fare table for a route.").edit()
     session.agent("The root cause is that `priceOf` ignores the currency, so euro fares are shown as pounds.")
@@ -171,12 +201,12 @@ def test_any_text_gives_one_line_claims_with_exact_and_distinct_spans(new_sessio
         assert all(text_of[span.source][span.start : span.end] == span.quote for span in claim.spans)
 
 
-def test_a_command_reaches_the_page_once_a_second_conversation_uses_it(memory, root):
+def test_a_check_on_part_of_the_project_reaches_the_page_once_a_second_conversation_uses_it(memory, root):
     def work(session):
         call = {
             "id": session,
             "type": "function",
-            "function": {"name": "bash", "arguments": '{"command": "just test"}'},
+            "function": {"name": "bash", "arguments": '{"command": "just test api/"}'},
         }
         messages = [
             {"role": "assistant", "tool_calls": [call]},
@@ -186,5 +216,5 @@ def test_a_command_reaches_the_page_once_a_second_conversation_uses_it(memory, r
         memory.distill()
         return "".join(page.read_text(encoding="utf-8") for page in root.glob("scenes/*.md"))
 
-    assert "`just test`" not in work("monday")
-    assert work("tuesday").count("`just test`") == 1
+    assert "`just test api/`" not in work("monday")
+    assert work("tuesday").count("`just test api/`") == 1

@@ -71,7 +71,7 @@ def _commit(call: Call, message: str, source: str) -> Iterator[Claim]:
             break
         text += " " + wording.sentence(piece.text)
         spans.append(call.span_of(message[piece.start : piece.end]))
-    weight = 0.44 + 0.1 * (len(spans) > 1) + substance(text) - 0.1 * wording.is_chore(subject)
+    weight = 0.47 + 0.1 * (len(spans) > 1) + substance(text) - 0.1 * wording.is_chore(subject)
     kind = "cause" if REPAIR.search(first) and len(spans) > 1 else "change"
     yield note(credited(text, source), kind, weight, AGENT, *spans)
 
@@ -93,7 +93,7 @@ def _plan(text: str, start: int) -> Iterator[tuple[str, float, Piece]]:
     purpose = [block for block in found if PURPOSE.search(block.heading) and block.heading != title]
     said = sorted(statements(purpose, text), key=_promise, reverse=True)
     for rank, statement in enumerate(said[:4]):
-        weight = 0.58 + substance(statement.text) - 0.2 * rank - 0.2 * bool(UPKEEP.match(title))
+        weight = 0.56 + substance(statement.text) - 0.14 * min(rank, 2) - 0.2 * bool(UPKEEP.match(title))
         titled = f"“{title}”: {wording.lowered(statement.text)}" if 0 < length(title) <= 12 else statement.text
         yield titled, weight, Piece(statement.text, statement.start, statement.end)
 

@@ -18,9 +18,10 @@ EXIT_CODE = re.compile(r'(?:^exit code:?|^process exited with code|"exit_code":|
 PLAN = re.compile(r"\s*(?:please )?implement (?:the following|this) plan\b[^\n]{0,20}\n", re.I)
 CONCEDES = re.compile(
     r"\b(?:you['’]re (?:\w+ )?(?:right|correct)|(?:good|great|fair|excellent) (?:point|catch|call)|i apologi[sz]e)\b"
-    r"|^(?:understood|agreed|got it|makes sense|noted|my mistake)\b",
+    r"|^(?:understood|agreed|got it|makes sense|noted|my mistake|sorry)\b",
     re.I,
 )
+NOTES = re.compile(r"(?:understood|got it|noted|will do|good to know|i['’]ll (?:remember|keep that))\b", re.I)
 INTERRUPTION = re.compile(r"\s*\[Request interrupted")
 
 
@@ -82,6 +83,11 @@ class Exchange:
     def conceded(self) -> bool:
         """Whether the agent's first words show that it has just been told something."""
         return bool(self.replies and CONCEDES.search(self.replies[0].text[:60]))
+
+    @property
+    def noted(self) -> bool:
+        """Whether the agent only took note, so that the prompt told it something rather than set a task."""
+        return bool(not self.calls and self.report and len(self.report.text) < 200 and NOTES.match(self.report.text))
 
     @property
     def changed_only_documents(self) -> bool:

@@ -9,6 +9,7 @@ from memfs.distill.coding.commands import from_commands
 from memfs.distill.coding.documents import from_call, from_plan
 from memfs.distill.coding.exchanges import PLAN, Exchange, distinct, exchanges
 from memfs.distill.coding.leads import agreed_advice, lead_of
+from memfs.distill.coding.lessons import from_findings
 from memfs.distill.coding.notes import aside
 from memfs.distill.coding.prompts import from_prompt
 from memfs.distill.coding.reports import from_replies
@@ -61,6 +62,7 @@ def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
             repeated = not claim.lasting and any(_overlap(claim.spans[0], span) for span in quoted)
             yield aside(claim) if repeated else claim
         yield from replied
+        yield from (each for each in from_findings(exchange) if not any(_overlap(each.spans[0], s) for s in quoted))
         yield from agreed_advice(exchange, name)
         for call in exchange.calls:
             yield from from_call(call)

@@ -7,36 +7,47 @@ from dataclasses import dataclass
 from memfs.distill.coding import wording
 from memfs.distill.coding.exchanges import Exchange, span
 from memfs.distill.coding.notes import note
-from memfs.distill.coding.prompts import DECIDES, ERRAND, EXPECTS, NORM, judged, quotations, quoted
+from memfs.distill.coding.prompts import (
+    DECIDES,
+    ERRAND,
+    EXPECTS,
+    NORM,
+    is_clear,
+    judged,
+    points_out,
+    quotations,
+    quoted,
+)
 from memfs.distill.coding.prose import Block, blocks, masked
-from memfs.distill.coding.statements import statements_of
+from memfs.distill.coding.rulings import ruling
 from memfs.distill.coding.voice import LONG_PROMPT, OWN_VOICE
 from memfs.distill.coding.wording import content, length, opening
 from memfs.records import Claim, Event, Span
 
-LONGEST_REQUEST = 42  # words
+LONGEST_REQUEST = 45  # words
 LONGEST_ANSWER = 80  # characters; a longer prompt says more than yes
+SHORT_PROMPT = 120  # characters
 PICK = re.compile(
     r"(?:(?:ok(?:ay)?|yes|yeah|then|please|just|let['’]?s|do|try|use|take|go (?:with|for)|i(?:['’]d)? (?:like|prefer))"
     r"[,.]? ){0,5}(?:(?:option|approach) ([a-e])|(?:option |approach |#)?([1-9]))(?:[,.]? (?:please|then))?\W{0,2}$",
     re.I,
 )
-YES = opening(r"yes|yeah|yep|sure|ok(?:ay)?|go ahead|go for it|do it|sounds good|let['’]?s do (?:it|this|that)|lgtm")
+YES = opening(r"y|yes|yeah|yep|sure|ok(?:ay)?|go ahead|go for it|do it|sounds good|let['’]?s do (?:it|this|that)|lgtm")
 HESITATES = re.compile(r"\b(?:but|not|no|instead|only|first|wait)\b|n['’]t|\?", re.I)
 OPTION = re.compile(r"(?:option|approach) ([1-9a-e])\b[:.) –—-]{0,3}(.*)|([1-9])[.)] (.+)", re.I)
 OFFER = re.compile(
     r"(?:(?:do you )?want me to|would you like me to|should i|shall i) (?:also |now )?(.{15,200})\?$", re.I
 )
 BY_NUMBER = re.compile(r"\b(?:do|fix|address|with|for|try|implement|think) #?\d\b|^\d|^\"|^like\b", re.I)
-RECOMMENDS = opening(r"i (?:would )?(?:recommend|suggest)|the (?:cleanest|simplest|best|safest) \w+ is")
+RECOMMENDS = opening(r"i(?: would|['’]d)? (?:recommend|suggest|go with)|the (?:cleanest|simplest|best|safest) \w+ is")
+ADVICE = re.compile(r"I(?: would|['’]d)? (?:recommend|suggest|go with) ")
 COMPLAINS = wording.cue(
-    r"bug|wrong|broken|fail\w*|crash\w*|los[et]|missing|slow|hangs?|tim(?:es|ing) out|not|\w+n't|twice"
+    r"bug|wrong|broken|fail\w*|crash\w*|errors?|warning|los[et]s?|drops|missing|slow|flaky|hangs?|leak\w*|twice|"
+    r"tim(?:es|ing) out|keeps? \w+ing|(?:does|do|is|are|wo|ca)(?:n't| not)"
 )
 POINTS = re.compile(r"\b(?:this|that|these|those|it|them|or|your?)\b", re.I)
 RECOMMENDED = re.compile(
-    r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)| (?-i:[A-Z]{4,}(?: [A-Z]{3,})+$|"
-    r"RECOMMENDED)",
-    re.I,
+    r" ?\((?:[^()]{0,20} )?(?:recommended|preferred|simplest|best)[^()]{0,20}\)| (?:recommended|best \w+)$", re.I
 )
 
 
@@ -48,6 +59,9 @@ class Lead:
     spans: tuple[Span, ...]
     bonus: float
     complains: bool = False  # it tells of a fault, so it is the symptom for a diagnosis
+    kind: str = "decision"
+    alone: bool = False  # it is a note even if the report has nothing to add
+    plain_wish: bool = False  # it gives no reason and sets no rule, so its outcome may say it all
 
 
 def lead_of(exchange: Exchange, name: str) -> Lead | None:
@@ -58,9 +72,13 @@ def lead_of(exchange: Exchange, name: str) -> Lead | None:
     if not (proposal and exchange.previous and exchange.edited and len(answer) <= LONGEST_ANSWER):
         return _request(exchange, name)
     whole = span(prompt, 0, len(prompt.text))
-    pick = PICK.match(answer)
+    choice, _, reason = answer.partition(". ")
+    pick = None if reason and choice.isdigit() else PICK.match(choice)  # "2. Add…" is a list item
     if pick and (option := _option(proposal, (pick[1] or pick[2]).lower())):
-        return Lead(f"{name} chose “{option[0]}”.", (whole, option[1]), 0.1)
+        because = f", and said: “{' '.join(reason.split())}”" if reason else "."
+        return Lead(
+            f"{name} chose “{option[0]}”{because}", (whole, option[1]), 0.14, alone=length(f"{option[0]} {reason}") >= 4
+        )
     if not pick and not _says_yes(answer):
         return _request(exchange, name)
     if not pick and (offer := _offer(proposal)):
@@ -79,24 +97,29 @@ def _request(exchange: Exchange, name: str) -> Lead | None:
         (judged(piece.text, exchange)[1], piece)
         for piece in quotations(exchange)
         if length(piece.text) <= LONGEST_REQUEST and len(content(piece.text)) >= 2
-        if not wording.POINTS_OUT.search(piece.text) and not BY_NUMBER.search(piece.text)
+        if not points_out(piece.text) and not BY_NUMBER.search(piece.text)
     ]
     weight, piece = max(requests, key=lambda request: request[0], default=(0, None))
     if not piece or not exchange.prompt or weight < 0.22:
         return None
-    wish = any(cue.search(masked(piece.text)) for cue in (DECIDES, EXPECTS, NORM))
-    if not wish and ERRAND.search(masked(piece.text)):
+    grammar = masked(piece.text)
+    wish = bool(DECIDES.search(grammar) or NORM.search(grammar) or (EXPECTS.search(grammar) and "?" not in grammar))
+    complains = not wish and bool(COMPLAINS.search(grammar))
+    if not complains and ERRAND.search(grammar) and not (wish and weight >= 0.3 and "?" not in grammar):
         return None
-    # Neither a wish nor in the first person, and with a capital: as likely a program's message as the user's.
-    if not wish and piece.text[0].isupper() and not OWN_VOICE.search(exchange.prompt.text[:LONG_PROMPT]):
+    if not is_clear(piece.text) and len(content(piece.text)) < 4:
+        return None  # the outcome can say what "it" was, but not what was wanted
+    # A long prompt with no first person, and with a capital, is as likely a program's message as the user's.
+    typed = len(exchange.prompt.text) < SHORT_PROMPT or OWN_VOICE.search(exchange.prompt.text[:LONG_PROMPT])
+    if not wish and piece.text[0].isupper() and not typed:
         return None
-    bonus = min(max(0.04 + (weight - 0.4) * 0.6, 0), 0.14 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
-    return Lead(
-        quoted(name, piece.text),
-        (span(exchange.prompt, piece.start, piece.end),),
-        bonus,
-        complains=not wish and bool(COMPLAINS.search(masked(piece.text))),
-    )
+    if not wish and "?" in grammar and not (complains and ". " in grammar):
+        return None  # the outcome of a question is its answer, which stands alone
+    bonus = min(max(0.05 + (weight - 0.4) * 0.6, 0), 0.16 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
+    kind = "instruction" if ruling(piece.text) == "instruction" else "cause" if complains else "decision"
+    cited = (span(exchange.prompt, piece.start, piece.end),)
+    plain_wish = kind == "decision" and wish and not wording.explains(piece.text) and not NORM.search(grammar)
+    return Lead(quoted(name, piece.text), cited, bonus, complains, kind, plain_wish=plain_wish)
 
 
 def _option(proposal: Event, picked: str) -> tuple[str, Span] | None:
@@ -137,8 +160,8 @@ def agreed_advice(exchange: Exchange, name: str) -> Iterator[Claim]:
     prompt, proposal = exchange.prompt, exchange.proposal
     if not prompt or not proposal or not _says_yes(prompt.text.strip()):
         return
-    advice = [each for each in statements_of(proposal.text) if RECOMMENDS.match(each.text)]
-    if len(advice) == 1:
+    advice = [each for block in blocks(proposal.text) for each in block.sentences if RECOMMENDS.match(each.text)]
+    if len(advice) == 1 and wording.stands_alone(ADVICE.sub("Use ", advice[0].text)):
         text = f"{name} agreed when the agent said: “{advice[0].text}”"
         cited = (span(prompt, 0, len(prompt.text)), span(proposal, advice[0].start, advice[0].end))
         yield note(text, "decision", 0.58 + wording.substance(advice[0].text), prompt.speaker, *cited)

@@ -8,37 +8,26 @@ from memfs.distill.coding import wording
 from memfs.distill.coding.causes import Diagnosis, diagnoses, is_retracted
 from memfs.distill.coding.exchanges import Exchange, span
 from memfs.distill.coding.leads import Lead
+from memfs.distill.coding.lessons import filed
 from memfs.distill.coding.notes import AGENT, aside, credited, note
 from memfs.distill.coding.prose import masked
 from memfs.distill.coding.statements import Statement, statements_of
-from memfs.distill.coding.wording import content, cue, length, names, opening, substance
+from memfs.distill.coding.wording import content, cue, length, names, substance
 from memfs.records import Claim, Event, Span
 
 FACTS_A_REPLY = 4
 HEADLINE = 200  # characters into a report
 LONGEST_NOTE = 75  # words
-CHANGE = cue(r"now|no longer|(?:has|have) been (?:\w+ly )?[a-z]+ed|^the fix \w+s|^[\w ]{1,20}: [a-z]+ed (?:the|an?|X+)")
-BEHAVIOUR = re.compile(
-    r"\b(?:[Nn]ow|no longer)\b|^[A-Z][a-z]+ed [^:]{0,60}X[^:]{0,20}: [a-z]+s "
-    r"|^(?:Added|Created|Introduced|The fix adds)\b.{0,60}X.{0,60} (?:that|which|where|for|so|at) "
-)
+CHANGE = cue(r"now|no longer|(?:has|have) been (?:\w+ly )?[a-z]+ed|^the fix \w+s")
 DEFINES = re.compile(r"(?:The |An? )?X+(?: [a-z]+)?:? (?:only |always |never )?(?:is|(?!was|has)[a-z]+s) ")
+TERM = re.compile(r"An? [\w-]+(?: [\w-]+)? is (?:an?|the|one) ")
 LIMIT = cue(
-    r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^limitations?(?! of)|not yet (?:supported|implemented|"
-    r"handled)|out of scope|follow-up (?:PR|task|work)|future work|^caveats?(?=:|$)|left (?:open|for later)|"
-    r"^open questions?"
-)
-# Under these the agent weighs possibilities, tells a story or describes what it has just replaced.
-UNSETTLED = cue(
-    r"options?|alternatives?|approach(?:es)?|propos\w+|suggest\w+|recommend\w+|pros|cons|examples?|scenarios?|"
-    r"before|old|previous\w*|would|could|if|next steps?|minor|nits?|strengths?|benefits|tests?|testing|coverage|"
-    r"verif\w+|plan|questions?|concerns?|issues found|findings|review|good|without"
-)
-STORY = opening(
-    r"(?:the )?(?:user|agent|developer) [a-z]+s|previously|before|currently|right now|looking at|based on|we|i"
+    r"(?:known|accepted|remaining) (?:limitation|issue|gap)s?|^(?:limitation|caveat|open question)s?(?=:|$)|"
+    r"not yet (?:supported|implemented|handled)|out of scope|follow-up (?:PR|task|work)|future work|"
+    r"left (?:open|for later|for a follow-up)"
 )
 ASKS_HOW = cue(r"explain|why|how (?:does|do|is|are)|what (?:is|does|are)|what's|understand|difference")
-UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again|should not (?:be|have)|^no(?=[, ])")
+UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again|^no(?=,| (?:it|that|this|i|we)\b)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +45,15 @@ def from_replies(exchange: Exchange, lead: Lead | None) -> Iterator[Claim]:
     notes = list(_reported(exchange, exchange.report, cause, lead)) if exchange.report else []
     if cause and not any(cause.spans[0] in claim.spans for claim in notes):
         notes.append(_cause_note(cause))
+    if lead and lead.alone and not any(lead.spans[0] in claim.spans for claim in notes):
+        notes.append(note(lead.text, "decision", 0.55 + substance(lead.text.partition("“")[2]), "user", *lead.spans))
     yield from map(aside, notes) if _sent_back(exchange) else notes
 
 
 def _reported(exchange: Exchange, report: Event, cause: Diagnosis | None, lead: Lead | None) -> Iterator[Claim]:
     points = _outside(_points(exchange, lead), report, cause.spans if cause else ())
     main = None if cause and cause.has_fix else _main_point(exchange, points, lead)
+    main = main or _answer_to(lead, points)
     if main:
         outcome = _outcome(exchange, report, main, points, cause, lead)
         points = _outside(points, report, outcome.spans)
@@ -69,7 +61,8 @@ def _reported(exchange: Exchange, report: Event, cause: Diagnosis | None, lead: 
     for rank, point in enumerate(points[:FACTS_A_REPLY], start=bool(main) + bool(cause)):
         if point.weight >= 0.18:
             cited = span(report, point.statement.start, point.statement.end)
-            yield note(credited(point.statement.text, "agent"), point.kind, point.weight - 0.06 * rank, AGENT, cited)
+            kind = filed(point.statement.text, exchange) if point.kind == "fact" else point.kind
+            yield note(credited(point.statement.text, "agent"), kind, point.weight - 0.03 * rank, AGENT, cited)
 
 
 def _outside(points: list[_Point], report: Event, spans: Sequence[Span]) -> list[_Point]:
@@ -79,8 +72,10 @@ def _outside(points: list[_Point], report: Event, spans: Sequence[Span]) -> list
 
 def _main_point(exchange: Exchange, points: list[_Point], lead: Lead | None) -> _Point | None:
     """The best change; failing that, what the report opens with, if it follows real work or confirms the user."""
-    if change := next((point for point in points if point.kind == "change"), None):
-        return change
+    changes = [point for point in points if point.kind == "change"]
+    if changes:
+        asked = (each for each in changes if lead and _answers(each.statement, lead))
+        return next((each for each in asked if each.weight >= changes[0].weight - 0.1), changes[0])
     if not points or points[0].kind != "fact" or points[0].statement.start >= 3 * HEADLINE:
         return None
     confirms = exchange.conceded and lead and "?" not in lead.text and not wording.HEDGE.search(lead.text)
@@ -90,6 +85,13 @@ def _main_point(exchange: Exchange, points: list[_Point], lead: Lead | None) -> 
         if exchange.changed_product or confirms
         else None
     )
+
+
+def _answer_to(lead: Lead | None, points: list[_Point]) -> _Point | None:
+    """Where the user lays something down, the statement that takes it up, even if no file changed."""
+    if not lead or lead.bonus < 0.12:
+        return None
+    return next((each for each in points if len(content(each.statement.text) & content(lead.text)) >= 2), None)
 
 
 def _with_symptom(cause: Diagnosis, lead: Lead | None) -> Diagnosis:
@@ -122,23 +124,25 @@ def _outcome(
         and exchange.edited
         and length(cause.text) + length(best.statement.text) <= LONGEST_NOTE
         and best.weight >= 0.35
+        and best.kind == "change"
     ):
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):
         # What the user wanted, and why, is worth keeping even if the outcome is plain.
-        weight = max(weight + lead.bonus, 0.44 + lead.bonus if weight >= 0.3 else 0)
-        opener, support = lead.text, list(lead.spans)
-        kind = "decision" if lead.text and exchange.edited else kind
+        weight = max(weight + lead.bonus, 0.46 + lead.bonus if weight >= 0.25 else 0)
+        opener, support = "" if _says_it_all(best.statement, lead) else lead.text, list(lead.spans)
+        kind = lead.kind if lead.text and (exchange.edited or lead.bonus >= 0.12) else kind
     told = [best.statement]
     room = LONGEST_NOTE - length(opener) - length(best.statement.text)
-    # After a cause, a second statement of fact is too often another bug.
-    details = [point for point in points if kind != "cause" or point.kind == "change"]
+    # After a cause, a second statement is too often about another bug.
+    details = [point for point in points if kind != "cause" and not point.statement.unsettled]
     if detail := next((point for point in details if _adds_to(point, best, opener, room)), None):
         told = sorted([*told, detail.statement], key=lambda statement: statement.start)
         weight += 0.02
     text = credited(" ".join([opener, *(statement.text for statement in told)]).lstrip(), "agent")
-    if len(content(masked(text).replace("X", " "))) < 4 and substance(text) < 0.05:
-        weight -= 0.1  # "Added `a` to `B`" says what the code already does
+    if not opener and len(content(masked(text).replace("X", " "))) < 5 and not wording.explains(text):
+        weight -= 0.08 * (not wording.names_the_surface(text))  # "Added `a` to `B`" says what the code already does
+    weight -= 0.12 * (bool(exchange.edited) and exchange.changed_only_documents)
     return note(text, kind, weight, AGENT, *(span(report, each.start, each.end) for each in told), *support)
 
 
@@ -154,7 +158,16 @@ def _cause_just_found(exchange: Exchange, change: Statement) -> Diagnosis | None
 def _answers(outcome: Statement, lead: Lead) -> bool:
     """A long report often sums up the whole session, so its best line may be about other work."""
     shared = len(content(outcome.text) & content(lead.text))
-    return not lead.text or shared >= 3 or (shared >= 1 and outcome.start < 3 * HEADLINE) or outcome.start < 20
+    return not lead.text or shared >= 2 or (shared >= 1 and outcome.start < HEADLINE) or outcome.start < 20
+
+
+def _says_it_all(outcome: Statement, lead: Lead) -> bool:
+    """Whether quoting the request would only repeat its outcome."""
+    asked = content(lead.text.partition("“")[2]) | names(lead.text)
+    unsaid = asked - content(outcome.text) - names(outcome.text)
+    return (
+        lead.plain_wish and len(unsaid) <= 1 and length(outcome.text) >= 8 and not wording.leaves_unnamed(outcome.text)
+    )
 
 
 def _adds_to(point: _Point, best: _Point, opener: str, room: int) -> bool:
@@ -162,16 +175,15 @@ def _adds_to(point: _Point, best: _Point, opener: str, room: int) -> bool:
     text, said = point.statement.text, f"{opener} {best.statement.text}"
     if (
         point.statement is best.statement
-        or point.weight < 0.38
+        or point.weight < 0.42
         or length(text) > min(room, 30)
         or wording.is_chore(text)
     ):
         return False
-    if wording.SOURCE_FILE.fullmatch(text.partition(" ")[0].strip("`:")):
-        return False
     words = content(text)
     apart = point.statement.end <= best.statement.start or best.statement.end <= point.statement.start
-    new = bool(names(text) - names(said) or wording.REASON.search(text)) or point.statement.start < HEADLINE
+    new = wording.explains(text) or (wording.names_the_surface(text) and bool(names(text) - names(said)))
+    new = new or not names(said)
     return apart and new and 1 <= len(words & content(said)) <= len(words) * 0.6
 
 
@@ -192,21 +204,23 @@ def _points(exchange: Exchange, lead: Lead | None) -> list[_Point]:
 
 
 def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float]:
-    text, grammar, block = statement.text, masked(statement.text), statement.block
-    weight = -0.06 * bool(wording.SOURCE_FILE.fullmatch(text.partition(" ")[0].strip("`:")))
-    weight += substance(text) - 0.12 * bool(STORY.match(grammar) or wording.is_imperative(text))
+    text, grammar = statement.text, masked(statement.text)
+    weight = -0.12 * bool(wording.SOURCE_FILE.fullmatch(text.partition(" ")[0].strip("`:")))
+    weight += substance(text) - 0.12 * bool(wording.STORY.match(grammar) or wording.is_imperative(text))
     if LIMIT.search(grammar) or (statement.first and LIMIT.search(statement.signposts)):
         return "open", 0.44 + weight
-    weight -= 0.15 * bool(UNSETTLED.search(f"{statement.signposts} {block.heading} {block.label}"))
+    weight -= 0.15 * statement.unsettled
+    if statement.block.kind == "item" and not wording.explains(text):
+        weight -= 0.03  # a line in a list of edits
+    if TERM.match(grammar) and not exchange.edited:
+        return "term", weight + 0.5
     if exchange.edited:
-        weight += 0.15 * exchange.changed_product + 0.008 * (min(len(exchange.edited), 10) - 2)
-        weight -= 0.09 * exchange.changed_only_documents
+        weight += 0.1 + 0.05 * exchange.changed_product
         if CHANGE.search(grammar) or wording.tells_a_deed(text):
-            return "change", weight + 0.21 + 0.06 * bool(BEHAVIOUR.search(grammar))
+            # What the software does now outlasts the list of edits that made it so.
+            return "change", weight + 0.25 + 0.05 * bool(CHANGE.search(grammar))
     # An answer often describes the state of the moment; one that opens with a name describes the thing.
-    weight += 0.08 * bool(DEFINES.match(grammar)) - 0.08 * bool(
-        re.search(r"\b(?:was|were|had|original|current|should|still)\b", grammar)
-    )
-    if not exchange.edited and not wording.names_the_surface(text[:60]):
-        weight -= 0.09  # a walk through internals or a lesson in the language: the code and its manual say it better
-    return "fact", weight + (0.14 if exchange.edited else 0.23)
+    weight += 0.08 * bool(DEFINES.match(grammar)) - 0.12 * bool(wording.OF_THE_MOMENT.search(grammar))
+    if not exchange.edited and not wording.names_the_surface(text):
+        weight -= 0.07  # a walk through internals or a lesson in the language: the code and its manual say it better
+    return "fact", weight + (0.22 if exchange.edited else 0.3)

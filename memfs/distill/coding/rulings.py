@@ -6,7 +6,8 @@ from memfs.distill.coding import wording
 from memfs.distill.coding.prose import masked
 from memfs.distill.coding.wording import cue
 
-CLAUSE = r"(?:^|[.!?;:] |, so |^(?:no|and|also|but),? )(?:please |just )?"
+CLAUSE = r"(?:^|[.!?;:] |, so |(?:^|[.!] )(?:no|and|also|but),? )(?:please |just )?"
+HABITUALLY = r"(?:(?:only|always|never|usually|generally|normally|typically|explicitly|tend to|try to) )?"
 STANDING = cue(
     r"from now on|going forward|^in general|as a rule|remember(?: that| to| this|(?=:))|(?:every time|whenever) you"
 )
@@ -15,32 +16,36 @@ ALWAYS = re.compile(
     re.I,
 )
 PASSING = cue(
-    r"for now|this time|for the moment|while (?:we|i|you)|until|yet|today|right now|(?:for|in) this (?:task|"
-    r"session|one)|"
-    r"don't (?:worry|bother|stop|know|think|see|have|need|understand|get)|don't \w+ anything|stop (?:for|here|now)"
+    r"for now|this time|for the moment|while (?:we|i|you)|until|yet|today|right now|(?:for|in) this (?:task|session|"
+    r"one)|don'?t (?:worry|bother|stop|know|think|see|have|need|understand|get|\w+ anything)|stop (?:for|here|now)"
 )
-RULE = re.compile(
-    rf"{CLAUSE}(?:(?:don['’]?t|do not|avoid|no more|prefer) (?!we|you|i\b)|stop \w+ing |you keep \w+ing "
-    r"|(?:use|put|keep|write|name) [^.?]{2,80}(?:\b(?:for|in|on) (?:all|every|any)\b|, not\b|\beverywhere\b)"
-    r"|we (?:only |always )?(?:use|prefer|follow|keep|put|write|name|avoid|don['’]t (?:use|want|allow|commit|do))\b"
-    r"|i (?:don['’]t|do not) (?:want|like)\b"
+RULE_FORMS = (
+    r"(?:don['’]?t|do not|avoid|no more|prefer) (?!we|you|i\b)",
+    r"(?:stop|you keep) \w+ing ",
+    r"no (?!need|idea|problem|worries|luck|change|error)(?:[\w()`-]+ ){0,2}?(?:\w+s[.,]|[\w()`-]+ in )",  # no mocks in…
+    r"(?:use|put|keep|write|name) [^.?]{2,80}(?:\b(?:for|in|on) (?:all|every|any)|, not|\beverywhere|\binstead)\b",
+    r"(?:use )?(?!(?:it|that|this|still|is|was|does|maybe|probably|\w+ly)\b)[\w.-]+,? not (?!\w+ing\b)[\w.-]+\.?$",  # tabs not spaces
+    rf"we {HABITUALLY}(?:use|prefer|follow|keep|put|write|name|avoid|don['’]?t (?:use|want|allow|commit|do))\b",
+    r"our [\w -]{3,30} (?:follows?|uses?|lives?|go(?:es)?) ",
+    r"i (?:don['’]?t|do not) (?:want|like)\b",
+    r"(?:you(?:['’]ll| will)? (?:need|have) to |make sure (?:to|you) )?run [^.?]{2,60} (?:before|after|whenever) ",
     # A bare plural, or "every", speaks of all such things.
-    r"|(?:(?:all|every|each|any) (?:[\w-]+ ){1,3}"
-    r"|(?!the |this |these |those |it |"
-    r"that )(?:[\w-]+ ){0,2}[a-z]{2,}[^sui\W]s )"
-    r"(?:must|should(?! (?:now|work|have been))|(?:has|have|needs?) to)\b)"
-    r"|^no,? (?:use|put|keep) [^.?]{2,80}\binstead\b",
-    re.I,
+    r"(?:(?:all|every|each|any) (?:[\w-]+ ){1,3}|(?!(?:the|this|that|these|those|"
+    r"it) )(?:[\w-]+ ){0,2}[a-z]{2,}[^sui\W]s )(?:must|should(?! (?:now|work|have been))|(?:has|have|needs?) to|(?:go|"
+    r"live|belong)s? (?:in|under))\b",
 )
+RULE = re.compile(rf"{CLAUSE}(?:{'|'.join(RULE_FORMS)})", re.I)
 DECISION = re.compile(
-    rf"{CLAUSE}(?:(?:let['’]?s|we['’]ll|we will|i['’]ll|i['’]d) "
-    r"(?:go with|stick (?:with|to)|stay (?:with|on)|switch to)"
+    rf"{CLAUSE}(?:(?:let['’]?s|we['’]ll|we will|i['’]ll|i['’]d) (?:go with|stick (?:with|to)|stay (?:with|on)|"
+    r"switch to)"
     r"|we(?:['’]ve| have)? (?:decided|chose|agreed|settled on|standardi[sz]ed|switched|dropped|moved away))\b",
     re.I,
 )
 TERM = re.compile(
     r"""^(?:an? |the )?["`][\w -]{2,40}["`] (?:means|is (?:an?|one|our|what|the (?:name|term)))\b"""
-    r"|\bwe call (?!it\b|this\b)(?:the|an?|our) [\w -]{3,60} (?:the|an?) \w|\bby [\w\"` -]{2,40} (?:i|we) mean\b",
+    r"|^an? [\w-]+(?: [\w-]+)? (?:is (?:an?|one|the)|means) |^[\w-]+ (?:stands|is short) for "
+    r"|\bwe call (?!it\b|this\b)(?:the|an?|our) [\w -]{3,60} (?:the|an?) \w"
+    r"|\b(?:by|when (?:i|we) say) [\w\"`, -]{2,40} (?:i|we) mean\b",
     re.I,
 )
 

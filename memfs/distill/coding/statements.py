@@ -13,10 +13,10 @@ from memfs.distill.coding.wording import cue, length, opening
 
 LONGEST = 55  # words
 FILLER = re.compile(
-    r"^(?:(?:to summarize|in summary|so|but|and|also|however|actually|basically|essentially|importantly|"
+    r"^(?:(?:to summarize|in summary|so|but|and|also|however|actually|unfortunately|basically|essentially|importantly|"
     r"in short|yes|no|done|fixed|right|"
-    r"exactly|correct|perfect|great|ok|ah|i see|note that|you're (?:\w+ )?right|good \w+|found it)(?:[,!:]| [-–—])? )"
-    r"(?![a-z]+ (?:is|are|was|were)\b)",
+    r"exactly|absolutely|correct|perfect|great|ok|ah|i see|note that|you're (?:\w+ )?right|good \w+|found it)(?:[,!:]|"
+    r" [-–—])? )(?![a-z]+ (?:is|are|was|were)\b)",
     re.I,
 )
 KEEPS_ITS_SENSE = re.compile(r"(?:no|fixed|right|correct|good \w+|exactly|done|great) (?![-–—])", re.I)
@@ -37,14 +37,17 @@ RUNS_ON = re.compile(r"\b(?:now|to|that|by|and|it|because|since|when|if|with|for
 MAY_STOP_EARLY = re.compile(r"\b(?:now|to|that|with|it):$")  # the first few items are true without the rest
 # Labels that say what sort of sentence follows, rather than what it is about.
 SIGNPOST = re.compile(
-    r"(?:the |known |critical |my |key |main |actual |real |core |important |current )*(?:root causes?|causes?|"
-    r"problems?|bugs?|issues?|"
-    r"fix(?:e[ds])?|solution|solved|result|summary|note|insight|finding|answer|why|reason|rationale|after|now|new|"
-    r"behaviou?r|impact|change[sd]?(?: behaviou?r)?|goal|decision|conclusion|bottom line|limitation|caveat|"
-    r"important|tl;dr|context|"
-    r"difference|point|discovered|identified|what (?:changed|was wrong)|status|completed|performance|added|"
-    r"updated|removed)",
+    r"(?:(?:the|known|critical|my|key|main|actual|real|core|important|current|code|changed|new) )*"
+    r"(?:(?:root )?causes?|problems?|bugs?|issues?|fix(?:e[ds])?|solution|result|summary|note|insight|finding|answer|"
+    r"why|reason|rationale|after|now|new|behaviou?r|impact|change[sd]?|goal|decision|conclusion|bottom line|limitation|"
+    r"caveat|important|tl;dr|context|difference|point|what (?:changed|was wrong)|status|performance|[a-z]+ed)",
     re.I,
+)
+# Under these the agent weighs possibilities, tells a story or describes what it has just replaced.
+UNSETTLED = cue(
+    r"options?|alternatives?|approach(?:es)?|propos\w+|suggest\w+|recommend\w+|pros|cons|examples?|scenarios?|"
+    r"before|old|previous\w*|would|could|if|next steps?|minor|nits?|strengths?|benefits|tests?|testing|coverage|"
+    r"verif\w+|plan|questions?|concerns?|issues?|findings|review|good|without"
 )
 
 
@@ -66,6 +69,10 @@ class Statement:
             return block.parent.label or block.parent.text
         return block.heading
 
+    @property
+    def unsettled(self) -> bool:
+        return bool(UNSETTLED.search(f"{self.signposts} {self.block.heading} {self.block.label}"))
+
 
 @lru_cache(maxsize=16)
 def statements_of(message: str) -> tuple[Statement, ...]:
@@ -83,13 +90,18 @@ def statements(found: list[Block], source: str) -> Iterator[Statement]:
             if not whole:
                 continue
             text = _with_subject(_unadorned(whole.text), block, index == 0)
-            if not (text and wording.stands_alone(text) and 5 <= length(text) <= LONGEST):
+            if not (text and wording.stands_alone(text) and 5 <= length(text) <= LONGEST) or _is_a_clause(text):
                 continue
             text, end = wording.sentence(text), whole.end
             after = block.sentences[index + 1] if index + 1 < len(block.sentences) else None
             if after and _explains(after.text) and length(text) + length(after.text) <= LONGEST:
                 text, end = f"{text} {wording.sentence(after.text)}", after.end
             yield Statement(text, block.start if index == 0 else whole.start, end, block, index == 0)
+
+
+def _is_a_clause(text: str) -> bool:
+    """`Since rows are sorted` is only the lead-in to what followed it."""
+    return text.startswith(("Since ", "Because ", "When ", "If ")) and "," not in masked(text).replace(", and", "")
 
 
 def _titled(block: Block) -> Statement | None:
@@ -137,9 +149,12 @@ def _with_subject(text: str, block: Block, first: bool) -> str:
         return f"{owner} {text[0].lower()}{text[1:]}" if named else ""
     if not wording.has_verb(text):
         return ""
-    return (
-        f"{label}: {wording.lowered(text)}" if label and not wording.SOURCE_FILE.fullmatch(label.strip("`")) else text
-    )
+    return f"{label}: {wording.lowered(text)}" if label and _says_what_about(label) else text
+
+
+def _says_what_about(label: str) -> bool:
+    """`Rate limits` does. A file's name does not, nor a verdict such as `Naming resolved`."""
+    return not wording.SOURCE_FILE.fullmatch(label.strip("`")) and not re.fullmatch(r"\w+ [a-z]+ed", label)
 
 
 def _lacks_subject(text: str, block: Block) -> bool:
@@ -187,10 +202,19 @@ def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
     items = items[:3] if MAY_STOP_EARLY.search(grammar) else items
     if not 1 <= len(items) <= 5 or any(item.kind != "item" or item.children or not item.text for item in items):
         return None
-    opener = (
-        lead.text[:-1] if RUNS_ON.search(grammar) and not any(" – " in _entry(item) for item in items) else lead.text
+    plain = len(items) == 1 or (
+        grammar.endswith(("now:", "to:", "that:", "it:")) and not any(" – " in _entry(item) for item in items)
     )
-    return Piece(f"{opener} {'; '.join(map(_entry, items))}", lead.start, items[-1].end)
+    opener = lead.text[:-1] if RUNS_ON.search(grammar) and plain else lead.text
+    return Piece(f"{opener} {_joined(items, runs_on=opener != lead.text)}", lead.start, items[-1].end)
+
+
+def _joined(items: list[Block], runs_on: bool) -> str:
+    """A list of deeds reads as one sentence; other lists keep their items apart."""
+    entries = list(map(_entry, items))
+    if runs_on and len(entries) > 1 and all("VBZ" in verb_forms(entry.partition(" ")[0]) for entry in entries):
+        return f"{', '.join(entries[:-1])}, and {entries[-1]}"
+    return "; ".join(entries)
 
 
 def _entry(item: Block) -> str:

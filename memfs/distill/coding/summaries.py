@@ -17,16 +17,23 @@ CONCEPTS = cue(r"concepts?|terms|glossary|architecture|context")
 DECISIONS = cue(r"decisions?|constraints?|conventions?|preferences?")
 PROBLEMS = cue(r"errors?|problems?|bugs?|fixes")
 PENDING = cue(r"pending|remaining|next steps?|open")
+TOLD = re.compile(
+    r"(?:the )?user (?:\w+ly |later |also )?((?:clarified|corrected|decided|chose|prefers|rejected|specified|"
+    r"emphasi[sz]ed|stated|wants|pointed out|preference|decision)\b.+)",
+    re.I,
+)
 FIXED = re.compile(r"(?:[.;,] | [-–—] |^)(?:(?:fixed|solved|resolved) by|fix:|solution:) ", re.I)
+TERSE = re.compile(r"((?:[\w`-]+ ){0,2}[\w`-]+) [a-z]+ed (?:in|on|at|from|by|under|via) ")
 NAMED = re.compile(r"[\w -]{3,40} \(`")  # Staging tables (`stg_*`) hold…
 DASHED = re.compile(r"([^:]{3,60}?)(?: [-–—]|:) (.+)")
 NUMBERED = re.compile(r"^(?:P\d )?(?:bug|issue|error|problem)(?: #?\d+)? ?[:–—-] ", re.I)
 # Stumbles of the agent's own, over when the session was.
 STUMBLE = cue(
-    r"undefined|undeclared|redeclared|syntax|build|not found in file|i|my|user (?:said|pointed|correct\w+|stopped|"
-    r"clarified|feedback|asked|reported)|type (?:mismatch|error)s?|edit|no errors|none|in progress|still|"
-    r"currently|merge conflicts?|constant"
+    r"undefined|undeclared|redeclared|syntax|build|type (?:mismatch|error)s?|edit|i|my|user [a-z]+ed|user said|"
+    r"no errors|none|in progress|still|currently"
 )
+# A summary also lists the trouble of the day among its concepts.
+EPISODE = cue(r"bugs?|gap|issues?|problems?|conditions?|dependency|optimi[sz]ation|fix|approach")
 
 
 def from_summary(event: Event) -> Iterator[Claim]:
@@ -38,7 +45,9 @@ def from_summary(event: Event) -> Iterator[Claim]:
         part = parent.label or parent.text
         if length(part) > 6:
             continue
-        if PROBLEMS.search(part):
+        if told := TOLD.match(_line(block, labelled=True)):
+            yield from _told(told[1], block, event)
+        elif PROBLEMS.search(part):
             yield from _problem(block, event)
         elif CONCEPTS.search(part):
             yield from _concept(block, event)
@@ -50,22 +59,32 @@ def from_summary(event: Event) -> Iterator[Claim]:
             yield note(text, "open", 0.1, AGENT, span(event, block.start, block.end))
 
 
+def _told(words: str, block: Block, event: Event) -> Iterator[Claim]:
+    """The agent's record of what the user settled, which is often clearer than the turn that it sums up."""
+    text = wording.sentence(f"{'User' if re.match('preference|decision', words, re.I) else 'The user'} {words}")
+    if 8 <= length(text) <= 45 and wording.stands_alone(text) and not block.text.endswith(":"):
+        yield note(
+            credited(text, SOURCE), "decision", 0.5 + substance(text), AGENT, span(event, block.start, block.end)
+        )
+
+
 def _concept(block: Block, event: Event) -> Iterator[Claim]:
     term, meaning = block.label, block.text
     if not term and (dashed := DASHED.fullmatch(meaning)):
         term, meaning = dashed[1], dashed[2]
     if not term:
         if length(meaning) >= 5 and wording.names(meaning) and wording.stands_alone(meaning):
-            worthy = _is_a_sentence(meaning) and wording.names_the_surface(meaning)
-            weight = 0.46 + substance(meaning) if worthy else 0.15
+            weight = 0.52 + substance(meaning) if _is_a_sentence(meaning) else 0.15
             kind = "term" if NAMED.match(meaning) else "fact"
-            yield note(credited(meaning, SOURCE), kind, weight, AGENT, span(event, block.start, block.end))
+            yield note(credited(_with_verb(meaning), SOURCE), kind, weight, AGENT, span(event, block.start, block.end))
     elif length(term) <= 5 and 4 <= length(meaning) <= 35 and wording.stands_alone(f"{term}: {meaning}"):
         text = f"{term}: {wording.lowered(meaning)}"
         # A term that the rest of the summary keeps using is part of the project's language.
         uses = event.text.lower().count(term.strip("`()").lower().removesuffix("s"))
         weight = (
-            0.49
+            0.53
+            - 0.14 * bool(EPISODE.search(term) and not wording.explains(meaning))
+            + 0.04 * bool(wording.names(meaning))
             + substance(text) / 2
             - 0.1 * wording.is_chore(text)
             + 0.015 * min(uses - 1, 4)
@@ -74,9 +93,18 @@ def _concept(block: Block, event: Event) -> Iterator[Claim]:
         yield note(credited(text, SOURCE), "term", weight, AGENT, span(event, block.start, block.end))
 
 
+def _with_verb(concept: str) -> str:
+    """Summaries leave out the "is" of `Uploads stored in…`."""
+    terse = TERSE.match(concept)
+    if not terse or wording.has_verb(f"{terse[1]} of"):
+        return concept
+    return f"{terse[1]} {'are' if re.search('[^s]s$', terse[1]) else 'is'}{concept[terse.end(1) :]}"
+
+
 def _is_a_sentence(concept: str) -> bool:
     """`Uploads are stored in…` and `Uploads stored in…` say something; `Upload queue for images` only names it."""
-    return wording.has_verb(re.split(r" (?:for|with|to|via|as|between|vs) ", concept)[0] + " of")
+    head = re.split(r" (?:for|with|to|via|as|between|vs) ", concept)[0]
+    return wording.has_verb(re.sub(r"\w+-\w+", "X", head) + " of")
 
 
 def _stated(block: Block, event: Event, kind: str, base: float) -> Iterator[Claim]:
@@ -104,7 +132,7 @@ def _problem(block: Block, event: Event) -> Iterator[Claim]:
     text = NUMBERED.sub("", text)
     if not (10 <= length(text) <= 65 and wording.stands_alone(text)) or any(line.text.endswith(":") for line in lines):
         return
-    weight = 0.52 + substance(text) - 0.2 * bool(STUMBLE.search(masked(text))) - 0.15 * wording.is_chore(title)
+    weight = 0.53 + substance(text) - 0.2 * bool(STUMBLE.search(masked(text))) - 0.15 * wording.is_chore(title)
     yield note(
         credited(wording.sentence(text), SOURCE), "cause", weight, AGENT, span(event, block.start, lines[-1].end)
     )

@@ -16,8 +16,7 @@ REVIEW = re.compile(r"\b(?:High|Medium|Low) Severity\b|(?:^|[.,] )[Cc]onsider \w
 TAGGED = re.compile(r"\s*<\w+[^>\n]{0,80}>")
 HANDS_OVER = re.compile(
     r"\b(?:feedback|comments?|errors?|this|these|output|logs?|following|says?|said|wrote|got|get|at|check|explain|"
-    r"review|handle|address|regarding|message|warning|page|email|text|failed|stopped|exception)\b"
-    r"[^:\n.?]{0,40}:(?:\s|$)",
+    r"review|handle|address|regarding|message|warning|page|email|text|failed|exception)\b[^:\n.?]{0,40}:(?:\s|$)",
     re.I,
 )
 OBJECTION = re.compile(r"\b(?:that|this)(?: is|'s) (?:not (?:\w+ )?(?:correct|true|right)|wrong), ", re.I)

@@ -32,6 +32,7 @@ NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a
 SOURCE_FILE = re.compile(r"\w[\w./-]*\.(?!json|ya?ml|toml|env|ini|conf|lock)[a-z]{1,5}")
 # What someone who uses or runs the software meets: commands, flags, settings, files. These outlast function names.
 SURFACE = re.compile(r"^[a-z][\w-]+ [a-z-]|^--|^[.~/]|^[A-Z]+_[A-Z_]+|^[\w-]+[/@][\w<]|\.(?:json|ya?ml|toml)$")
+LIST_MARK = re.compile(r"[;:] | – ")
 BRACKETS = re.compile(r" \([^()]{1,200}\)")
 ONLY_LOOKED = listed(
     "analyzed based compared examined found given identified inspected left noticed read saw tested tried"
@@ -53,76 +54,76 @@ COMMON = listed("""
 """)
 
 REASON = cue(
-    r"because|since(?! \d| the last)|otherwise|so that|so (?:it|we|they|the|a|an|you|users?|there|no|X+)|"
-    r"to (?:avoid|prevent|ensure|"
-    r"keep|allow|preserve)|avoid(?:s|ing)|prevent(?:s|ing)|ensur(?:es|ing)|risk\w*|due to|which (?:means|meant)|"
-    r"caus(?:ed|ing|es)|on purpose|intentional\w*|deliberate\w*"
+    r"because|since(?! \d| the last)|otherwise|so that|(?<=, )so|so (?:it|we|they|the|an?|you|there|no|X+)|due to|"
+    r"to (?:avoid|prevent|ensure|keep|allow|preserve)|(?:avoid|prevent)(?:s|ing)|ensur(?:es|ing)|risk\w*|"
+    r"which (?:means|meant)|that(?:'s| is) why|caus(?:ed|ing|es)|on purpose|by design|intentional\w*|deliberate\w*"
 )
 CONTRAST = cue(
-    r"instead|rather than|no longer|not just|(?<=, )not|in favou?r of|renam\w+|replac\w+|"
-    r"from \S{1,40}(?: \S{1,9})? to \S+|"
-    r"switch\w+ (?:to|from)"
+    r"instead|rather than|no longer|not just|(?<=, )not|(?:and|but) not|in favou?r of|renam\w+|replac\w+|"
+    r"from \S{1,40}(?: \S{1,9})? to \S+|(?:switch|migrat)\w+ (?:\S+ ){0,4}(?:to|from)"
 )
-RULE = cue(
-    r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do not|each|every|all|when|before"
+RULE = cue(r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do(?:es)?(?: not|n't)|every")
+CONSTRAINT = cue(r"must|can't|cannot|never|requires?|do(?:es)?(?: not|n't)|won't|has no|have no")
+LACKS = cue(r"do(?:es)?(?: not|n't)|(?:is|are)(?: not|n't)|incorrect\w*|wrong\w*|dropped|los[et]s?|miss\w+")
+FAULT = cue(
+    r"not|no|\w+n't|never|only|but|while|instead|without|fail\w*|wrong\w*|incorrect\w*|miss\w+|los[et]\w*|caus\w+|"
+    r"br[eo]a?k\w*|stale|undefined|twice|race|ignor\w+|overwr\w+|skip\w*|because|always"
 )
+# An agent's verdict on work, its own or another's, says nothing about the work.
 PRAISE = cue(
-    r"comprehensive|clearly|nicely|accurately|correctly handles|useful|robust|sufficient|is now implemented|"
-    r"is working|properly|subtle|exact pattern"
+    r"comprehensive|clear(?:ly|er)|nice(?:ly)?|correctly|accurately|properly|useful|robust|cleaner|simpler|good|better"
 )
-# A tally, or what someone is about to see, is true of that afternoon only.
-TALLY = cue(r"now (?:has|have|returns) (?:\d+|an empty)|(?:down|up) from \d+|will (?:now )?(?:see|find)|debug logging")
-MOMENTARY = cue(r"still|correctly|helpers?|helper functions|(?:two|three|four) new|both \w+ \w+s|multiple locations")
 HEDGE = cue(r"might|maybe|may|probably|likely|perhaps|possibly|seems?|appears?|could|would|i think|i guess|suspect")
 # Upkeep that every change brings with it, and that nobody looks up later.
 CHORE = cue(
-    r"tests?|control flow|verifies|boilerplate|type definition|testing|assert\w*|coverage|lint(?:er|ing)?(?! rule)|"
-    r"string literals|stubs?|nolint|noqa|imports?|"
-    r"imported|unused|comments?|typos?|"
-    r"compil\w+|formatt\w+|docstrings?|signatures?|callers?|call sites?|usages|(?<!environment )variables?|conflicts?"
-    r"(?= (?:markers?|during|in))|debug\w*|dead code|subtests?|type ?check\w*|todos?|documentation|documents?|"
-    r"documented|describes|(?:sub)?sections?|redundant|simplified|cleaner|readab\w+|wording|help text|notes?|"
-    r"in the docs?|duplicate calls?|parameters?"
+    r"(?:sub)?tests?(?! (?:run|hang|use|need))|assert\w*|coverage|lint(?:er|ing)?(?! rule)|nolint|noqa|imports?|unused|"
+    r"dead code|comments?|typos?|compil\w+|formatt\w+|docstrings?|(?:function|method) signatures?|callers?|"
+    r"call sites?|usages|references|(?<!environment )variables?|parameters?|merge conflicts?|debug\w*|todos?|docs?|"
+    r"document\w*|(?:sub)?sections?|redundant|simplified|readab\w+|wording|reverted|help text|control flow|"
+    r"staged changes"
 )
+# How the work stands is true of that afternoon only.
 STATUS = cue(
     r"pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|as|in|through|from|X+))|succe\w+|looks? (?:good|correct|fine|right)|"
-    r"(?:is|are) (?:now )?(?:clean|complete|done|ready|correct|fine|green|fixed|in place)|ready (?:to|for)|"
-    r"^try|another try|^(?:good|great|perfect|looked|launched|addressed|ran|checked|verified|confirmed|reviewed)|"
-    r"should (?:now )?work|\d+ (?:new |more )?(?:\w+ )?(?:tests?|files?|issues?|places|"
-    r"locations|occurrences|commits?|findings)|"
-    r"good (?:catch|point|question|idea|call)|as expected|no (?:\w+ )?changes? (?:is |are |were )?needed"
+    r"(?:is|are) (?:now )?(?:clean|complete|done|ready|correct|fine|green|fixed|implemented|working|in place)|"
+    r"^(?:good|great|perfect|try|looked|addressed|ran|checked|verified|confirmed|reviewed)|ready (?:to|for)|"
+    r"\d+ (?:\w+ ){0,2}(?:tests?|files?|issues?|places|locations|occurrences|commits?)|should (?:now )?work|"
+    r"good (?:catch|point|question|idea|call)|as expected|no (?:\w+ )?changes? (?:is |are |"
+    r"were )?needed"
 )
-TALK = cue(
-    r"let me|let's|i'll|i will|i need|i should|i can|i see|i'm|i'd|me|my|you|your|you're|you'll|you've|here|here's"
+STORY = opening(
+    r"(?:the )?(?:user|agent|developer) [a-z]+s|previously|before|currently|right now|looking at|based on|we|i"
 )
+OF_THE_MOMENT = cue(r"was|were|had|original|current(?:ly)?|should|still|already|will")
+TALK = cue(r"let me|let's|i(?:'ll|'m|'d| will| need| should| can| see)|me|my|your?|you'\w+|here|here's")
 # Words that point at something outside the sentence.
 POINTS_BACK = opening(
-    r"(?:(?:but|and|so|now|also|then|if|when|since|because|with|for|in|without|after|before|however),? )*"
-    r"(?:this|that|these|those|it|its|they|them|their|both(?! [a-z]+s now)|each one|either|neither|same|such|he|"
-    r"she|all (?:\d+|"
-    r"three|four|"
-    r"of)|the (?:other|same|first|second|third|last|latter|former|rest|two|three))|otherwise|then|plus|or|which|"
-    r"instead|similarly|likewise|again|yes|no,|not|just|even"
+    r"(?:(?:but|and|so|now|also|then|if|when|since|because|with|for|in|without|after|before|however|previously),? )*"
+    r"(?:this|that|these|those|it|its|they|them|their|both|each one|either|neither|same|such|he|she|"
+    r"all (?:\d+|three|four|of|now)|the (?:other|same|first|second|third|last|latter|former|rest|two|three))|"
+    r"otherwise|then|plus|or|so|which|instead|similarly|likewise|again|yes|no,|not|just|even"
 )
 POINTS_OUT = re.compile(
-    r"\b(?:[Oo]ptions?|[Aa]pproach|[Ss]teps?|[Ss]cenarios?|[Cc]ases?|[Ii]ssues?|[Ii]tems?|[Pp]oints?|[Ll]ines?|"
-    r"[Pp]hase|"
-    r"[Cc]ritical|[Bb]ug|[Ff]inding|[Ss]ession|[Pp]rompt) #?(?:\d|[A-E]\b)|\b[A-Z]?[a-z]{3,} [A-D]\b(?![-+#/])|"
-    r"\bP[0-3]\b|(?<!\w)#\d\b"
-    r"|\b(?:above|below|earlier|the following|as follows|as before|aforementioned|this (?:branch|PR|one|case|scenario)|"
-    r"(?:th[ei]se|those|both) (?:two|three|changes|cases|places|functions|methods|files)|the same (?:fix|issue|bug|"
-    r"problem|pattern|change|thing))\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/(?:Users|home|tmp|var/folders)/"
-    r"|\[cut\]|\[redacted|REDACTED|\.\.\.(?![)\]`])|…"
+    r"\b(?i:options?|prompt|approach|steps?|scenarios?|cases?|issues?|items?|points?|lines?|phase|bug|finding) #?\d"
+    r"|\b[A-Z]?[a-z]{3,} [A-E]\b(?![-+#/])|\bP[0-3]\b|(?<!\w)#\d\b"  # a numbered or lettered item
+    r"|\b(?:above|below|earlier|the following|as follows|as before|this (?:branch|PR|one|case|scenario)"
+    r"|(?:th[ei]se|those|both) (?:two|three|changes|cases|places|functions|methods|files)"
+    r"|the same (?:fix|issue|bug|problem|pattern|change|thing))\b"
+    r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/(?:Users|home|tmp|var/folders)/"  # a commit, or one machine's file
+    r"|\[cut\]|(?i:\[?redacted)|\.\.\.(?![)\]`])|…"  # words left out
 )
-# "The function now…" does not say which.
-UNNAMED = opening(
-    r"(?:now,? |since \w+ is \w+, )?(?:the|this) (?:new |current |original |old |existing )?(?:fix(?= now)|"
-    r"function|method|"
-    r"script|check|code|message|"
-    r"document|docs?|caveat|comment|section|table|diagram|lock|change|logic|file|field|output|simplification|flow|"
-    r"implementation|one|error|warning|test|helper|approach|result|key|only|pattern|command|PR|token|loop|"
-    r"timeline|backup|answer|issue)s?(?! (?:of|for|that|to) | (?:in |is now )?X)"
+# "The function now…" does not say which, unless the sentence has named something first.
+UNNAMED = cue(
+    r"(?:the|one) (?:new |current |original |old |existing |same )?(?:function|method|script|check|code|message|"
+    r"document|comment|section|table|change|logic|file|field|flag|output|flow|implementation|one|error|warning|test|"
+    r"helper|approach|result|key|pattern|command|loop|answer|issue|bug|problem|system|text|PR|user(?= knows))s?"
+    r"(?! (?:of|for|that|to|where) | (?:in )?X)|th(?:is|ese|ose) (?!is|are|was)[a-z]+|(?:it|them)(?= \(|[,.]|$)"
 )
+BARE_SUBJECT = re.compile(
+    r"(?:Now t|T)he [a-z-]+ (?:now|is still)\b|The fix |Fixed (?:the|an?) (?:\w+ )?\w+ (?:-|in X)"
+)
+TALLY = cue(r"(?:down|up) from \d+|now ha(?:s|ve) \d+|(?:two|three|four) new")
+ONE_TEST = re.compile(r"Test[A-Z_]|\btest[A-Z_]|_test\b|\.(?:test|spec)\.")
 
 
 def names(text: str) -> set[str]:
@@ -148,7 +149,7 @@ def stands_alone(text: str) -> bool:
     grammar = masked(text)
     return (
         balanced(text)
-        and not re.match(r"(?:All|Both) now\b|So\b|[A-Z][a-z]+ed (?:by|in|for|on) ", text)
+        and not re.match(r"[A-Z][a-z]+ed (?:it|this|that|them|both|all|by|in|for|on|(?:from|to|with)(?! `))\b", text)
         and not grammar.endswith(("?", ":"))
         and not POINTS_BACK.match(grammar)
         and not POINTS_OUT.search(text)
@@ -183,11 +184,27 @@ def is_imperative(text: str) -> bool:
 
 
 def is_chore(text: str) -> bool:
-    return bool(CHORE.search(masked(text)) or re.search(r"Test[A-Z_]|\btest[A-Z_]|_test\b|\.(?:test|spec)\.", text))
+    grammar = masked(text)
+    # A limit on how tests or imports may be written, with its reason, is a rule and no upkeep.
+    rule = CONSTRAINT.search(grammar) and REASON.search(grammar)
+    return bool(ONE_TEST.search(text) or (CHORE.search(grammar) and not rule))
 
 
 def names_the_surface(text: str) -> bool:
     return any(SURFACE.search(name) for name in names(text) if not SOURCE_FILE.fullmatch(name))
+
+
+def leaves_unnamed(text: str) -> bool:
+    """Whether it speaks of "the function" or "this file" before it has named anything that could be meant."""
+    grammar = masked(text)
+    vague = BARE_SUBJECT.match(grammar) or UNNAMED.search(grammar)
+    return bool(vague and not names(text[: vague.start()]) and len(content(text[: vague.start()])) < 4)
+
+
+def explains(text: str) -> bool:
+    """Whether it gives a reason or names the alternative: what reading the code would not show."""
+    grammar = masked(text)
+    return bool(REASON.search(grammar) or CONTRAST.search(grammar))
 
 
 def substance(text: str) -> float:
@@ -195,20 +212,20 @@ def substance(text: str) -> float:
     grammar = masked(text)
     named = [name for name in names(text) if not SOURCE_FILE.fullmatch(name)]
     return (
-        0.03 * bool(named)
-        + 0.05 * names_the_surface(text)
+        0.02 * bool(named)
+        + 0.06 * names_the_surface(text)
         - 0.03 * max(0, sum(name.endswith(")") for name in named) - 1)
-        + 0.06 * bool(REASON.search(grammar))
-        + 0.04 * bool(CONTRAST.search(grammar))
+        + 0.08 * bool(REASON.search(grammar))
+        + 0.05 * bool(CONTRAST.search(grammar))
         + 0.04 * bool(RULE.search(grammar))
-        + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 3), 9) - 6)
+        + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 2), 8) - 6)
         - 0.15 * is_chore(text)
-        - 0.2 * bool(UNNAMED.match(grammar))
-        - 0.12 * bool(PRAISE.search(grammar))
-        - 0.15 * bool(TALLY.search(grammar))
-        - 0.05 * bool(MOMENTARY.search(grammar))
+        - 0.17 * leaves_unnamed(text)
+        - 0.1 * bool(PRAISE.search(grammar))
+        - 0.1 * bool(TALLY.search(text) or ONE_TEST.search(text))
         - 0.12 * bool(HEDGE.search(grammar))
-        - 0.08 * (text.count("→") > 1 or text.count("(") - text.count("()") > 2 or "))" in grammar)
+        - 0.1 * ("→" in grammar or text.count("(") - text.count("()") > 2 or "))" in grammar)
+        - 0.035 * max(0, len(LIST_MARK.findall(grammar)) - 1)  # a list pressed into one line
         - 0.004 * max(0, length(text) - 35)
     )
 
