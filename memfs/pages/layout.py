@@ -15,7 +15,7 @@ from memfs.text.times import day
 
 PAGE_BULLETS = 60
 SMALLEST_PAGE = 7
-THEME_POOL = 120  # fewer facts than this show only a project's commonest words, not its themes
+THEME_POOL = 100  # fewer facts than this show only a project's commonest words, not its themes
 LOOK_AGAIN = 20  # facts after a search for a theme has found none
 
 EARLIER = "Earlier"

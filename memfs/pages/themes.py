@@ -10,6 +10,7 @@ from memfs.records import Fact
 
 MOST = 0.15  # a word in more of the facts than this is the whole topic's, not a theme's
 MOST_FOR_A_PAIR = 0.6
+ABSTRACT = ("tion", "ment")  # such a noun names a subject, where a plain one may only be a common thing
 SPACED = re.compile(r"`[^`]*`|[^\w\s'’-]")
 # A word that follows one of these is used as a noun.
 BEFORE_NOUN = frozenset(
@@ -39,7 +40,7 @@ def phrases(text: str) -> dict[str, tuple[str, bool]]:
         stem = "" if low in FILLER or len(low) < 3 or not low.replace("-", "").isalpha() else _singular(low)
         if stem and stem not in GENERAL:
             name = word[0].isupper() and before not in ("", ".")
-            found[stem] = (word, name or before in BEFORE_NOUN or stem.endswith(("tion", "ment")))
+            found[stem] = (word, name or before in BEFORE_NOUN or stem.endswith(ABSTRACT))
         # A general word can still end a telling pair, as in "session state".
         if stem and stem_before and stem_before not in GENERAL and (stem not in GENERAL or stem in HEADS):
             found[f"{stem_before} {stem}"] = (f"{spelt_before} {word}", earlier in BEFORE_NOUN)
@@ -70,7 +71,7 @@ def _rated(stem: str, facts: list[Fact]) -> tuple[float, str, str] | None:
     spelling = _spelling(stem, facts)
     # A theme fills some conversations, where a merely common word is spread over all. A pair or a name says more.
     density = len(facts) / len({fact.session for fact in facts})
-    if not (pair or spelling.istitle() or density >= 1.8):
+    if not (pair or spelling.istitle() or density >= (1.2 if stem.endswith(ABSTRACT) else 1.8)):
         return None
     return len(facts) * density * (3 if pair else 1), stem, spelling[0].upper() + spelling[1:]
 

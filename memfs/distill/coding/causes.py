@@ -46,11 +46,12 @@ class Diagnosis:
 
 
 def diagnoses(exchange: Exchange) -> list[Diagnosis]:
-    """At most one a reply, in order."""
+    """At most one a reply, with the one that counts last."""
     found = (
         _diagnosis(reply, exchange) for reply in exchange.replies if HINT.search(reply.text) or reply is exchange.report
     )
-    return [diagnosis for diagnosis in found if diagnosis]
+    # A stumble over a test, late in the turn, does not overturn the diagnosis of the bug.
+    return sorted(filter(None, found), key=lambda diagnosis: not wording.is_chore(diagnosis.text))
 
 
 def is_retracted(exchange: Exchange) -> bool:
@@ -67,13 +68,14 @@ def _diagnosis(reply: Event, exchange: Exchange) -> Diagnosis | None:
     if not causes:
         return None
     text, cause = max(causes, key=lambda pair: substance(pair[0]))
-    weight = 0.47 + substance(text) + 0.05 * final + 0.04 * exchange.changed_product - 0.08 * wording.is_chore(text)
+    weight = 0.48 + substance(text) + 0.05 * final + 0.04 * exchange.changed_product
+    weight -= 0.1 * wording.is_chore(text)
     if answers and cause.start < OPENING:
         weight += 0.04
     if OPENER.match(cause.text) and "cause" in cause.text[:25]:
         weight += 0.1  # in so many words
     elif not final and not exchange.changed_product:
-        weight -= 0.15  # a stumble on the way, or one in a test
+        weight -= 0.1  # a stumble on the way, or one in a test
     cited = span(reply, cause.start, cause.end)
     for fix, source in _fixes(reply, cause, acted=bool(exchange.edited)):
         if length(text) + length(fix) <= 60:

@@ -54,6 +54,10 @@ ERRAND = cue(
 )
 TELLS_HOW = opening(r"(?:run|build|test|deploy|release)[\w ]{0,25} (?:with|via|using)|to [\w ]{3,30}, run")
 REASON_GIVEN = re.compile(r" (?:since|because) (.+)")
+THEN_A_WISH = re.compile(r" and (?=(?:I|we) )")  # "can you review it and I think we should…"
+CHECKS = re.compile(
+    r", (?:right|or|correct|no) ?\?$|\bI (?:hope|guess|assume) ?\?$"
+)  # the user is making sure, not laying down
 MUSES = cue(r"wonder\w*|maybe|not sure|might|what if|somehow")
 FIGURE = re.compile(r"(?:the|our) (?:[a-z-]+ ){1,4}is (?:now )?\d[\w. ]{0,20}", re.I)
 QUESTION = opening(
@@ -129,9 +133,22 @@ def quotations(exchange: Exchange) -> Iterator[Piece]:
             ):
                 run.pop(0)
             run = _without_pointers(run)
-            text = FILLER.sub("", " ".join(piece.text for piece in run))
-            if 3 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text):
-                yield Piece(text, run[0].start, run[-1].end)
+            if whole := _quotation(run):
+                alone = (_quotation([piece]) for piece in run if NORM.search(masked(piece.text)))
+                # A rule that is clear alone is not lost with the vague words around it.
+                yield (
+                    whole
+                    if is_clear(whole.text)
+                    else next((each for each in alone if each and is_clear(each.text)), whole)
+                )
+
+
+def _quotation(run: list[Piece]) -> Piece | None:
+    text = FILLER.sub("", " ".join(piece.text for piece in run))
+    if (errand := ERRAND.match(masked(text))) and (wish := THEN_A_WISH.search(text, errand.end())):
+        text = text[wish.end() :]
+    fits = 3 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text)
+    return Piece(text, run[0].start, run[-1].end) if fits else None
 
 
 def _without_pointers(run: list[Piece]) -> list[Piece]:
@@ -163,7 +180,7 @@ def is_clear(text: str) -> bool:
         return False
     vague = VAGUE.search(masked(text))
     before = text[: vague.start()] if vague else text
-    return len(content(before)) + len(names(before)) >= 2 or len(content(text)) >= 8
+    return len(content(before)) + len(names(before)) >= 2 or len(content(text)) >= (6 if wording.explains(text) else 8)
 
 
 def judged(text: str, exchange: Exchange) -> tuple[str, float]:
@@ -178,7 +195,7 @@ def judged(text: str, exchange: Exchange) -> tuple[str, float]:
         + 0.04 * bool(wording.CONTRAST.search(grammar))
         + 0.012 * (min(len(content(text)), 8) - 5)
         + 0.05 * (corrects or exchange.conceded)
-        - (0.07 if norm else 0.14) * bool(ERRAND.search(grammar))
+        - 0.14 * (not norm and bool(ERRAND.search(grammar)))
         - 0.05 * bool(MUSES.search(grammar))
         - 0.25 * bool(QUESTION.match(grammar) and not (acted and "? " in grammar))
     )
@@ -187,7 +204,7 @@ def judged(text: str, exchange: Exchange) -> tuple[str, float]:
     if kind := ruling(text):
         return kind, max(weight, 0) + 0.62
     if norm:
-        return "instruction", weight + 0.5 + 0.05 * acted
+        return "instruction", weight + 0.5 + 0.05 * bool(exchange.edited) - 0.08 * bool(CHECKS.search(grammar))
     if exchange.noted and "?" not in grammar:
         return "fact", weight + 0.52
     if TELLS_HOW.match(text):

@@ -125,6 +125,7 @@ def _outcome(
         and length(cause.text) + length(best.statement.text) <= LONGEST_NOTE
         and best.weight >= 0.35
         and best.kind == "change"
+        and (cause.spans[0].source == report.id or content(cause.text) & content(best.statement.text))
     ):
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):

@@ -24,7 +24,8 @@ RULE_FORMS = (
     r"(?:stop|you keep) \w+ing ",
     r"no (?!need|idea|problem|worries|luck|change|error)(?:[\w()`-]+ ){0,2}?(?:\w+s[.,]|[\w()`-]+ in )",  # no mocks in…
     r"(?:use|put|keep|write|name) [^.?]{2,80}(?:\b(?:for|in|on) (?:all|every|any)|, not|\beverywhere|\binstead)\b",
-    r"(?:use )?(?!(?:it|that|this|still|is|was|does|maybe|probably|\w+ly)\b)[\w.-]+,? not (?!\w+ing\b)[\w.-]+\.?$",  # tabs not spaces
+    r"(?:use )?(?!(?:it|that|this|still|is|was|does|maybe|probably|\w+ly)\b)"
+    r"[\w.-]+,? not (?!\w+ing\b)[\w.-]+\.?$",  # tabs not spaces
     rf"we {HABITUALLY}(?:use|prefer|follow|keep|put|write|name|avoid|don['’]?t (?:use|want|allow|commit|do))\b",
     r"our [\w -]{3,30} (?:follows?|uses?|lives?|go(?:es)?) ",
     r"i (?:don['’]?t|do not) (?:want|like)\b",

@@ -29,11 +29,11 @@ DASHED = re.compile(r"([^:]{3,60}?)(?: [-–—]|:) (.+)")
 NUMBERED = re.compile(r"^(?:P\d )?(?:bug|issue|error|problem)(?: #?\d+)? ?[:–—-] ", re.I)
 # Stumbles of the agent's own, over when the session was.
 STUMBLE = cue(
-    r"undefined|undeclared|redeclared|syntax|build|type (?:mismatch|error)s?|edit|i|my|user [a-z]+ed|user said|"
-    r"no errors|none|in progress|still|currently"
+    r"undefined|undeclared|redeclared|syntax|build|lint\w*|expect\w*|type (?:mismatch|error)s?|edit|i|my|"
+    r"user [a-z]+ed|user said|no errors|none|in progress|still|currently"
 )
 # A summary also lists the trouble of the day among its concepts.
-EPISODE = cue(r"bugs?|gap|issues?|problems?|conditions?|dependency|optimi[sz]ation|fix|approach")
+EPISODE = cue(r"bugs?|gap|issues?|problems?|race condition|circular dependency")
 
 
 def from_summary(event: Event) -> Iterator[Claim]:
@@ -83,14 +83,14 @@ def _concept(block: Block, event: Event) -> Iterator[Claim]:
         uses = event.text.lower().count(term.strip("`()").lower().removesuffix("s"))
         weight = (
             0.53
-            - 0.14 * bool(EPISODE.search(term) and not wording.explains(meaning))
             + 0.04 * bool(wording.names(meaning))
             + substance(text) / 2
             - 0.1 * wording.is_chore(text)
             + 0.015 * min(uses - 1, 4)
             + 0.04 * (not term.startswith("`"))
         )
-        yield note(credited(text, SOURCE), "term", weight, AGENT, span(event, block.start, block.end))
+        kind = "cause" if EPISODE.search(term) else "term"
+        yield note(credited(text, SOURCE), kind, weight, AGENT, span(event, block.start, block.end))
 
 
 def _with_verb(concept: str) -> str:
@@ -132,7 +132,9 @@ def _problem(block: Block, event: Event) -> Iterator[Claim]:
     text = NUMBERED.sub("", text)
     if not (10 <= length(text) <= 65 and wording.stands_alone(text)) or any(line.text.endswith(":") for line in lines):
         return
-    weight = 0.53 + substance(text) - 0.2 * bool(STUMBLE.search(masked(text))) - 0.15 * wording.is_chore(title)
+    # A fault that a test brought out is a fault all the same, unless it was the test that changed.
+    fault = re.sub(r"\b[Tt]ests? (?=fail)", "", text)
+    weight = 0.53 + substance(fault) - 0.2 * bool(STUMBLE.search(masked(text)))
     yield note(
         credited(wording.sentence(text), SOURCE), "cause", weight, AGENT, span(event, block.start, lines[-1].end)
     )
