@@ -117,4 +117,5 @@ def _fix(statement: Statement) -> str | None:
         return None
     text = FIX_OPENER.sub("", statement.text).removeprefix("by ")
     plain = wording.stands_alone(text) and not wording.is_chore(text) and ": " not in masked(text)
-    return text if plain and not text.lower().startswith("the fix") else None
+    one_of_several = statement.block.kind == "item" and text.partition(" ")[0].endswith("ing")
+    return text if plain and not one_of_several and not text.lower().startswith("the fix") else None

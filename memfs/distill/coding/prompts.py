@@ -58,8 +58,8 @@ THEN_A_WISH = re.compile(r" and (?=(?:I|we) )")  # "can you review it and I thin
 CHECKS = re.compile(
     r", (?:right|or|correct|no) ?\?$|\bI (?:hope|guess|assume) ?\?$"
 )  # the user is making sure, not laying down
+GROUNDWORK = cue(r"explain|describe|propose|research|rewrite|markdown")
 MUSES = cue(r"wonder\w*|maybe|not sure|might|what if|somehow")
-FIGURE = re.compile(r"(?:the|our) (?:[a-z-]+ ){1,4}is (?:now )?\d[\w. ]{0,20}", re.I)
 QUESTION = opening(
     r"or|what(?:'s)?|why|how|when (?:is|does|do|did)|where|which|who|(?:is|are|does|did|was|would|could)n't|is|are|"
     r"does|do(?:n't)? (?:we|you|they)|did|was|would|will|any|can it|has|have"
@@ -84,7 +84,7 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
         weight -= 0.05 * piece.text.endswith("?") + 0.1 * (kind == "decision" and _is_upkeep(piece.text))
         weight -= 0.12 * (kind == "decision" and not _settles(piece.text, exchange))
         weight = max(weight, 0.7) if lasting else weight if clear else min(weight, ASIDE)
-        if weight >= 0.2 and (length(piece.text) > 3 or weight > ASIDE + 0.1):
+        if weight >= (0.2 if length(piece.text) > 3 else 0.4) or is_setting(piece.text):
             claim = note(quoted(name, piece.text), kind, weight, prompt.speaker, span(prompt, piece.start, piece.end))
             yield _keyed(replace(claim, lasting=lasting), piece.text)
 
@@ -98,7 +98,7 @@ def _keyed(claim: Claim, words: str) -> Claim:
 
 
 def _is_upkeep(text: str) -> bool:
-    return wording.is_chore(text) and not wording.explains(text)
+    return bool(GROUNDWORK.search(masked(text))) or (wording.is_chore(text) and not wording.explains(text))
 
 
 def _settles(text: str, exchange: Exchange) -> bool:
@@ -114,41 +114,39 @@ def quoted(name: str, words: str) -> str:
 
 def quotations(exchange: Exchange) -> Iterator[Piece]:
     """Runs of the user's sentences, whole where they fit, since one sentence leans on the next."""
-    for pieces in own_words(exchange):
-        runs: list[list[Piece]] = []
-        for piece in map(_bare, pieces):
-            fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
-            if fits and not is_lasting(piece.text) and not _changes_subject(piece.text):
-                runs[-1].append(piece)
-            else:
-                runs.append([piece])
-        for run in runs:
-            while run and (run[-1].text.endswith((":", " and")) or (len(run) > 1 and _only_asks(run[-1].text))):
-                run.pop()
-            # A question stays if what follows it would not be clear alone.
-            while (
-                len(run) > 1
-                and _only_asks(run[0].text)
-                and (is_clear(run[1].text) or not wording.explains(run[1].text))
-            ):
-                run.pop(0)
-            run = _without_pointers(run)
-            if whole := _quotation(run):
-                alone = (_quotation([piece]) for piece in run if NORM.search(masked(piece.text)))
-                # A rule that is clear alone is not lost with the vague words around it.
-                yield (
-                    whole
-                    if is_clear(whole.text)
-                    else next((each for each in alone if each and is_clear(each.text)), whole)
-                )
+    for run in (_trimmed(run) for pieces in own_words(exchange) for run in _runs(pieces)):
+        if run and (whole := _quotation(run)):
+            # A rule that is clear alone is not lost with the vague words around it.
+            rules = (_quotation([piece]) for piece in run if NORM.search(masked(piece.text)))
+            yield next((each for each in (whole, *rules) if each and is_clear(each.text)), whole)
+
+
+def _runs(pieces: list[Piece]) -> list[list[Piece]]:
+    runs: list[list[Piece]] = []
+    for piece in map(_bare, pieces):
+        fits = runs and sum(length(each.text) for each in [*runs[-1], piece]) <= LONGEST
+        if fits and not _stands_apart(piece.text) and not is_setting(runs[-1][-1].text):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return runs
+
+
+def _trimmed(run: list[Piece]) -> list[Piece]:
+    """Without the questions at either end, unless a reason after one needs it."""
+    while run and (run[-1].text.endswith((":", " and")) or (len(run) > 1 and _only_asks(run[-1].text))):
+        run = run[:-1]
+    while len(run) > 1 and _only_asks(run[0].text) and (is_clear(run[1].text) or not wording.explains(run[1].text)):
+        run = run[1:]
+    return _without_pointers(run)
 
 
 def _quotation(run: list[Piece]) -> Piece | None:
     text = FILLER.sub("", " ".join(piece.text for piece in run))
     if (errand := ERRAND.match(masked(text))) and (wish := THEN_A_WISH.search(text, errand.end())):
         text = text[wish.end() :]
-    fits = 3 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2 and wording.balanced(text)
-    return Piece(text, run[0].start, run[-1].end) if fits else None
+    fits = 3 <= length(text) <= LONGEST and len(content(text)) + len(names(text)) >= 2
+    return Piece(text, run[0].start, run[-1].end) if (fits or is_setting(text)) and wording.balanced(text) else None
 
 
 def _without_pointers(run: list[Piece]) -> list[Piece]:
@@ -160,8 +158,9 @@ def _without_pointers(run: list[Piece]) -> list[Piece]:
     return [replace(run[0], text=f"[…] {rest[1]}"), *run[1:]] if rest else run[1:] or run
 
 
-def _changes_subject(text: str) -> bool:
-    return text.lower().startswith(("also", "by the way", "btw")) and bool(ruling(FILLER.sub("", text)))
+def _stands_apart(text: str) -> bool:
+    aside = text.lower().startswith(("also", "by the way", "btw")) and ruling(FILLER.sub("", text))
+    return bool(aside) or is_lasting(text) or is_setting(text)
 
 
 def _bare(piece: Piece) -> Piece:
@@ -224,4 +223,5 @@ def _only_asks(text: str) -> bool:
     grammar = masked(FILLER.sub("", text))
     if grammar.startswith("X") or NORM.search(grammar):
         return False
-    return bool(QUESTION.match(grammar) or ERRAND.match(grammar))
+    errand = ERRAND.match(grammar) or (grammar.lower().startswith("can you") and not DECIDES.search(grammar))
+    return bool(QUESTION.match(grammar) or errand)

@@ -91,7 +91,12 @@ def _answer_to(lead: Lead | None, points: list[_Point]) -> _Point | None:
     """Where the user lays something down, the statement that takes it up, even if no file changed."""
     if not lead or lead.bonus < 0.12:
         return None
-    return next((each for each in points if len(content(each.statement.text) & content(lead.text)) >= 2), None)
+    firm = (each for each in points if _is_solid(each) and not each.statement.text.startswith("If "))
+    return next((each for each in firm if len(content(each.statement.text) & content(lead.text)) >= 2), None)
+
+
+def _is_solid(point: _Point) -> bool:
+    return point.weight >= 0.25 and not wording.is_chore(point.statement.text)
 
 
 def _with_symptom(cause: Diagnosis, lead: Lead | None) -> Diagnosis:
@@ -130,7 +135,7 @@ def _outcome(
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):
         # What the user wanted, and why, is worth keeping even if the outcome is plain.
-        weight = max(weight + lead.bonus, 0.46 + lead.bonus if weight >= 0.25 else 0)
+        weight = max(weight + lead.bonus, 0.46 + lead.bonus if _is_solid(best) else 0)
         opener, support = "" if _says_it_all(best.statement, lead) else lead.text, list(lead.spans)
         kind = lead.kind if lead.text and (exchange.edited or lead.bonus >= 0.12) else kind
     told = [best.statement]

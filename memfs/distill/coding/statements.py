@@ -212,9 +212,13 @@ def _completed(lead: Piece, block: Block, source: str) -> Piece | None:
 def _joined(items: list[Block], runs_on: bool) -> str:
     """A list of deeds reads as one sentence; other lists keep their items apart."""
     entries = list(map(_entry, items))
-    if runs_on and len(entries) > 1 and all("VBZ" in verb_forms(entry.partition(" ")[0]) for entry in entries):
+    if runs_on and len(entries) > 1 and all(_opens_with_a_verb(entry) for entry in entries):
         return f"{', '.join(entries[:-1])}, and {entries[-1]}"
     return "; ".join(entries)
+
+
+def _opens_with_a_verb(entry: str) -> bool:
+    return "VBZ" in verb_forms(next(dropwhile(is_adverb, words_of(entry[:40])), ""))
 
 
 def _entry(item: Block) -> str:

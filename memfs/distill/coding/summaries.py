@@ -29,7 +29,7 @@ DASHED = re.compile(r"([^:]{3,60}?)(?: [-–—]|:) (.+)")
 NUMBERED = re.compile(r"^(?:P\d )?(?:bug|issue|error|problem)(?: #?\d+)? ?[:–—-] ", re.I)
 # Stumbles of the agent's own, over when the session was.
 STUMBLE = cue(
-    r"undefined|undeclared|redeclared|syntax|build|lint\w*|expect\w*|type (?:mismatch|error)s?|edit|i|my|"
+    r"undefined|undeclared|redeclared|syntax|constant|build|lint\w*|expect\w*|type (?:mismatch|error)s?|edit|i|my|"
     r"user [a-z]+ed|user said|no errors|none|in progress|still|currently"
 )
 # A summary also lists the trouble of the day among its concepts.
@@ -117,7 +117,7 @@ def _stated(block: Block, event: Event, kind: str, base: float) -> Iterator[Clai
 
 def _problem(block: Block, event: Event) -> Iterator[Claim]:
     """`**Symptom**: cause`, with the fix after it or in an item below."""
-    lines = [block, *(child for child in block.children if child.kind == "item")]
+    lines = [block, *(child for child in block.children if child.kind == "item" and child.label != "Example")]
     title = "" if SIGNPOST.fullmatch(block.label) else NUMBERED.sub("", block.label)
     parts = [_line(line, line is not block) for line in lines if line.text]
     body = " ".join(wording.sentence(part) for part in parts)

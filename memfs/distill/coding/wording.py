@@ -79,8 +79,8 @@ CHORE = cue(
     r"(?:sub)?tests?(?! (?:run|hang|use|need))|assert\w*|coverage|lint(?:er|ing)?(?! rule)|nolint|noqa|imports?|unused|"
     r"dead code|comments?|typos?|compil\w+|formatt\w+|docstrings?|(?:function|method) signatures?|callers?|"
     r"call sites?|usages|references|(?<!environment )variables?|parameters?|merge conflicts?|debug\w*|todos?|docs?|"
-    r"document\w*|(?:sub)?sections?|redundant|simplified|readab\w+|wording|reverted|help text|control flow|"
-    r"staged changes"
+    r"document\w*|(?:sub)?sections?|redundant|simplified|readab\w+|wording|error handling|reverted|help text|"
+    r"control flow|staged changes"
 )
 # How the work stands is true of that afternoon only.
 STATUS = cue(
@@ -220,7 +220,8 @@ def substance(text: str) -> float:
         + 0.04 * bool(RULE.search(grammar))
         + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 2), 8) - 6)
         - 0.15 * is_chore(text)
-        - 0.17 * leaves_unnamed(text)
+        - 0.2 * leaves_unnamed(text)
+        - 0.04 * bool(re.search(r"\bth(?:ese|ose) ", grammar))
         - 0.1 * bool(PRAISE.search(grammar))
         - 0.1 * bool(TALLY.search(text) or ONE_TEST.search(text))
         - 0.12 * bool(HEDGE.search(grammar))
