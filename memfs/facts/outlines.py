@@ -62,7 +62,7 @@ class Outline(NamedTuple):
     speaker: str  # empty unless it says "I" or "my"
     others: frozenset[str]  # the other people whom it is about
     about: frozenset[str]
-    core: frozenset[str]  # the part of `about` that a restatement cannot leave out
+    core: frozenset[str]  # the heads of its phrases, which a restatement cannot leave out
     loose: frozenset[str]  # words that any wording might use or leave out, such as "team" and "size"
     values: tuple[Value, ...]
     ended: tuple[Value, ...] = ()
@@ -131,7 +131,7 @@ def comparable(was: Value, now: Value) -> bool:
 
 def _of_different_people(old: Outline, new: Outline, was: Value, now: Value) -> bool:
     """Or "my manager is Lena" says who she is, and "my manager switched to Vim" something about her."""
-    if was.role == IS and now.role != IS and new.others - old.others:
+    if (was.role == IS or was.type == "count") and now.role != was.role and new.others - old.others:
         return True
     return bool(old.others - new.others - new.about or new.others - old.others - old.about)
 
@@ -189,7 +189,7 @@ def _loosely(old: Outline, new: Outline, was: Value, now: Value) -> Match:
     nested = new.loose <= old.loose or (not old.about and (old.loose <= new.loose or bool(now.role)))
     if new.about or old.adds or new.adds or not (nested and old.loose & new.loose):
         return Match.NONE
-    if old.about & QUALIFIERS or (old.about and was.type != now.type):
+    if old.about and (old.about & QUALIFIERS or was.type != now.type or not new.loose & old.core):
         return Match.POSSIBLE
     return Match.LIKELY
 
@@ -208,7 +208,7 @@ def _same_matter(old: Outline, new: Outline, was: Value, now: Value) -> Match:
     if not left and not added:
         return Match.CERTAIN
     if added or left & QUALIFIERS:
-        return Match.POSSIBLE if old.core <= new.about else Match.NONE
+        return Match.POSSIBLE if old.core <= new.about | old.loose else Match.NONE
     if not shared:
         return Match.LIKELY if new.cue is Cue.CHANGE else Match.POSSIBLE
     if left & old.core:

@@ -106,7 +106,9 @@ def _ends(old: Fact, new: Fact, before: Key, after: Key) -> bool:
         return over <= held or (held <= over and new.mode != "end")
     attributes = {before.attribute, after.attribute}
     # "Instead of Dr Lund" names the old value outright, under whichever attribute it was filed.
-    named = bool(attributes & VAGUE) or (bool(new.previous) and over == held)
+    alike = not set(before.attribute.split()).isdisjoint(after.attribute.split())
+    same_purpose = alike or set(before.scope.split()) <= set(words(new.text))
+    named = bool(attributes & VAGUE) or (bool(new.previous) and over == held and same_purpose)
     return named and over <= held and not attributes & OUTLASTING
 
 

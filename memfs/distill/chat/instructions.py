@@ -53,8 +53,8 @@ MANNER = re.compile(
     re.I,
 )
 CHOICE = re.compile(
-    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|switch (?:back )?to|prefer|avoid|indent with|format (?:the )?code with"
-    r"|(?:answer|reply|respond) (?:only )?in)\b",
+    r"(?:(?:don['’]?t|do not|only) )?(?:use(?! an? [a-z])|switch (?:back )?to|prefer|avoid|indent with"
+    r"|format (?:the )?code with|(?:answer|reply|respond) (?:only )?in)\b",
     re.I,
 )
 NESTED = re.compile(r"\b(?:why|how|what|which|that|so|will|might|could|about)\b")

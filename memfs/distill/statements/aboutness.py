@@ -103,7 +103,9 @@ def _verb(clause: Clause, person: bool, types: set[str]) -> list[str]:
     if clause.verb in ("extend", "renew") and clause.tense == "past" and "day" in types:
         return ["end"] if head(first_phrase(clause.rest) or clause.subject) not in ("deadline", "date") else []
     light = clause.verb in LIGHT_VERBS | CHANGES | BEGINS - {"start", "begin", "name"} | {"", "meet"}
-    of_things = clause.verb in LIGHT_OF_THINGS and (not person or clause.tense == "past" or values.ADDRESS in types)
+    of_things = clause.verb in LIGHT_OF_THINGS and (
+        not person or clause.tense == "past" or bool(types & {values.ADDRESS, "count"})
+    )
     return [] if light or of_things else [sense(clause.verb)]
 
 

@@ -63,7 +63,7 @@ def is_person(subject: Words) -> bool:
     """A bare name may be a person's."""
     if head(subject) in KIN | ROLES | SEVERAL - {"project", "goal"} or tuple(subject) == ("I",):
         return True
-    named = subject[2:] if subject[0] == "my" and head(subject[:2]) in KIN | SEVERAL else subject
+    named = subject[2:] if "my" in subject[:1] and head(subject[:2]) in KIN | SEVERAL else subject
     return bool(named) and all(word[0].isupper() and not word[1:].isupper() for word in named)
 
 

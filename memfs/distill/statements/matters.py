@@ -19,29 +19,30 @@ from memfs.facts.keys import folded, singular
 from memfs.facts.outlines import QUALIFIERS
 
 CHANGES = among(
-    "switch change move shift push pull bump raise lower increase decrease reduce cut drop rise fall grow shrink "
-    "update upgrade downgrade migrate port transfer reschedule rebook postpone delay defer extend shorten lengthen "
-    "rename rebrand retitle reset bring put up double triple halve trim slash boost hike jump climb slip adjust "
-    "revise tweak tighten loosen relax dial scale expand relocate reassign promote demote convert transition swap "
-    "replace trade dye paint repaint become settle renegotiate refinance hand rewrite flip improve knock roll revert "
-    "widen turn pivot renew"
+    "adjust become boost bring bump change climb convert cut decrease defer delay demote dial double downgrade drop "
+    "dye expand extend fall flip grow halve hand hike improve increase jump knock lengthen loosen lower migrate move "
+    "paint pivot port postpone promote pull push put raise reassign rebook rebrand reduce refinance relax relicense "
+    "relocate rename renegotiate renew repaint replace reschedule reset retitle revert revise rewrite rise roll scale "
+    "settle shift shorten shrink slash slip swap switch tighten trade transfer transition trim triple turn tweak up "
+    "update upgrade widen"
 )
 # These only link a thing to its value.
 LIGHT_VERBS = among(
-    "be have do get go come take make use set hold happen occur cost pay charge spend need require allow schedule "
-    "plan book last sit stay give see find buy sign join hire choose pick decide stand fall base locate store host "
-    "include contain default prefer want configure turn seem stick opt handle cap limit receive fix expect hit reach "
-    "write shop invoice bill standardize standardise rely send order"
+    "allow base be bill book buy cap catch charge choose come configure contain cost decide default do expect fall "
+    "find fix get give go handle happen have hire hit hold host include invoice join last limit locate make need "
+    "occur opt order pay pick plan prefer price reach receive rely require schedule see seem send set shop sign sit "
+    "spend stand standardise standardize stay stick store take turn use want write"
 )
 # So do these, of a thing. A person who runs, or starts work, does something in particular.
 LIGHT_OF_THINGS = among("run live start begin leave depart kick listen point meet serve fire trigger power sit")
 LIGHT_NOUNS = among(
-    "time day date number amount count size length duration price cost fee value total level limit cap max maximum "
-    "version slot schedule setting period window interval frequency thing stuff everything provider service server "
-    "account app tool system platform company plan lesson class session appointment practice project team person "
-    "member address location venue place spot dose dosage bill payment subscription membership policy rate threshold "
-    "default main primary usual regular standard current new official whole entire own overall daily weekly monthly "
-    "annual long big code codebase stack brand network job meeting hourly people preferred shopping gear rank layout"
+    "account address amount annual app appointment big bill brand cap class code codebase company cost count current "
+    "daily date day default dosage dose duration entire everything fee frequency gear hourly interval job layout "
+    "length lesson level limit location long main max maximum meeting member membership monthly network new number "
+    "official overall own payment people period person place plan platform policy practice preferred price primary "
+    "project provider rank rate regular schedule server service session setting shopping size slot speed spot stack "
+    "standard stuff subscription supplier system team thing threshold time tool total usual value vendor venue "
+    "version weekly whole window"
 )
 FUNCTION = (
     DETERMINERS | PREPOSITIONS | PRONOUNS | AUXILIARIES | MODALS | RELATIVES
@@ -50,7 +51,7 @@ FUNCTION = (
 )  # fmt: skip
 ENDINGS = ("ation", "ion", "ment", "er", "or", "al")
 VAGUE = among(
-    "time day thing stuff everything current new official whole entire own overall long big person people preferred"
+    "big current day entire everything long new official overall own people person preferred stuff thing time whole"
 )
 
 

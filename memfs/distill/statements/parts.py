@@ -36,6 +36,7 @@ AGENTS = ROLES | among(
 LOOSE_VERBS = {
     "meet": ("meet",),
     "cost": ("price",),
+    "price": ("price",),
     "charge": ("price", "rate"),
     "cap": ("limit",),
     "limit": ("limit",),
@@ -228,11 +229,12 @@ def _stated(clause: Clause, changes: bool) -> Part:
         gone, subject = [values.names(subject)[0].value], ()
     said = outside(rest, [*held, *ended])
     about, core = about_of(clause, subject, said, held)
+    implied = LOOSE_VERBS.get(clause.verb, ())
     identity = any(each.value.role == IS for each in held)
     return Part(
         about=about,
-        core=core,
-        loose=(*loose([*subject, *said]), *LOOSE_VERBS.get(clause.verb, ())),
+        core=(*core, *loose(first_phrase(said if subject == ("I",) else subject)[-1:]), *implied),
+        loose=(*loose([*subject, *said]), *implied),
         others=others_in(subject[:-1] if identity or clause.verb == "change" else subject),
         values=tuple(each.value for each in held),
         ended=tuple(gone),

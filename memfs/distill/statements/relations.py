@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import MODALS, PREPOSITIONS, PRONOUNS, among, is_exact, is_name, kind_of
+from memfs.distill.statements.lexicon import MODALS, PREPOSITIONS, PRONOUNS, among, is_exact, is_name, kind_of, names_a
 from memfs.distill.statements.measures import measured
 from memfs.distill.statements.phrases import (
     Phrase,
@@ -114,7 +114,8 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
         attribute = spelt([clause.verb, *(bare(first) if len(parts) > 1 else ()), last.preposition])
         return slots(clause, attribute, last.words, "many", limit=scope(parts[1:-1]))
     if clause.verb == "run" and preposition == "on" and whole_name(first) and not clause.personal:
-        return slots(clause, "runs on", first, "unsure")
+        portable = names_a("phone", first)  # an app runs on many
+        return slots(clause, "runs on", first, "many" if portable else "unsure", "many" if portable else "one")
     if clause.verb in ("run", "sit", "live") and preposition in ("in", "at") and not clause.personal:
         return slots(clause, "location", first, "unsure")
     if (

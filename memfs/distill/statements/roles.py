@@ -12,7 +12,8 @@ from memfs.facts.outlines import IS, NAME, PLACE, PLAIN, Value, comparable
 
 FRESH = among("new different")
 TOWARDS = among("to into onto")
-TARGETS = TOWARDS | among("until through for with by at as in on")
+TARGETS = TOWARDS | among("until through under for with by at as in on")
+HELD = {"location": "at", "provider": "with"}  # "the venue is X" says that it is at X
 LONGEST_PLAIN = 4  # words
 
 
@@ -21,7 +22,7 @@ def given(rest: Words, clause: Clause, changes: bool) -> tuple[list[Found], list
     if (
         changes
         and not TARGETS & set(rest)
-        and clause.verb not in ("become", "hit", "reach", "dye", "paint", "repaint", "turn")
+        and clause.verb not in ("become", "hit", "reach", "cut", "dye", "paint", "repaint", "turn")
     ):
         return [], []  # "I changed my Twitter handle"
     target = next((at + 1 for at in range(len(rest) - 1, -1, -1) if rest[at] in TOWARDS), 0) if changes else 0
@@ -110,7 +111,7 @@ def _cast(found: Found, clause: Clause) -> Found:
         role = "at"
     elif value.type != PLAIN:
         role = IS if clause.verb == "be" and not found.preposition else role
-        role = "at" if role == IS and "location" in loose(clause.subject) else role
+        role = next((HELD[noun] for noun in loose(clause.subject) if noun in HELD), role) if role == IS else role
     elif (
         clause.verb == "be" and found.preposition in ("", "to") and _is_definite(rest[found.start : found.end], clause)
     ):

@@ -68,7 +68,7 @@ def _where(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if preposition == "from":
         return slots(clause, "origin", name, "unsure")
     if preposition in ("on", "in") and head(first) in UNITS | {"grade", "plan"}:
-        return slots(clause, head(first), first, "unsure")
+        return slots(clause, "team" if head(first) in UNITS else head(first), first, "unsure")
     if preposition == "in" and bare(first)[1:2] in (("year",), ("semester",)):
         return slots(clause, "school year", bare(first)[:2], "one")
     if preposition in ("in", "at") and bare(first)[0] == "office" and (bare(first)[1:] or clause.cues.working):

@@ -43,7 +43,7 @@ BYGONE = re.compile(
 )
 DOUBTED = re.compile(
     r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
-    rf"in (?:my|their|a) dream|kidding|next {PERIOD}(?<!day))\b",
+    rf"in (?:my|their|a) dream|kidding|(?<!starting )(?<!effective )next {PERIOD}(?<!day))\b",
     re.I,
 )
 EMPTY = re.compile(
@@ -106,6 +106,7 @@ IDIOMS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (CONTRACTED_IS.pattern, r"\1 is "),
     (r"\b(?:am|is|are) (?:all |finally )?(moved|settled) in(?:to| at| to)\b", r"\1 into"),
     (r"^(?:(\w+) and I|I and (\w+)) (?:got|have gotten) divorced", r"I divorced \1\2"),
+    (r"^(?:[Ee]very(?:one|body)|[Pp]eople|my friends) (?:now )?calls? (?:me|the user|I)\b", "I go by"),
     (r"(?<=\w)'s been\b", " has been"),
     (r"\b(?:bye[ -]bye|goodbye|RIP|no more) (?=\S*[A-Z])", "not "),
     (r"(?: now)? times? out (?:after|at|in)\b", " timeout is"),
