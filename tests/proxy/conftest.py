@@ -12,6 +12,7 @@ from upstreams import Model
 
 from memfs.server.access import Site
 from memfs.server.app import create_app
+from memfs.server.proxy import desk, relay
 
 KEY = "upstream-key-of-the-caller"
 SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}}
@@ -20,6 +21,13 @@ TOOLS = {
     "responses": {"type": "function", "name": "read", "parameters": SCHEMA},
     "messages": {"name": "read", "input_schema": SCHEMA},
 }
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """However slow the machine, a turn is stored when its reply has ended."""
+    monkeypatch.setattr(relay, "SAVE_SECONDS", 120)
+    monkeypatch.setattr(desk, "STALL_SECONDS", 120)
 
 
 @pytest.fixture

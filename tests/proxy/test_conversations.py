@@ -221,7 +221,9 @@ def test_a_side_request_gets_no_memory_and_leaves_none(proxy, model, captured, s
 def test_a_persons_own_wish_for_a_title_is_captured(proxy, captured):
     prompts = ["Suggest a title for my essay on bees.", "Make the title of the chat window bold."]
     for prompt in prompts:
-        proxy.talk().say(prompt)
+        talk = proxy.talk()
+        talk.history = [{"role": "system", "content": "Be kind, and suggest follow-up questions to the conversation."}]
+        talk.say(prompt)
     mistaken = proxy.talk()
     mistaken.say("Write a title for our conversation.")
     mistaken.say("Shorter.")

@@ -53,8 +53,8 @@ def greeting(memory: Memory, session: Session) -> tuple[str, list[str]]:
 
 def recalled(memory: Memory, session: Session, prompt: str) -> tuple[str, list[str]]:
     """What bears on the prompt and is not in view yet, and its ids."""
-    query = _query(prompt)
-    if not (words := stems(" ".join(w for w in query.split() if w.lower() not in STOP_WORDS)) - ASSENT):
+    query = query_of(prompt)
+    if not (words := asked_words(query)):
         return "", []
     project = session.project
     found = memory.recall(
@@ -64,7 +64,7 @@ def recalled(memory: Memory, session: Session, prompt: str) -> tuple[str, list[s
     known = Instructions.of(session.client, session.folders)
     hits = [hit for hit in found.hits if not _is_foreign(hit.project, project) or _names(query, hit.project or "")]
     said = {source for hit in hits if known.say(hit.text) for source in (hit.id, *hit.sources)}
-    hits = [hit for hit in hits if hit.id not in said and _bears_on(hit, words)]
+    hits = [hit for hit in hits if hit.id not in said and bears_on(hit, words)]
     while hits and render(hits, BUDGET) != render(hits):
         hits.pop()
     ids = [id for hit in hits for id in (hit.id, *hit.sources)]
@@ -81,14 +81,19 @@ def joined(*blocks: str) -> str:
     return "\n".join([*first, last])
 
 
-def _query(prompt: str) -> str:
+def query_of(prompt: str) -> str:
     """The person's own words. Around a long paste, they are at its two ends."""
     words = " ".join(piece.text for piece in by_voice(Message(role="user", text=prompt)) if piece.kind == "message")
     half = LONGEST_QUERY // 2
     return words if len(words) <= LONGEST_QUERY else f"{words[:half]} {words[-half:]}"
 
 
-def _bears_on(hit: Hit, words: frozenset[str]) -> bool:
+def asked_words(query: str) -> frozenset[str]:
+    """Empty for "yes" and "continue", which ask for nothing."""
+    return stems(" ".join(word for word in query.split() if word.lower() not in STOP_WORDS)) - ASSENT
+
+
+def bears_on(hit: Hit, words: frozenset[str]) -> bool:
     """Recall that nobody asked for must clear a higher bar, and is never a tool's call."""
     if hit.layer == "event" and hit.title:
         return False

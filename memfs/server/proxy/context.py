@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection
 
-from memfs.integrations.hooks.context import BUDGET, LAYERS, LONGEST_QUERY, PREFACE
+from memfs.integrations.hooks.context import BUDGET, LAYERS, PREFACE, asked_words, bears_on, query_of
 from memfs.memory import Memory
-from memfs.pages.likeness import key_words
 from memfs.recall import Hit, render
 from memfs.server.access import Access
 from memfs.server.proxy.history import History
@@ -13,7 +12,6 @@ from memfs.text.ids import short
 from memfs.text.tags import tagged
 
 PERSONA_ROOM = 8000  # characters
-FEWEST_WORDS = 2  # "yes" and "continue" ask for nothing
 PERSONA_ID = re.compile(r"\[[fp]-([0-9a-z]+)\]$", re.M)
 
 
@@ -29,9 +27,8 @@ def recalled(
     access: Access, history: History, persona: str, shown: Collection[str], session: str | None, project: str | None
 ) -> tuple[str, list[str]]:
     """What bears on the prompt and is not in view, and its ids. `session` is one that is wholly in view."""
-    words, half = history.ask.words, LONGEST_QUERY // 2
-    query = words if len(words) <= LONGEST_QUERY else f"{words[:half]} {words[-half:]}"  # a paste lies between
-    if query.isascii() and len(key_words(query)) < FEWEST_WORDS:
+    query = query_of(history.ask.words)
+    if not (words := asked_words(query)):
         return "", []
     found = access.recall(
         query,
@@ -46,8 +43,8 @@ def recalled(
     canvases, known = f"{access.own().memory._store.vault.own('canvases')}/", set(shown)
 
     def is_news(hit: Hit) -> bool:
-        # Calls and canvases are the traces of a run, and a canvas quotes tool output.
-        if (hit.layer == "event" and hit.title) or (hit.layer == "page" and hit.session.startswith(canvases)):
+        # A canvas is the trace of a run, and quotes tool output.
+        if not bears_on(hit, words) or (hit.layer == "page" and hit.session.startswith(canvases)):
             return False
         retold = bool(hit.sources) and known.issuperset(hit.sources) and not hit.note
         return not (retold or short(hit.id)[2:] in listed or hit.text.strip() in said)

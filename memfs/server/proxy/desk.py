@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
+import time
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,20 +15,43 @@ from memfs.memory import Memory
 from memfs.offload import Task
 from memfs.server.access import Access
 from memfs.server.proxy.apis import Api
-from memfs.server.proxy.exchange import Exchange, Wishes
+from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.turns import Book
 
 THREADS = 32
 MOST_TASKS = 64  # an open task remembers what it has stored, so that a long history is not read again
-CLOSING_SECONDS = 10
+CLOSING_SECONDS = 60
+AT_ONCE = (
+    2  # requests that are prepared for one vault; more would only wait for its index, and take threads from others
+)
+STALL_SECONDS = 15.0  # in which no request of a vault got ready; then they go without memory
 
 Result = TypeVar("Result")
+
+
+@dataclass
+class Lane:
+    """One vault's queue of requests."""
+
+    book: Book = field(default_factory=Book)
+    places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_ONCE))
+    moved: float = 0.0
+
+    def leave(self, _: object) -> None:
+        self.moved = time.monotonic()
+        self.places.release()
+
+    async def wait(self, work: asyncio.Future[Any], since: float) -> bool:
+        """For as long as the queue moves. Return whether the work is done."""
+        while not work.done() and (left := max(since, self.moved) + STALL_SECONDS - time.monotonic()) > 0:
+            await asyncio.wait([work], timeout=left)
+        return work.done()
 
 
 class Desk:
     def __init__(self, offload: bool) -> None:
         self._offload = offload
-        self._books: defaultdict[str, Book] = defaultdict(Book)
+        self._lanes: defaultdict[str, Lane] = defaultdict(Lane)
         self._tasks: OrderedDict[tuple[Path, str], tuple[Memory, Task]] = OrderedDict()
         self._lock = threading.Lock()
         self._running: set[asyncio.Future[Any]] = set()
@@ -44,7 +69,30 @@ class Desk:
                 threads.shutdown(wait=False, cancel_futures=True)
 
     def exchange(self, access: Access, api: Api, wishes: Wishes) -> Exchange:
-        return Exchange(access, self._books[access.name], api, wishes, self._task if self._offload else None)
+        return Exchange(access, self._lanes[access.name].book, api, wishes, self._task if self._offload else None)
+
+    async def prepare(self, access: Access, exchange: Exchange, given: bytes) -> bytes | None:
+        """The body to send upstream, or None if the vault is stuck."""
+        lane, since = self._lanes[access.name], time.monotonic()
+        started: list[asyncio.Future[bytes]] = []
+
+        async def in_turn() -> bytes:
+            await lane.places.acquire()
+            started.append(self.start(exchange.prepare, given))
+            started[0].add_done_callback(lane.leave)
+            return await asyncio.shield(started[0])
+
+        work, done = asyncio.ensure_future(in_turn()), False
+        try:
+            done = await lane.wait(work, since)
+        finally:
+            work.cancel()
+            if started and not done:  # a thread cannot be stopped
+                started[0].add_done_callback(lambda _: exchange.close(None))
+        if done:
+            return work.result()
+        await asyncio.to_thread(exchange.report, UNAIDED, f"the vault was busy for {STALL_SECONDS:g} seconds.")
+        return None
 
     def start(self, work: Callable[..., Result], *arguments: Any, saving: bool = False) -> asyncio.Future[Result]:
         """The work goes on whether or not anyone waits for it."""

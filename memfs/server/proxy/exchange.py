@@ -27,6 +27,7 @@ from memfs.text.redact import redact
 from memfs.vault import problems
 
 PART = "proxy"
+UNAIDED = "The request went without memory"
 MOST_ROUNDS = 8  # in which the model may open steps, for one reply
 
 log = logging.getLogger("memfs")
@@ -70,7 +71,7 @@ class Exchange:
 
     def prepare(self, given: bytes) -> bytes:
         """The body to send upstream."""
-        with self.guarded("The request went without memory"):
+        with self.guarded(UNAIDED):
             body = sse.parsed(given)
             messages = self._api.history(body) if body else None
             if not (body and isinstance(messages, list) and all(isinstance(each, dict) for each in messages)):

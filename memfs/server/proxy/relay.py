@@ -16,10 +16,9 @@ from memfs.server.credentials import Headers
 from memfs.server.proxy import sse
 from memfs.server.proxy.apis import APIS, Raw, Reply
 from memfs.server.proxy.desk import Desk
-from memfs.server.proxy.exchange import Exchange, Wishes
+from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.upstream import Upstream, passed_on
 
-PREPARE_SECONDS = 15.0  # then the request goes without memory
 SAVE_SECONDS = 2.0  # for which the end of a reply waits until its turn is on disk
 REFRAMED = (b"content-length", b"content-encoding")
 # What the upstream serves stands on the dashboard's origin, and must not run there.
@@ -90,20 +89,9 @@ class Relay(Response):
 
     async def _prepared(self, exchange: Exchange) -> bytes | None:
         if self._request.headers.get("content-encoding", "identity") != "identity":
-            self._desk.start(exchange.report, "The request went without memory", "its body is compressed.")
+            self._desk.start(exchange.report, UNAIDED, "its body is compressed.")
             return None
-        work = self._desk.start(exchange.prepare, self._given)
-        done: object = None
-        try:
-            done, _ = await asyncio.wait([work], timeout=PREPARE_SECONDS)
-        finally:
-            if not done:
-                work.add_done_callback(lambda _: exchange.close(None))
-        if done:
-            return work.result()
-        cause = f"the vault was busy for {PREPARE_SECONDS:g} seconds."
-        await asyncio.to_thread(exchange.report, "The request went without memory", cause)
-        return None
+        return await self._desk.prepare(access_of(self._request), exchange, self._given)
 
     async def _stream(self, answer: httpx.Response) -> None:
         reply = self._reply
@@ -113,6 +101,8 @@ class Relay(Response):
             async for frame in sse.frames(answer.aiter_bytes()):
                 data = sse.data_of(frame)
                 shown = data and self._read(reply.event, data)
+                if data is None and sse.is_done(frame):
+                    reply.end()
                 if reply.complete and not reply.continues and not ended:
                     ended = True
                     await self._finish()

@@ -53,10 +53,14 @@ def is_side_request(body: Raw, history: History) -> bool:
     prompt = (ask.words if ask.pieces else text_of(history.messages[ask.index].get("content"))).strip()
     if prompt.startswith(TEMPLATES) and (not prompt.startswith("###") or "<chat_history>" in prompt):
         return True
-    # An agent's instructions may speak of anything, but a chore is given no tools.
+    patterns = (CHORES, ANY_LABEL) if limit is not None and limit <= SHORT_REPLY else (CHORES,)
+    if any(pattern.search(text) for pattern in patterns for text in (prompt[:EDGE], prompt[-EDGE:])):
+        return True
+    # A mistake here would cost an application all its turns. A chore is given no tools, and an assistant that is
+    # told to offer follow-up questions is doing no chore.
     instructions = () if body.get("tools") else (text[:EDGE] for text in _instructions(body, history))
-    pattern = ANY_LABEL if limit is not None and limit <= SHORT_REPLY else CHORES
-    return any(pattern.search(text) or CHORES.search(text) for text in (*instructions, prompt[:EDGE], prompt[-EDGE:]))
+    found = (match[0].lower() for text in instructions for pattern in patterns if (match := pattern.search(text)))
+    return any("title" in words or "topic" in words for words in found)
 
 
 def _instructions(body: Raw, history: History) -> Iterator[str]:

@@ -30,6 +30,10 @@ def data_of(frame: bytes) -> dict[str, Any] | None:
     return parsed(b"\n".join(line[5:] for line in frame.splitlines() if line.startswith(b"data:")))
 
 
+def is_done(frame: bytes) -> bool:
+    return frame.replace(b" ", b"").strip() == b"data:[DONE]"
+
+
 def with_data(frame: bytes, data: dict[str, Any]) -> bytes:
     others = [line for line in frame.splitlines() if line and not line.startswith(b"data:")]
     return b"\n".join([*others, b"data: " + encoded(data), b"", b""])

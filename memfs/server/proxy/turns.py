@@ -4,12 +4,15 @@ import secrets
 import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from memfs.errors import TooLargeError
 from memfs.memory import Memory, current
 from memfs.records import Conversation, Message, Record
 from memfs.server.proxy.history import digest
+from memfs.store import Store
 from memfs.text.ids import make_id
 
 TURN = "turn"
@@ -56,7 +59,7 @@ class Turn:
 SHAPES = dict.fromkeys(Turn.__slots__, str) | {"number": int, "shown": list, "rounds": list, "private": bool}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Unsaved:
     turn: Turn
     asked: Conversation  # the request's new messages
@@ -80,9 +83,8 @@ class Book:
     def save(self, memory: Memory) -> None:
         """What fails now is tried again with the next turn."""
         with self._saving:
-            while self._unsaved:
-                _save(memory, self._unsaved[0])
-                self._unsaved.popleft()
+            if self._unsaved:
+                _save_all(memory, self._unsaved)
 
     def reader(self, memory: Memory) -> "Reader":
         # In this order, a turn that moves on meanwhile is seen at least once.
@@ -134,19 +136,32 @@ def response_key(id: str) -> str:
 
 
 @current
-def _save(memory: Memory, unsaved: Unsaved) -> None:
-    turn, store = unsaved.turn, memory._store
-    with store.writing():
-        alike = _merged(store.index.records.naming(TURN, [turn.path]), ()) if unsaved.repeatable else []
-        tries = [each for each in alike if (each.session, each.number) == (turn.session, turn.number)]
-        asked = () if tries else unsaved.asked.messages
-        replied = () if any(each.reply == turn.reply for each in tries) else unsaved.replied
-        if messages := (*asked, *replied):
-            titled = store.index.events.title(turn.session)
-            store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
-            # If the record cannot be written, the next try must not store them again.
-            unsaved.asked, unsaved.replied = replace(unsaved.asked, messages=()), ()
-        store.append([turn.record()], task=turn.session)
+def _save_all(memory: Memory, waiting: deque[Unsaved]) -> None:
+    store = memory._store
+    # A save is many short queries. If each had to wait for a recall, saves would fall ever further behind.
+    with store.writing(), store.index.db.guard:
+        for unsaved in list(waiting):
+            try:
+                _save(store, unsaved)
+            except TooLargeError:  # it never will be stored, and must not hold up the others
+                waiting.remove(unsaved)
+                raise
+            with suppress(ValueError):  # it has been pushed out meanwhile
+                waiting.remove(unsaved)
+
+
+def _save(store: Store, unsaved: Unsaved) -> None:
+    turn = unsaved.turn
+    alike = _merged(store.index.records.naming(TURN, [turn.path]), ()) if unsaved.repeatable else []
+    tries = [each for each in alike if (each.session, each.number) == (turn.session, turn.number)]
+    asked = () if tries else unsaved.asked.messages
+    replied = () if any(each.reply == turn.reply for each in tries) else unsaved.replied
+    if messages := (*asked, *replied):
+        titled = store.index.events.title(turn.session)
+        store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
+        # If the record cannot be written, the next try must not store them again.
+        unsaved.asked, unsaved.replied = replace(unsaved.asked, messages=()), ()
+    store.append([turn.record()], task=turn.session)
 
 
 def _merged(records: Iterable[Record], unsaved: Iterable[Turn]) -> list[Turn]:

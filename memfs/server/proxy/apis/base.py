@@ -115,6 +115,10 @@ class Reply(ABC):
     def visible(self) -> list[Raw]:
         return [part for parts in self.rounds for part in parts if not self._hides(part)]
 
+    def end(self) -> None:
+        """The stream has said `[DONE]`. Some servers give no other sign that the reply is whole."""
+        self.complete = self.complete or bool(self.parts)
+
     @abstractmethod
     def event(self, data: Raw) -> Raw | None:
         """Take a streamed event, and return what the client gets: the same object, a changed copy, or nothing."""
