@@ -105,7 +105,8 @@ def _by_section(sheet: _Sheet) -> _Cut | None:
 
 def _by_time(sheet: _Sheet) -> _Cut:
     """When nothing else tells the facts apart, past days move out; failing that, a numbered page."""
-    past = [fact.said_at[:10] for fact in sheet.facts if "" < fact.said_at[:10] < sheet.facts[-1].said_at[:10]]
+    oldest = sheet.facts[: 2 * len(sheet.facts) // 3]  # the page that stays should not be left nearly empty
+    past = [fact.said_at[:10] for fact in oldest if "" < fact.said_at[:10] < sheet.facts[-1].said_at[:10]]
     if len(past) >= 2 * SMALLEST_PAGE:
         return past[-1], f"to {day(past[-1])}", lambda fact: fact.said_at[:10] <= past[-1]
     older = {fact.id for fact in sheet.facts[: PAGE_BULLETS - SMALLEST_PAGE]}

@@ -16,8 +16,9 @@ FILLER = frozenset(
     re.findall(
         r"\w+",
         """a about after all also an and any are as asked at be been before but by can could did do does for from had
-        has have he her his i if in into is it its just let my now of on or our s said she should so t than that the
-        their them then there these they this to user was we were what when which while who will with would you""",
+        has have he her his i if in into is it its just let my now of on or our pasted s said she should so t than that
+        the their them then there these they this to user was we were what when which while who will with would
+        you""",
     )
 )
 

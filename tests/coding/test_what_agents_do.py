@@ -100,6 +100,13 @@ def test_a_command_that_the_agent_hands_over_keeps_its_comment(session):
     assert texts(session.page()) == ["Load the demo routes: `make seed` (given by the agent)."]
 
 
+def test_a_pasted_finding_is_kept_as_pasted_once_it_is_acted_on(new_session):
+    finding = "The `priceOf` function rounds each fare before tax is added, so totals on returns are wrong by a cent."
+    assert new_session().user(finding).agent("That is true.").page() == []
+    [claim] = new_session().user(finding).edit().agent("Fares are now rounded once, after tax.").page()
+    assert claim.text == f"The user pasted: “{finding}” Fares are now rounded once, after tax (agent)."
+
+
 def test_the_last_diagnosis_beats_the_first(session):
     session.user("look").agent("The problem is that the browser cache never expires the fare table for a route.").edit()
     session.agent("The root cause is that `priceOf` ignores the currency, so euro fares are shown as pounds.")

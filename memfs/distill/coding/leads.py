@@ -20,7 +20,7 @@ from memfs.distill.coding.prompts import (
 )
 from memfs.distill.coding.prose import Block, blocks, masked
 from memfs.distill.coding.rulings import ruling
-from memfs.distill.coding.voice import LONG_PROMPT, OWN_VOICE
+from memfs.distill.coding.voice import LONG_PROMPT, OWN_VOICE, pasted_finding
 from memfs.distill.coding.wording import content, length, opening
 from memfs.records import Claim, Event, Span
 
@@ -65,6 +65,19 @@ class Lead:
 
 
 def lead_of(exchange: Exchange, name: str) -> Lead | None:
+    return _wish(exchange, name) or _finding(exchange, name)
+
+
+def _finding(exchange: Exchange, name: str) -> Lead | None:
+    """A reviewer's words are not the user's, but once the agent has acted on them they say why the code changed."""
+    found = pasted_finding(exchange) if exchange.changed_product else None
+    if not found or not exchange.prompt or wording.is_chore(found.text):
+        return None
+    cited = (span(exchange.prompt, found.start, found.end),)
+    return Lead(f"{name} pasted: “{found.text}”", cited, 0.08, kind="cause")
+
+
+def _wish(exchange: Exchange, name: str) -> Lead | None:
     prompt, proposal = exchange.prompt, exchange.proposal
     if not prompt:
         return None

@@ -27,7 +27,8 @@ LIMIT = cue(
     r"left (?:open|for later|for a follow-up)"
 )
 ASKS_HOW = cue(r"explain|why|how (?:does|do|is|are)|what (?:is|does|are)|what's|understand|difference")
-UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again|^no(?=,| (?:it|that|this|i|we)\b)")
+UNDOES = cue(r"revert|undo|roll ?back|(?:remove|delete) (?:this|that|it) again")
+REFUSES = cue(r"no(?=,| (?:it|that|this|i|we)\b)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,10 @@ def _cause_note(cause: Diagnosis) -> Claim:
 
 def _sent_back(exchange: Exchange) -> bool:
     answer = exchange.next.prompt if exchange.next else None
-    return bool(answer and UNDOES.search(masked(answer.text[:300])))
+    words = masked(answer.text[:300]) if answer else ""
+    # After a question from the agent, "no" only answers it.
+    asked = bool(exchange.report and exchange.report.text.rstrip().endswith("?"))
+    return bool(UNDOES.search(words) or (REFUSES.match(words) and not asked))
 
 
 def _outcome(

@@ -51,6 +51,24 @@ def own_words(exchange: Exchange) -> list[list[Piece]]:
     return paragraphs or _after_objection(text)
 
 
+def pasted_finding(exchange: Exchange) -> Piece | None:
+    """The first sentence of a pasted review or report that names some code and what is wrong with it."""
+    text = exchange.prompt.text if exchange.prompt else ""
+    if PLAN.match(text) or TAGGED.match(text):
+        return None
+    before = plain(exchange.proposal.text[:LONGEST_TEXT]) if exchange.proposal else ""
+    for piece in [piece for block in blocks(text[:LONG_PROMPT]) for piece in block.sentences][:6]:
+        finding = piece.text.endswith(".") and length(piece.text) <= 45 and wording.FAULT.search(masked(piece.text))
+        if (
+            finding
+            and not piece.text.startswith("Consider")
+            and _reads_as_a_review(piece.text)
+            and wording.stands_alone(piece.text)
+        ):
+            return None if piece.text[:60] in before or wording.leaves_unnamed(piece.text) else piece
+    return None
+
+
 def _after_objection(text: str) -> list[list[Piece]]:
     """Whatever was quoted first, the words after "that is wrong," are the user's."""
     objection = OBJECTION.search(text[:LONG_PROMPT])
