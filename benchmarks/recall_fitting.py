@@ -50,7 +50,7 @@ class Case:
             if vectors and not self.finding.meaning:
                 raise SystemExit("This needs the embedder. Unset MEMFS_EMBEDDER.")
         if not vectors:
-            keywords = Keywords(self._inquiry(BLANK).search, self.finding.catalog, self.finding.query, None)
+            keywords = Keywords(self.finding.catalog, self.finding.query, None)
             self.finding = replace(self.finding, meaning=None, keywords=keywords)
         self.labels = np.zeros(0)
         if question.kind != "unrelated" and (gathered := self.gathered(depth="raw")):

@@ -29,7 +29,7 @@ class Database:
         try:
             self.connection.set_busy_timeout(BUSY_MILLISECONDS)
             # The files are what is durable. A commit lost to a power cut is read from them again.
-            self.script("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-16000")
+            self.script("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-64000")
         except apsw.Error:
             self.connection.close()
             raise

@@ -30,10 +30,11 @@ class Search:
     def dropped_after(self, number: int) -> list[tuple[int, int]]:
         return self.db.rows("SELECT n, part FROM dropped_parts WHERE n > ? ORDER BY n", number)
 
-    def holding(self, phrase: str) -> str:
-        """The parts that hold these words in this order, as numbers between spaces. The words are never syntax."""
+    def holding(self, phrase: str, first: int) -> str:
+        """The parts from `first` on that hold these words in order, as spaced numbers. The words are never syntax."""
         quoted = '"' + phrase.replace('"', " ").replace("\0", " ") + '"'
-        return self.db.value("SELECT group_concat(rowid, ' ') FROM part_words WHERE part_words MATCH ?", quoted) or ""
+        sql = "SELECT group_concat(rowid, ' ') FROM part_words WHERE part_words MATCH ? AND rowid >= ?"
+        return self.db.value(sql, quoted, first) or ""
 
     def parts(self, numbers: Iterable[int]) -> dict[int, Part]:
         rows = self.db.rows(

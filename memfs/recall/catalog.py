@@ -17,6 +17,8 @@ CARD = np.dtype([*((name, "<" + code) for name, code in FIELDS), ("cues", "u1", 
 SETTINGS = ("people", "chat", "work", "written")
 PEOPLE, CHAT, WORK, WRITTEN = range(len(SETTINGS))
 BATCH = 50_000
+KEPT_POSTINGS = 5_000_000
+POSTING_COST = 100
 SAMPLE = 400
 SAMPLE_DOUBT = 30  # with few vectors, their mean would cancel the very thing that is asked for
 
@@ -31,10 +33,53 @@ def normalized(vectors: np.ndarray) -> np.ndarray:
     return scaled
 
 
+def sign_bits(vectors: np.ndarray) -> np.ndarray:
+    """A row of 64-bit words for each vector."""
+    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
+    return np.packbits(padded, axis=1).view(np.uint64)
+
+
+def agreement(signs: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """In how many dimensions each column of `signs` has the vector's sign: a rough cosine, at a 30th of the cost."""
+    counts = np.full(signs.shape[1], 64 * len(signs), np.int16)
+    for row, bits in zip(signs, sign_bits(vector[None])[0], strict=True):
+        counts -= np.bitwise_count(row ^ bits)
+    return counts
+
+
+class Vocabulary:
+    """The vault's words, with a vector for each."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self._places: dict[str, int] = {}
+        self._blobs: list[bytes] = []
+        self._signs = np.zeros((0, 0), np.uint64)
+
+    def extend(self, words: Sequence[str], blobs: Sequence[bytes]) -> None:
+        signs = sign_bits(np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1)).T
+        self._signs = np.concatenate([self._signs, signs], axis=1) if self.words else signs.copy()
+        self._blobs += blobs
+        self._places |= {word: place for place, word in enumerate(words, len(self.words))}
+        self.words += words
+
+    def vector(self, word: str) -> np.ndarray | None:
+        return units([self._blobs[self._places[word]]])[0] if word in self._places else None
+
+    def nearest(self, vector: np.ndarray, count: int) -> list[tuple[float, str]]:
+        """The closest words first, each with its cosine."""
+        rough, some = agreement(self._signs, vector), min(count * 10, len(self.words))
+        places = np.argpartition(rough, -some)[-some:].tolist()
+        cosines = (units([self._blobs[place] for place in places]) @ vector).tolist()
+        return sorted(zip(cosines, (self.words[place] for place in places), strict=True), reverse=True)[:count]
+
+
 class Catalog:
     def __init__(self, edition: str) -> None:
         self.edition = edition
         self._last_drop = self._last_sign = self._last_word = 0
+        self._postings: dict[str, tuple[np.ndarray, int]] = {}
+        self._kept = 0
         self._threads: dict[int, int] = {}
         self._columns = {name: np.zeros((1, *CARD[name].shape), CARD[name].base) for name in CARD.names or ()}
         self.alive = np.zeros(1, bool)
@@ -46,8 +91,7 @@ class Catalog:
         self.signs = np.zeros((0, 1), np.uint64)  # a row for each 64 dimensions
         self.centre: np.ndarray | None = None
         self.speakers: dict[int, str] = {}
-        self.words: list[str] = []
-        self.word_vectors = np.zeros((0, 0), np.float32)
+        self.vocabulary = Vocabulary()
 
     def __len__(self) -> int:
         return len(self.alive)
@@ -67,6 +111,18 @@ class Catalog:
             [~spoken, self.worked[self.thread[parts]], self["named"][parts]], [WRITTEN, WORK, PEOPLE], CHAT
         )
 
+    def holding(self, phrase: str) -> np.ndarray:
+        """The sorted parts that hold a phrase. For a recent phrase, only new parts are looked up."""
+        parts, seen = self._postings.pop(phrase, (np.zeros(0, np.int32), 0))
+        self._kept -= len(parts) + POSTING_COST * (seen > 0)
+        if seen < len(self):
+            parts = np.concatenate([parts, np.fromstring(self._search.holding(phrase, seen), np.int32, sep=" ")])
+        self._postings[phrase] = (parts, len(self))
+        self._kept += len(parts) + POSTING_COST
+        while self._kept > KEPT_POSTINGS:  # the longest unused goes first
+            self._kept -= len(self._postings.pop(next(iter(self._postings)))[0]) + POSTING_COST
+        return np.asarray(parts[self.alive[parts]])
+
     def catch_up(self, search: Search, vectors: Vectors) -> None:
         """Read what was added or dropped since last time. Call it inside a transaction."""
         self._search, self._vectors = search, vectors
@@ -76,9 +132,7 @@ class Catalog:
         if self._add_signs() or len(touched):
             self._find_centre()
         if rows := self._vectors.words_after(self._last_word):
-            fresh = units([row[2] for row in rows])
-            self.word_vectors = np.concatenate([self.word_vectors, fresh]) if self.words else fresh
-            self.words += [row[1] for row in rows]
+            self.vocabulary.extend([row[1] for row in rows], [row[2] for row in rows])
             self._last_word = rows[-1][0]
 
     def _add_cards(self) -> np.ndarray:

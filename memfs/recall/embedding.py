@@ -11,7 +11,7 @@ from memfs.index.docs import with_title
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
-from memfs.recall.catalog import normalized
+from memfs.recall.catalog import normalized, sign_bits
 from memfs.recall.words import plain_words
 
 BATCH = 64
@@ -42,12 +42,6 @@ def packed(vectors: np.ndarray) -> np.ndarray:
     """As int8, each row at its own scale, which cosine ignores."""
     scale = 127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
     return np.asarray(np.rint(vectors * scale), np.int8)
-
-
-def sign_bits(vectors: np.ndarray) -> np.ndarray:
-    """A row of 64-bit words for each vector."""
-    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
-    return np.packbits(padded, axis=1).view(np.uint64)
 
 
 def embed_waiting(db: Database, embedder: Embedder, progress: Progress | None = None) -> int:

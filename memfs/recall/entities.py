@@ -25,6 +25,7 @@ MOST_HOPS = 4
 BEAM = 4
 MOST_NODES = 48  # looked at for one entity
 LEAST_SHARE = 0.02
+LEAST_SHARE_BY_NAME = 0.1  # a name in free text is a weaker link than a key's value
 LEAST_UNEXPLAINED = 0.08
 LONGEST_BRIDGE = 240  # a longer text names too much for a name in it to be a link
 COMMON_NAME = 200  # a name in more parts than this links nothing to anything
@@ -63,7 +64,8 @@ class Hopper:
 
     def _open(self, path: Path) -> bool:
         left = float(self._finding.keywords.weights @ (1 - path.explained))
-        return path.share >= LEAST_SHARE and left >= LEAST_UNEXPLAINED and len(path.end.doc.text) <= LONGEST_BRIDGE
+        least = LEAST_SHARE if path.end.fact and path.end.fact.key else LEAST_SHARE_BY_NAME
+        return path.share >= least and left >= LEAST_UNEXPLAINED and len(path.end.doc.text) <= LONGEST_BRIDGE
 
     def _explains(self, part: int) -> np.ndarray:
         return self._finding.keywords.strength[:, part] / HELD
@@ -103,7 +105,7 @@ class Hopper:
     def _about(self, name: str, weights: np.ndarray, origin: Lead) -> list[tuple[Lead, bool]]:
         """The current leads that hold the name, each with whether it is their subject."""
         finding, catalog = self._finding, self._finding.catalog
-        parts = finding.keywords.holding(name)
+        parts = catalog.holding(name)
         parts = parts[self._among[parts] & (catalog["length"][parts] <= LONGEST_BRIDGE) & (parts != origin.part)]
         if len(parts) > COMMON_NAME:
             parts = parts[catalog["sort"][parts] == Sort.FACT]

@@ -28,12 +28,12 @@ class Candidates:
         self.short = brevity(catalog["length"][self.around])
         self.held = (self.strength[OWN] == 1) @ keywords.weights
         self.related = self.strength @ keywords.weights
-        self.cosine = np.zeros(self.around.shape, np.float32)
+        self.cosine = np.zeros(self.around[:TWO_AFTER].shape, np.float32)
         if meaning := finding.meaning:
-            distinct, where = np.unique(self.around, return_inverse=True)
-            where, vectors = where.reshape(self.around.shape), meaning.of(distinct)
+            distinct, where = np.unique(self.around[:TWO_AFTER], return_inverse=True)
+            where, vectors = where.reshape(-1, len(parts)), meaning.of(distinct)
             centred = normalized(vectors - meaning.centre) * catalog.embedded[distinct, None]
-            self.plain, self.vectors = vectors[where[OWN]], centred[where[: AFTER + 1]]
+            self.plain, self.vectors = vectors[where[OWN]], centred[where]
             self.cosine = self.filled((centred @ meaning.topic)[where])
         # By words and meaning alone, with nothing fitted.
         self.match = self.related[OWN] * self.short[OWN] + np.maximum(self.cosine[OWN], 0)
@@ -42,20 +42,21 @@ class Candidates:
         """Matches that are not relative to the best one's."""
         found = {"held": self.held * np.minimum(self.short[OWN], 1), "related": self.related[OWN]}
         if meaning := self.finding.meaning:
-            found["cosine"] = self.filled(self.plain @ meaning.query.text)
+            found["cosine"] = self.filled(self.plain @ meaning.query.topic)
         return found
 
     def filled(self, cosines: np.ndarray) -> np.ndarray:
         """A part without a vector is taken to be as close as its words suggest."""
-        rows = slice(None) if cosines.ndim == 2 else OWN
+        rows = slice(TWO_AFTER) if cosines.ndim == 2 else OWN
         guess = 0.05 + 0.5 * self.related[rows] * self.short[rows]
-        return np.where(self.finding.catalog.embedded[self.around[rows]], cosines, guess)
+        return np.asarray(np.where(self.finding.catalog.embedded[self.around[rows]], cosines, guess))
 
     def column(self, name: str, row: int = OWN) -> np.ndarray:
         return np.asarray(self.finding.catalog[name][self.around[row]])
 
     def cue(self, name: str, row: int = OWN) -> np.ndarray:
-        return np.log1p(self.finding.catalog["cues"][self.around[row], CUES.index(name)], dtype=np.float32)
+        counts = self.finding.catalog["cues"][self.around[row], CUES.index(name)]
+        return np.asarray(np.log1p(counts, dtype=np.float32))
 
     def wants(self, what: str) -> float:
         return float(what in self.finding.query.wants)

@@ -147,7 +147,7 @@ class Inquiry:
         side, phrase = finding.query.anchor
         catalog = finding.catalog
         anchor = parse(phrase, catalog.speakers, moment_of(now))
-        scores = Keywords(self.search, catalog, anchor, None).everywhere()
+        scores = Keywords(catalog, anchor, None).everywhere()
         among = self.allowed & (scores >= ANCHOR_HELD) & ~np.isnan(catalog["time"])
         if not len(parts := best(scores, among, 1)):
             return finding

@@ -5,40 +5,36 @@ from collections.abc import Sequence
 import numpy as np
 
 from memfs.index.cards import Sort
-from memfs.index.search import Search
 from memfs.recall.catalog import Catalog
 from memfs.recall.query import Query
 
 RELATED_WORDS = 8
 MOST_RELATED = 64
 RELATED_FROM = 0.40
+WORTH_A_LOOK = 0.45
 RELATED_FULLY = 0.95
 HELD = 255
 USUAL_LENGTH = 200
 
 
 class Keywords:
-    def __init__(self, search: Search, catalog: Catalog, query: Query, meanings: np.ndarray | None) -> None:
-        self._search, self._catalog = search, catalog
+    def __init__(self, catalog: Catalog, query: Query, meanings: np.ndarray | None) -> None:
+        self._catalog = catalog
         # Facts repeat their sources, so they are left out of a word's frequency.
         self._counted = catalog.alive & (catalog["sort"] != Sort.FACT)
         self.total = int(np.count_nonzero(self._counted))
-        self.postings = [self.holding(word) for word in query.words]
+        self.postings = [catalog.holding(word) for word in query.words]
         self.rarity = np.array([self.rarity_of(parts) for parts in self.postings], np.float32)
         self.weights = self.rarity / max(float(self.rarity.sum()), 1e-9)
-        self.pairs = [self.holding(pair) for pair in query.pairs]
-        self.exact = [self.holding(phrase) for phrase in query.exact]
-        self.names = [self.holding(name) for name in query.names]
+        self.pairs = [catalog.holding(pair) for pair in query.pairs]
+        self.exact = [catalog.holding(phrase) for phrase in query.exact]
+        self.names = [catalog.holding(name) for name in query.names]
         # A row for each word: HELD where a part has the word itself, less where it has a related one.
         self.strength = np.zeros((len(query.words), len(catalog)), np.uint8)
-        self.related: list[tuple[str, str]] = []
-        if meanings is not None and catalog.words:
+        if meanings is not None and catalog.vocabulary.words:
             self._relate(query.words, meanings)
         for row, parts in zip(self.strength, self.postings, strict=True):
             row[parts] = HELD
-
-    def holding(self, phrase: str) -> np.ndarray:
-        return np.fromstring(self._search.holding(phrase), np.intp, sep=" ")
 
     def rarity_of(self, parts: np.ndarray) -> float:
         count = int(np.count_nonzero(self._counted[parts])) or len(parts)
@@ -69,16 +65,15 @@ class Keywords:
         return scores
 
     def _relate(self, words: Sequence[str], meanings: np.ndarray) -> None:
-        closeness = meanings @ self._catalog.word_vectors.T
-        found = []
-        for row, word in enumerate(words):
-            near = np.flatnonzero(closeness[row] > RELATED_FROM)
-            near = near[np.argsort(-closeness[row, near])[: RELATED_WORDS + 1]]
-            found += [(float(closeness[row, at]), row, at) for at in near if self._catalog.words[at] != word]
-        for cosine, row, at in sorted(found)[-MOST_RELATED:]:  # the closest last, so that it overwrites
+        found = [
+            (cosine, row, other)
+            for row, word in enumerate(words)
+            for cosine, other in self._catalog.vocabulary.nearest(meanings[row], RELATED_WORDS + 1)
+            if cosine > WORTH_A_LOOK and other != word
+        ]
+        for cosine, row, other in sorted(found)[-MOST_RELATED:]:  # the closest last, so that it overwrites
             share = min((cosine - RELATED_FROM) / (RELATED_FULLY - RELATED_FROM), 1)
-            self.strength[row, self.holding(self._catalog.words[at])] = int(share * (HELD - 1))
-            self.related.append((words[row], self._catalog.words[at]))
+            self.strength[row, self._catalog.holding(other)] = int(share * (HELD - 1))
 
 
 def brevity(lengths: np.ndarray) -> np.ndarray:

@@ -1,13 +1,14 @@
 """Vector search: sign bits choose a shortlist among all parts, and sqlite-vec measures the shortlist exactly."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
-from memfs.recall.catalog import Catalog, normalized, units
-from memfs.recall.embedding import measured, packed, sign_bits
+from memfs.recall.catalog import Catalog, agreement, normalized, units
+from memfs.recall.embedding import measured, packed
 from memfs.recall.query import Query
 
 SHORTLIST = 5  # times as many as are wanted
@@ -15,26 +16,28 @@ SHORTLIST = 5  # times as many as are wanted
 
 @dataclass(frozen=True, slots=True)
 class QueryVectors:
-    text: np.ndarray
     topic: np.ndarray
     words: np.ndarray | None
 
 
-def embed_query(embedder: Embedder, query: Query, origin: bytes) -> QueryVectors:
-    words = query.words if embedder.local else ()
-    texts = list(dict.fromkeys([query.text, query.topic]))
-    vectors = measured(embedder, [*texts, *words], origin)
-    return QueryVectors(vectors[0], vectors[len(texts) - 1], vectors[len(texts) :] if words else None)
+def embed_query(
+    embedder: Embedder, query: Query, origin: bytes, known: Mapping[str, np.ndarray | None]
+) -> QueryVectors:
+    """`known` has the query's words, each with its vector if the vault has one."""
+    texts = [query.topic, *(word for word, vector in known.items() if vector is None and embedder.local)]
+    vectors = measured(embedder, texts, origin)
+    if not embedder.local:
+        return QueryVectors(vectors[0], None)
+    fresh = iter(vectors[1:])
+    return QueryVectors(vectors[0], np.stack([next(fresh) if vector is None else vector for vector in known.values()]))
 
 
 class Meaning:
     def __init__(self, vectors: Vectors, catalog: Catalog, query: QueryVectors) -> None:
         self._vectors, self._catalog, self.query = vectors, catalog, query
-        self.centre = np.zeros_like(query.text) if catalog.centre is None else catalog.centre
-        self.text, self.topic = normalized(query.text - self.centre), normalized(query.topic - self.centre)
-        self.agreement = np.full(len(catalog), 64 * len(catalog.signs), np.int16)
-        for row, bits in zip(catalog.signs, sign_bits(self.topic[None])[0], strict=True):
-            self.agreement -= np.bitwise_count(row ^ bits)
+        self.centre = np.zeros_like(query.topic) if catalog.centre is None else catalog.centre
+        self.topic = normalized(query.topic - self.centre)
+        self.agreement = agreement(catalog.signs, self.topic)
 
     def nearest(self, among: np.ndarray, count: int) -> np.ndarray:
         shortlist = best(self.agreement, among & self._catalog.embedded, count * SHORTLIST)
@@ -44,7 +47,7 @@ class Meaning:
 
     def of(self, parts: np.ndarray) -> np.ndarray:
         """The vectors of these sorted parts, with zeros for those that have none."""
-        found = np.zeros((len(parts), len(self.text)), np.float32)
+        found = np.zeros((len(parts), len(self.topic)), np.float32)
         if rows := self._vectors.get(parts.tolist()):
             numbers, blobs = zip(*rows, strict=True)
             found[np.searchsorted(parts, numbers)] = units(blobs)

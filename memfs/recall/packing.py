@@ -11,7 +11,7 @@ from memfs.text.tokens import TokenCounter
 LONGEST_QUOTE = 600
 EXCERPT = 400
 SHORTEST_EXCERPT = 40
-HEADING_TOKENS = 3  # about half of all quotes need a heading of their own
+LABEL_TOKENS = 6  # a fact's date and id, or a quote's speaker and its part of a heading
 
 
 class Packer:
@@ -23,7 +23,7 @@ class Packer:
 
     def cost(self, lead: Lead) -> int:
         if lead not in self._costs:
-            self._costs[lead] = self._count(line(self._hit([lead]))) + (0 if lead.fact else HEADING_TOKENS)
+            self._costs[lead] = self._count(self._text(lead) + lead.note) + LABEL_TOKENS
         return self._costs[lead]
 
     def pack(self, leads: Sequence[Lead], budget: int) -> tuple[list[Hit], str, int]:

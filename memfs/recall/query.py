@@ -1,17 +1,16 @@
 """Reading a query: the words to look for, whom and when it is about, and what sort of answer it wants."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
 from memfs.recall.dates import Period, periods
+from memfs.recall.request import ends
 from memfs.recall.words import STOP_WORDS
 from memfs.text.terms import HUMP, UNSPACED_RUN
 
-LONGEST_QUERY = 2000  # of a longer one, the start and the end count
 MOST_WORDS = 48
 MOST_PHRASES = 12
 WORD = re.compile(r"[^\W_]+")
@@ -47,9 +46,7 @@ class Query:
 
 
 def parse(text: str, speakers: Mapping[int, str], now: datetime) -> Query:
-    if len(text) > LONGEST_QUERY:
-        text = f"{text[: LONGEST_QUERY // 2]} {text[-LONGEST_QUERY // 2 :]}"
-    text = unicodedata.normalize("NFKC", text.encode("utf-8", "replace").decode())
+    text = ends(text)
     named = _named(text, speakers)
     topic = text
     for name in named.values():

@@ -14,7 +14,7 @@ from memfs.index.search import Search
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder, embedder_for
 from memfs.recall.render import NOTHING
-from memfs.recall.request import Request, checked
+from memfs.recall.request import Request, checked, ends
 from memfs.recall.results import Decision, Recall
 from memfs.text.times import When, moment_of
 
@@ -51,7 +51,7 @@ class Recaller:
     ) -> Recall:
         """The best evidence within `budget` tokens. `Request` lists the filters."""
         request = checked(query, budget, depth, as_of, known_at, **filters)
-        if not any(character.isalnum() for character in query):
+        if not any(character.isalnum() for character in ends(query)):
             fits = request.count_tokens(NOTHING) <= budget
             return Recall(NOTHING if fits else "", [], [Decision("stop", "the query holds no word")])
         from memfs.recall.inquiry import Inquiry
@@ -96,14 +96,15 @@ class Recaller:
             owner = self._store.vault.settings.owner
             speakers = catalog.speakers | ({label("user"): owner} if owner else {})
             query = parse(request.query, speakers, moment_of(request.as_of or self._store.now()))
+            known = {word: catalog.vocabulary.vector(word) for word in query.words}
         # The model runs outside the transaction, which would hold up this vault's other threads.
-        vectors = self._embedded(query, state) if catalog.embedded.any() else None
+        vectors = self._embedded(query, state, known) if catalog.embedded.any() else None
         with db.transaction(write=False):
             catalog, later = self._caught_up(Search(db), Vectors(db))
             meaning = (
                 Meaning(Vectors(db), catalog, vectors) if vectors and later["edition"] == state["edition"] else None
             )
-            keywords = Keywords(Search(db), catalog, query, meaning.query.words if meaning else None)
+            keywords = Keywords(catalog, query, meaning.query.words if meaning else None)
             yield Finding(query, catalog, keywords, meaning)
 
     def _caught_up(self, search: Search, vectors: Vectors) -> tuple["Catalog", dict[str, Any]]:
@@ -117,14 +118,14 @@ class Recaller:
         self._catalog = catalog
         return catalog, state
 
-    def _embedded(self, query: "Query", state: dict[str, Any]) -> "QueryVectors | None":
+    def _embedded(self, query: "Query", state: dict[str, Any], known: dict[str, Any]) -> "QueryVectors | None":
         from memfs.recall.meaning import embed_query
 
         resting = self._failed_at is not None and time.monotonic() < self._failed_at + RETRY_SECONDS
         if not self.embedder or self.embedder.name != state.get("model") or resting:
             return None
         try:
-            return embed_query(self.embedder, query, state["origin"])
+            return embed_query(self.embedder, query, state["origin"], known)
         except ProviderError as error:
             if self._failed_at is None and not state.get("problem"):
                 log.warning("%s Recall goes by keywords until then.", error)

@@ -1,5 +1,6 @@
 """A recall's arguments, checked."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, get_args
@@ -9,6 +10,7 @@ from memfs.records.pages import Layer
 from memfs.text.times import When, parse_cutoff, parse_time
 from memfs.text.tokens import TokenCounter, estimate_tokens
 
+LONGEST_QUERY = 2000
 DEPTHS = ("auto", "compact", "raw")
 LAYERS = get_args(Layer)
 LISTS = ("speaker", "session", "project", "layer", "exclude", "exclude_sessions", "only")
@@ -56,6 +58,13 @@ def checked(query: str, budget: int, depth: str, as_of: When | None, known_at: W
     if unknown := sorted(set(given.get("layer", ())) - set(LAYERS)):
         raise MemfsError(f"Unknown layer `{unknown[0]}`.", f"Choose from {', '.join(LAYERS)}.")
     return Request(query=query, budget=budget, depth=depth, **given)
+
+
+def ends(query: str) -> str:
+    """The query as it is read: valid Unicode in one spelling, and of a long one only the start and the end."""
+    if len(query) > LONGEST_QUERY:
+        query = f"{query[: LONGEST_QUERY // 2]} {query[-LONGEST_QUERY // 2 :]}"
+    return unicodedata.normalize("NFKC", query.encode("utf-8", "replace").decode())
 
 
 def _texts(name: str, value: object) -> tuple[str, ...]:

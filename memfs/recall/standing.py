@@ -62,6 +62,8 @@ def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, qu
             newer = None if _asked_about(fact, query) else beliefs.latest(fact)
         elif fact.status == "current" and beliefs.corrected(fact):
             text.status, newer = "corrected", fact
+            if own and _quotes_the_match(text, fact, query):
+                own.about = True  # its new words may share nothing with the query
             notes.append(f"corrected: see {short(fact.id)}" if own else "corrected")
         else:
             continue
@@ -91,6 +93,11 @@ def _mark_retracted(text: Lead, facts: list[Fact], quote: bool) -> None:
     kept.append(text.doc.text[at:])
     text.share *= RETRACTED_KEEPS if len(plain_words(" ".join(kept))) > 2 else 0
     text.doc = replace(text.doc, text=MASK.join(kept))
+
+
+def _quotes_the_match(text: Lead, fact: Fact, query: Query) -> bool:
+    quoted = " ".join(text.doc.text[start:stop] for start, stop in text.spans_of(fact)).lower()
+    return 2 * len(quoted) > len(text.doc.text) or any(word.replace(" ", "") in quoted for word in query.words)
 
 
 def _put_ahead(new: Lead, old: Lead, query: Query) -> None:

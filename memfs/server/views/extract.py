@@ -67,8 +67,7 @@ class Extract:
 
     def _borrow(self, source: Index, docs: Sequence[Doc]) -> None:
         """A text's vector depends on that text alone, so those that the vault has made need not be made again."""
-        from memfs.recall.catalog import units
-        from memfs.recall.embedding import sign_bits
+        from memfs.recall.catalog import sign_bits, units
 
         own = self._shelf.index.db
         texts = {doc.id: with_title(doc.layer, doc.title, doc.text) for doc in docs}
