@@ -14,7 +14,7 @@ from memfs.records import Fact, Page
 from memfs.store import Store
 from memfs.sync import Syncer
 from memfs.text.ids import ID
-from memfs.text.tokens import clip
+from memfs.text.tokens import clip, counted
 from memfs.vault import problems
 from memfs.vault.refs import ref_of_pieces
 from memfs.vault.scan import Listing
@@ -72,16 +72,29 @@ def check(syncer: Syncer) -> Report:
     syncer.sync()
     with store.indexing(), tempfile.TemporaryDirectory(prefix="memfs-check-") as folder:
         syncer.sync()
+        hidden, warnings = _hidden(store.index, syncer.listing), tuple(_warnings(store.index, syncer.listing))
+        if own := [path for path in hidden if store.vault.owner_of(path) or store.index.pages.at(path)]:
+            return Report(
+                (f"Nothing was verified: {counted(len(own), 'file')} cannot be read, such as {own[0]}.",), warnings
+            )
         fresh = Store(store.vault.mirror(Path(folder)))
         try:
             pages = Pages(fresh)
             Syncer(pages).sync()
-            found = [*_differences(store.index, fresh.index), *_outputs(fresh), *_facts(fresh)]
+            # The index keeps a note that is out of reach, and a fresh one cannot have it.
+            found = [*(() if hidden else _differences(store.index, fresh.index)), *_outputs(fresh), *_facts(fresh)]
             for kind in ("persona", "scene", "inbox", "transcript", "canvas", "skill"):
                 found += [problem for page in fresh.index.pages.of_kind(kind) for problem in _links(pages, page)]
         finally:
             fresh.close()
-        return Report(tuple(found), (*_warnings(store.index, syncer.listing), *_outgrown_notes(store.index)))
+        return Report(tuple(found), (*warnings, *_outgrown_notes(store.index)))
+
+
+def _hidden(index: Index, listing: Listing) -> list[str]:
+    """Files that were indexed once, and cannot be read now."""
+    failed = (index.files.get(path) for path in index.files.problems())
+    unread = {seen.path for seen in failed if seen and seen.unreadable and seen.digest}
+    return sorted(unread | {path for path in index.files.stamps() if listing.doubts(path)})
 
 
 def _warnings(index: Index, listing: Listing) -> Iterator[str]:

@@ -29,6 +29,13 @@ def _read(fact: Fact, text: str, owner: str | None) -> Claim:
     retouched = new.key == old.key and 2 * len(stems(text) & stems(fact.text)) >= len(stems(fact.text))
     if not retouched and not (same_value and not new.key):
         return new
-    value = fact.value if same_value else new.value
+    value = fact.value if same_value else _in_place_of_value(fact, text) or new.value
     previous = fact.previous if set(words(fact.previous or "")) <= set(words(text)) else None
     return replace(new, subject=fact.subject, attribute=fact.attribute, value=value, mode=fact.mode, previous=previous)
+
+
+def _in_place_of_value(fact: Fact, text: str) -> str | None:
+    """What stands where the value stood, if nothing else has changed."""
+    before, value, after = fact.text.partition(fact.value) if fact.value else ("", "", "")
+    around = value and text.startswith(before) and text.endswith(after)
+    return text[len(before) : len(text) - len(after)] if around else None

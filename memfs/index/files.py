@@ -12,6 +12,7 @@ CREATE INDEX files_in_any_case ON files (path COLLATE NOCASE);
 CREATE INDEX files_by_page ON files (page) WHERE page IS NOT NULL;
 CREATE INDEX files_with_problems ON files (path) WHERE problem IS NOT NULL;
 """
+UNREADABLE = "unreadable"  # as a stamp it matches no file, so each scan tries again
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,10 @@ class Seen:
     digest: str = ""  # of those bytes
     page: str | None = None  # the memfs_id that it claims
     problem: str | None = None
+
+    @property
+    def unreadable(self) -> bool:
+        return self.stamp == UNREADABLE
 
 
 class Files:

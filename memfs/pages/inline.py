@@ -20,6 +20,7 @@ LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^\s()<>]*)>?\)")
 EMPHASIS = re.compile(r"(?<![\w*=])(\*{1,3}|_{1,3}|==)(?=[^\s*_=])(.{1,400}?)(?<=[^\s*_=])\1(?![\w*=])")
 STRUCK = re.compile(r"~~(.*)~~\.?", re.S)
 STRUCK_PART = re.compile(r"~~[^~]{1,400}~~")
+COMMENT = re.compile(r"%%[^%]{0,2000}%%|<!--[^<>]{0,2000}-->")
 HIDDEN = "\x00"
 
 
@@ -52,7 +53,7 @@ def read(markdown: str, heading: bool = False) -> Said:
     links = list(BLOCK_LINK.finditer(masked(markdown)))
     text = ESCAPED.sub(lambda _: f"{HIDDEN}{next(literal).encode().hex()}{HIDDEN}", markdown)
     ids = BLOCK_ID.findall(text)
-    text = one_line(BLOCK_LINK.sub("", BLOCK_ID.sub("", text)))
+    text = one_line(BLOCK_LINK.sub("", BLOCK_ID.sub("", COMMENT.sub("", text))))
     struck = STRUCK.fullmatch(text)
     text = struck[1] if struck else STRUCK_PART.sub("", text)  # "lives in ~~Berlin~~ Lisbon"
     if not (ids or links or heading) and not any(map(str.isalnum, LINK.sub("", WIKILINK.sub("", text)))):

@@ -71,7 +71,7 @@ def _kept(
             new = wanted.get(id)
             if new and id not in seen and _stays(bullet, new, id in stay):
                 seen.add(id)
-                movable = bullet.heading == new.heading and current.marker(bullet)[:1] not in " \t"
+                movable = bullet.heading == new.heading and current.marker(bullet)[:1] not in " \t>"
                 pieces.append(_Piece(_updated(current, bullet, fresh, new, newline), id=id, movable=movable))
         else:
             heading = headings.get(at)

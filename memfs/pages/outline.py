@@ -13,7 +13,7 @@ from memfs.pages import inline, source
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-MARKER = re.compile(r"[ \t\ufeff]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)?")
+MARKER = re.compile(r"[ \t\ufeff>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+(?:\[[ xX]\][ \t]+)?)?")
 OWN_LINE = re.compile(r"(|##? [^#\s][^#\n]*|- .* \^[fpi]-\w{12}|  - \[ \] .*|<!--.*-->)\n")
 CHECKBOX = re.compile(r"[ \t]*[-*+][ \t]+\[(.)\](?:[ \t]+(\w*)|\s*$)")
 

@@ -180,7 +180,7 @@ class Publisher:
         known = self._path(id)
         path = known or self.pages.new_path(kind, name)
         seen = self.index.files.get(path)
-        if known and (self.unreadable(path) or (seen and seen.problem and not seen.stamp)):
+        if known and (self.unreadable(path) or (seen and seen.unreadable)):
             raise _UnreadError(path)  # `status` names it, and the other pages need not wait
         file = self.pages.load(path)
         if file and known and not file.data.strip():

@@ -18,7 +18,9 @@ SHOWN = 20_000  # characters of one message
 SHOWN_OF_CALL = 160
 ENDS_IN_ID = re.compile(r"(?<!\S)\^(e-[0-9a-z]{12})\s*$")
 HEADER = re.compile(r">\s*(\*\*|__).+\1 · ")
-MORE = re.compile(r"[*_][\d,]+ more characters: `memfs trace ")
+# A formatter that wraps lines may break the header, or pull the message up behind it.
+WHOLE_HEADER = re.compile(r"(\*\*|__).{1,1000}?\1\s+·\s+\d+\s+\w+\s+\d{4},\s+\d\d:\d\d\s+UTC", re.S)
+MORE = re.compile(r"[*_][\d,]{1,20}\s+more\s+characters:\s+`memfs\s+trace\s[^`]{1,40}`[*_]")
 QUOTE = re.compile(r"^ {0,3}> ?|^[-*+] ")
 LABELS = {"summary": "summary", "statement": "remembered", "note": "note", "edit": "edit"}
 
@@ -44,7 +46,7 @@ def blocks_of(text: str) -> list[Block]:
     lines, floor, blocks = source.lines_of(text), source.body_start(text), []
     for at, line in enumerate(lines):
         if "^e-" in line and at >= floor and (found := ENDS_IN_ID.search(line[-40:])):
-            start = at if line.startswith(("- ", "* ", "+ ")) else _start(lines, floor, at)
+            start = _start(lines, floor, at)
             blocks.append(Block(found[1], start, at + 1, "".join(lines[start : at + 1])))
             floor = at + 1
     return blocks
@@ -102,6 +104,9 @@ def _joined(parts: Sequence[str], newline: str) -> str:
 
 
 def _start(lines: Sequence[str], floor: int, at: int) -> int:
+    item = next((n for n in range(at, floor - 1, -1) if not lines[n].startswith("  ")), at)
+    if lines[item].startswith(("- ", "* ", "+ ")):
+        return item
     header = next((n for n in range(at, floor - 1, -1) if HEADER.match(lines[n])), None)
     if header is not None:
         return header
@@ -114,8 +119,12 @@ def _start(lines: Sequence[str], floor: int, at: int) -> int:
 def _said(raw: str) -> str:
     lines = [line.rstrip() for line in source.lines_of(source.readable(raw))]
     lines[-1] = lines[-1].rpartition("^e-")[0]
-    body = [QUOTE.sub("", line, count=1) for line in lines[bool(HEADER.match(lines[0])) :]]
-    return unescape("\n".join(line for line in body if not MORE.match(line))).strip()
+    body = "\n".join(QUOTE.sub("", line, count=1) for line in lines)
+    if header := WHOLE_HEADER.match(body) if lines[0].lstrip().startswith(">") else None:
+        body = body[header.end() :]
+    elif HEADER.match(lines[0]):  # from a vault's own template
+        body = body.partition("\n")[2]
+    return unescape(MORE.sub("", body)).strip()
 
 
 def _render(vault: Vault, event: Event, amended: str | None) -> str:

@@ -14,6 +14,7 @@ KEPT = re.compile(r'\\+u[0-9a-fA-F]{4}|(\\+.?|["\r\n])', re.S)  # so that JSON i
 DISTINCT = 12  # characters from which words are taken to be the same words wherever they stand
 MOST_WORDS = 300
 CUT_WORDS = 3
+TELL_NOTHING = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "up", "with"}
 
 Range = tuple[int, int]
 
@@ -52,7 +53,7 @@ class Phrases:
 
     def __init__(self, texts: Iterable[str]) -> None:
         given = {part for text in texts for part in text.split(MASK) if words_of(part)}
-        self.words = {word.casefold() for text in given for word in words_of(text)}
+        self.words = {word.casefold() for text in given for word in words_of(text)} - TELL_NOTHING
         lines = {line for text in given for line in (text.splitlines() if len(words_of(text)) > MOST_WORDS else [text])}
         runs = {tuple(words_of(line)[:MOST_WORDS]) for line in lines if is_distinct(line)}
         self._whole = [(_anchor(run), _pattern(run)) for run in sorted(runs)]

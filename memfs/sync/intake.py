@@ -8,7 +8,7 @@ from dataclasses import replace
 from memfs.editing import Editor
 from memfs.errors import MemfsError
 from memfs.facts import acts
-from memfs.index.files import Seen
+from memfs.index.files import UNREADABLE, Seen
 from memfs.pages import source
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
@@ -55,13 +55,13 @@ class Intake:
         try:
             file = self._whole(path, seen)
         except MemfsError as error:
-            self.index.files.put(replace(seen or Seen(path), stamp="", problem=error.message))
+            self.index.files.put(replace(seen or Seen(path), stamp=UNREADABLE, problem=error.message))
             return
         if not file:
             return  # it went since the scan; the next one decides what that means
         if (not seen or seen.digest != file.digest) and self._predates_a_purge(file.text):
             self.index.pages.mark("purge", ["enforce"])
-        if seen and seen.digest == file.digest and not again:
+        if seen and seen.digest == file.digest and not again and not seen.unreadable:
             self.index.files.put(replace(seen, stamp=file.stamp))
         elif seen and self.index.pages.at(path) and not file.data.strip():
             self.index.files.put(replace(seen, stamp=file.stamp, digest=file.digest, problem="it is empty"))

@@ -396,6 +396,34 @@ def test_a_page_that_cannot_be_read_holds_up_no_other(memory, scene, monkeypatch
     memory.remember("The user is allergic to wasps.")
     memory.remember("The user lives in Graz.")
     assert page_of(memory, "Graz") and any(scene.name in problem for problem in memory.status().problems)
+    assert len(memory.check().problems) == 1
     monkeypatch.setattr("memfs.pages.shelf.LARGEST_PAGE", 50000)
     memory.distill()
-    assert "wasps" in scene.read_text()
+    assert "wasps" in scene.read_text() and memory.status().problems == ()
+
+
+@pytest.mark.parametrize(("old", "new"), [("- The", "- [ ] The"), ("- The", "> - The"), ("nuts. ", "nuts. %%ask%% ")])
+def test_a_checkbox_a_quote_or_a_comment_is_no_new_wording(memory, scene, old, new):
+    before = texts(memory)
+    edit(scene, old, new)
+    memory.distill()
+    assert texts(memory) == before and new in scene.read_text()
+
+
+def test_wrapping_a_transcript_amends_nothing(memory):
+    call = {"id": "c", "function": {"name": "bash", "arguments": '{"command": "make the tide tables"}'}}
+    memory.add([said("Run the build."), {"role": "assistant", "tool_calls": [call]}], session="s")
+    memory.distill()
+    page = page_of(memory, "tide tables", "transcripts")
+    edit(page, " UTC\n> Run the", "\n> UTC Run\n> the")
+    edit(page, "tide tables", "tide\n  tables")
+    assert [change.what for change in memory.sync()] == ["indexed"]
+
+
+def test_a_correction_keeps_a_key_that_the_wording_does_not_give(memory):
+    for number, seconds in enumerate((30, 60), 1):
+        memory.add([said(f"The timeout is {seconds} seconds.", f"2026-01-0{number}")], f"s{number}", project="billing")
+    memory.distill()
+    (fact,) = memory.facts()
+    corrected = memory.correct(fact.id, fact.text.replace("60", "90"))
+    assert memory.facts() == [corrected] and (corrected.key, corrected.value) == (fact.key, "90 seconds")
