@@ -4,9 +4,9 @@ owner: Noor
 conversations:
   - session: new-year
     title: Planning the year
-    time: 2026-01-12T08:30:00Z
+    time: 2025-01-12T08:30:00Z
     turns:
-      - user: Morning! I have lived in Rotterdam since 2015. I work at Tidewater Freight. I'm a backend engineer.
+      - user: Morning! I live in Rotterdam. I work at Tidewater Freight. I'm a backend engineer.
       - assistant: Good morning. What would you like to plan?
       - user: Meals, first. I am allergic to hazelnuts. I don't eat meat. Can you suggest three quick dinners?
       - assistant: Try lentil dal, miso noodles with greens, and a chickpea tray bake. None needs nuts.
@@ -66,7 +66,7 @@ conversations:
     title: After the move
     time: 2026-05-18T20:00:00Z
     turns:
-      - user: Big news! I live in Lisbon. I'm learning Portuguese. Where can I row here?
+      - user: Big news! I moved to Lisbon. I'm learning Portuguese. Where can I row here?
       - assistant: Congratulations. Several clubs row on the Tagus; most offer a trial session.
       - user: I'll try one. I still work at Tidewater Freight, remotely now. My manager is Odile Brandvold.
       - assistant: Lisbon is an hour behind Rotterdam, so your meetings will start earlier.
