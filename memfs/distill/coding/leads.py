@@ -19,7 +19,6 @@ from memfs.distill.coding.prompts import (
     quoted,
 )
 from memfs.distill.coding.prose import Block, blocks, masked
-from memfs.distill.coding.rulings import ruling
 from memfs.distill.coding.voice import LONG_PROMPT, OWN_VOICE, pasted_finding
 from memfs.distill.coding.wording import content, length, opening
 from memfs.records import Claim, Event, Span
@@ -129,9 +128,11 @@ def _request(exchange: Exchange, name: str) -> Lead | None:
     if not wish and "?" in grammar and not (complains and ". " in grammar):
         return None  # the outcome of a question is its answer, which stands alone
     bonus = min(max(0.05 + (weight - 0.4) * 0.6, 0), 0.16 if wish else 0.04) - 0.12 * wording.is_chore(piece.text)
-    kind = "instruction" if ruling(piece.text) == "instruction" else "cause" if complains else "decision"
+    kind = "instruction" if judged(piece.text, exchange)[0] == "instruction" else "cause" if complains else "decision"
     cited = (span(exchange.prompt, piece.start, piece.end),)
     plain_wish = kind == "decision" and wish and not wording.explains(piece.text) and not NORM.search(grammar)
+    if plain_wish and not is_clear(piece.text):
+        return Lead("", cited, min(bonus, 0.04))  # "do the same there" would only muddy the outcome
     return Lead(quoted(name, piece.text), cited, bonus, complains, kind, plain_wish=plain_wish)
 
 

@@ -43,4 +43,6 @@ def _judged(statement: Statement, exchange: Exchange) -> tuple[str, float] | Non
         return None
     if wording.STORY.match(grammar) or wording.is_imperative(text):
         return None
-    return filed(text, exchange), 0.36 + substance(text) + 0.04 * bool(wording.CONSTRAINT.search(grammar))
+    return filed(text, exchange), 0.36 + substance(text) + 0.04 * bool(
+        wording.CONSTRAINT.search(grammar) or wording.LACKS.search(grammar)
+    )

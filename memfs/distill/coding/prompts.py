@@ -59,6 +59,7 @@ CHECKS = re.compile(
     r", (?:right|or|correct|no) ?\?$|\bI (?:hope|guess|assume) ?\?$"
 )  # the user is making sure, not laying down
 GROUNDWORK = cue(r"explain|describe|propose|research|rewrite|markdown")
+NUMBERED = re.compile(r"\d[.)] $")
 MUSES = cue(r"wonder\w*|maybe|not sure|might|what if|somehow")
 QUESTION = opening(
     r"or|what(?:'s)?|why|how|when (?:is|does|do|did)|where|which|who|(?:is|are|does|did|was|would|could)n't|is|are|"
@@ -78,7 +79,9 @@ def from_prompt(exchange: Exchange, name: str) -> Iterator[Claim]:
         return
     for piece in quotations(exchange):
         kind, weight = judged(piece.text, exchange)
-        clear = is_clear(piece.text)
+        # A numbered line answers a numbered question, which it does not repeat.
+        answers = kind == "fact" and NUMBERED.search(prompt.text[max(piece.start - 4, 0) : piece.start])
+        clear = is_clear(piece.text) and not answers
         lasting = clear and is_lasting(piece.text)
         # Alone, a request or a question does not say what came of it.
         weight -= 0.05 * piece.text.endswith("?") + 0.1 * (kind == "decision" and _is_upkeep(piece.text))
@@ -103,13 +106,17 @@ def _is_upkeep(text: str) -> bool:
 
 def _settles(text: str, exchange: Exchange) -> bool:
     """A request that was carried out settles a matter if it says why, or in place of what."""
-    return bool(SETTLES.search(text) or ruling(text) or (exchange.changed_product and wording.explains(text)))
+    carried_out = exchange.changed_product and wording.explains(text) and not _asks(text)
+    return bool(SETTLES.search(text) or ruling(text) or carried_out)
+
+
+def _asks(words: str) -> bool:
+    return (words.endswith("?") and ". " not in words) or bool(re.match(r"(?:can|could) (?:we|you)\b", words, re.I))
 
 
 def quoted(name: str, words: str) -> str:
-    asks = (words.endswith("?") and ". " not in words) or re.match(r"(?:can|could) (?:we|you)\b", words, re.I)
     stop = "" if words.endswith((".", "?", "!")) else "."
-    return f"{name} {'asked' if asks else 'said'}: “{words}”{stop}"
+    return f"{name} {'asked' if _asks(words) else 'said'}: “{words}”{stop}"
 
 
 def quotations(exchange: Exchange) -> Iterator[Piece]:

@@ -97,7 +97,12 @@ def _answer_to(lead: Lead | None, points: list[_Point]) -> _Point | None:
 
 
 def _is_solid(point: _Point) -> bool:
-    return point.weight >= 0.25 and not wording.is_chore(point.statement.text)
+    text = point.statement.text
+    return point.weight >= 0.25 and not wording.is_chore(text) and not wording.is_imperative(text)
+
+
+def _share_a_subject(one: str, other: str) -> bool:
+    return bool(content(one) & content(other) or names(one) & names(other))
 
 
 def _with_symptom(cause: Diagnosis, lead: Lead | None) -> Diagnosis:
@@ -134,12 +139,12 @@ def _outcome(
         and length(cause.text) + length(best.statement.text) <= LONGEST_NOTE
         and best.weight >= 0.35
         and best.kind == "change"
-        and (cause.spans[0].source == report.id or content(cause.text) & content(best.statement.text))
+        and _share_a_subject(cause.text, best.statement.text)
     ):
         opener, kind, weight, support = cause.text, "cause", max(weight, cause.weight) + 0.05, list(cause.spans)
     elif lead and _answers(best.statement, lead):
         # What the user wanted, and why, is worth keeping even if the outcome is plain.
-        weight = max(weight + lead.bonus, 0.46 + lead.bonus if _is_solid(best) else 0)
+        weight = max(weight, 0.46 if lead.text else 0) + lead.bonus if _is_solid(best) else weight
         opener, support = "" if _says_it_all(best.statement, lead) else lead.text, list(lead.spans)
         kind = lead.kind if lead.text and (exchange.edited or lead.bonus >= 0.12) else kind
     told = [best.statement]

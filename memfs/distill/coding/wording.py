@@ -63,7 +63,7 @@ CONTRAST = cue(
     r"from \S{1,40}(?: \S{1,9})? to \S+|(?:switch|migrat)\w+ (?:\S+ ){0,4}(?:to|from)"
 )
 RULE = cue(r"always|never|must|only|by default|defaults? to|unless|requires?|cannot|can't|do(?:es)?(?: not|n't)|every")
-CONSTRAINT = cue(r"must|can't|cannot|never|requires?|do(?:es)?(?: not|n't)|won't|has no|have no")
+CONSTRAINT = cue(r"must|can't|cannot|never|requires?|won't|ha(?:s|ve) no")
 LACKS = cue(r"do(?:es)?(?: not|n't)|(?:is|are)(?: not|n't)|incorrect\w*|wrong\w*|dropped|los[et]s?|miss\w+")
 FAULT = cue(
     r"not|no|\w+n't|never|only|but|while|instead|without|fail\w*|wrong\w*|incorrect\w*|miss\w+|los[et]\w*|caus\w+|"
@@ -94,8 +94,8 @@ STATUS = cue(
 STORY = opening(
     r"(?:the )?(?:user|agent|developer) [a-z]+s|previously|before|currently|right now|looking at|based on|we|i"
 )
-OF_THE_MOMENT = cue(r"was|were|had|original|current(?:ly)?|should|still|already|will")
-TALK = cue(r"let me|let's|i(?:'ll|'m|'d| will| need| should| can| see)|me|my|your?|you'\w+|here|here's")
+OF_THE_MOMENT = cue(r"was|were|had|original|current(?:ly)?|should|still|already|will|resolved|fixed|worked")
+TALK = cue(r"let me|let's|i(?:'ll|'m|'d| will| need| should| can| see)|me|my|our|your?|you'\w+|here|here's")
 # Words that point at something outside the sentence.
 POINTS_BACK = opening(
     r"(?:(?:but|and|so|now|also|then|if|when|since|because|with|for|in|without|after|before|however|previously),? )*"
@@ -114,14 +114,16 @@ POINTS_OUT = re.compile(
 )
 # "The function now…" does not say which, unless the sentence has named something first.
 UNNAMED = cue(
-    r"(?:the|one) (?:new |current |original |old |existing |same )?(?:function|method|script|check|code|message|"
-    r"document|comment|section|table|change|logic|file|field|flag|output|flow|implementation|one|error|warning|test|"
-    r"helper|approach|result|key|pattern|command|loop|answer|issue|bug|problem|system|text|PR|user(?= knows))s?"
-    r"(?! (?:of|for|that|to|where) | (?:in )?X)|th(?:is|ese|ose) (?!is|are|was)[a-z]+|(?:it|them)(?= \(|[,.]|$)"
+    r"(?:the|one) (?:new |real |actual |current |original |old |existing |same )?(?:function|method|script|check|code|"
+    r"message|document|comment|section|table|change|logic|file|field|flag|output|flow|implementation|one|error|"
+    r"warning|test|helper|approach|result|key|pattern|command|loop|answer|issue|bug|problem|system|text|PR|"
+    r"user(?= knows))s?(?! (?:of|for|that|to|where) | (?:in )?X)|th(?:is|ese|ose) (?!is|are|was)[a-z]+|(?:it|"
+    r"them)(?= \(|[,.]|$)"
 )
 BARE_SUBJECT = re.compile(
     r"(?:Now t|T)he [a-z-]+ (?:now|is still)\b|The fix |Fixed (?:the|an?) (?:\w+ )?\w+ (?:-|in X)"
 )
+LOOSE_OBJECT = re.compile(r"X+ (?:[a-z']+ ){1,2}(?:it|them)\b")  # the only thing named so far is the subject
 TALLY = cue(r"(?:down|up) from \d+|now ha(?:s|ve) \d+|(?:two|three|four) new")
 ONE_TEST = re.compile(r"Test[A-Z_]|\btest[A-Z_]|_test\b|\.(?:test|spec)\.")
 
@@ -153,6 +155,7 @@ def stands_alone(text: str) -> bool:
         and not grammar.endswith(("?", ":"))
         and not POINTS_BACK.match(grammar)
         and not POINTS_OUT.search(text)
+        and not LOOSE_OBJECT.match(grammar)
         and not TALK.search(grammar)
         and not STATUS.search(grammar)
         and len(content(text)) >= 3
@@ -174,12 +177,12 @@ def has_verb(text: str) -> bool:
 def tells_a_deed(text: str) -> bool:
     """`Raised the limit…`: how an agent lists what it did."""
     first = text.partition(" ")[0].lower()
-    return "VBD" in verb_forms(first) and first not in AUXILIARIES and first not in ONLY_LOOKED
+    return first.isalpha() and "VBD" in verb_forms(first) and first not in AUXILIARIES and first not in ONLY_LOOKED
 
 
 def is_imperative(text: str) -> bool:
     first, second, *_ = [*words_of(masked(text[:60])), "", ""]
-    follows = second in DETERMINERS or second.endswith("ly") or second.startswith("xx")
+    follows = second in DETERMINERS or second in ("if", "whether") or second.endswith("ly") or second.startswith("xx")
     return follows and first not in AUXILIARIES and "VB" in verb_forms(first)
 
 
@@ -219,10 +222,10 @@ def substance(text: str) -> float:
         + 0.05 * bool(CONTRAST.search(grammar))
         + 0.04 * bool(RULE.search(grammar))
         + 0.018 * (min(max(len(content(grammar.replace("X", " "))), 2), 8) - 6)
-        - 0.15 * is_chore(text)
+        - 0.18 * is_chore(text)
         - 0.2 * leaves_unnamed(text)
         - 0.04 * bool(re.search(r"\bth(?:ese|ose) ", grammar))
-        - 0.1 * bool(PRAISE.search(grammar))
+        - 0.15 * bool(PRAISE.search(grammar))
         - 0.1 * bool(TALLY.search(text) or ONE_TEST.search(text))
         - 0.12 * bool(HEDGE.search(grammar))
         - 0.1 * ("→" in grammar or text.count("(") - text.count("()") > 2 or "))" in grammar)
