@@ -10,7 +10,7 @@ from memfs import MemfsError
 def fact(memory):
     memory.add([said("Good morning! I am allergic to peanuts. Any tips?")], session="intro")
     memory.distill()
-    return memory.facts()[0]
+    return next(fact for fact in memory.facts() if "peanuts" in fact.text)
 
 
 def chain(node):
