@@ -67,9 +67,9 @@ def create_app(
 
 
 def _add_proxy(app: FastAPI, upstream: str, offload: bool) -> None:
-    from importlib import import_module
+    from memfs.server.proxy import router
 
-    app.include_router(import_module("memfs.server.proxy").router(upstream, offload=offload))
+    app.include_router(router(upstream, offload=offload))
 
 
 def _explain_errors(app: FastAPI, hidden: str) -> None:

@@ -52,6 +52,8 @@ class Guard:
                 raise MemfsError("A key does not belong in an address.", "Send it as `Authorization: Bearer KEY`.")
             if not public:
                 scope[SCOPE] = self.site.admit(key)
+            if key and proxied and Headers(scope=scope).get("content-encoding", "identity") != "identity":
+                raise MemfsError("A hub cannot keep its keys out of a compressed body.", "Send it uncompressed.")
             body = await _body(scope, receive, 0 if public else LARGEST_PROXIED if proxied else LARGEST_BODY)
         except MemfsError as error:
             return await refusal(error, f"{self.site.root}/")(scope, receive, send)

@@ -106,6 +106,11 @@ def test_no_route_sees_a_hub_key_and_the_upstream_key_stays(named, sent, seen):
     assert "my key is [redacted:api-key]" in answer.json()["body"]
 
 
+def test_a_body_in_which_a_key_could_hide_is_refused(named):
+    answer = named.clients["ana"].post("/v1/echo", headers={"Content-Encoding": "gzip"}, content=b"\x1f\x8b")
+    assert answer.status_code == 400 and "compressed" in answer.json()["error"]
+
+
 def test_a_key_in_an_address_is_refused(named):
     assert named.clients["ana"].post(f"/v1/echo?key={named.keys['ana']}").status_code == 400
 

@@ -94,8 +94,9 @@ def asked_words(query: str) -> frozenset[str]:
 
 
 def bears_on(hit: Hit, words: frozenset[str]) -> bool:
-    """Recall that nobody asked for must clear a higher bar, and is never a tool's call."""
-    if hit.layer == "event" and hit.title:
+    """Recall that nobody asked for must clear a higher bar, and is never a tool's call or a canvas."""
+    # A canvas is the trace of a run, and quotes tool output.
+    if (hit.layer == "event" and hit.title) or (hit.layer == "page" and "canvases" in hit.session.rpartition("/")[0]):
         return False
     unspaced = any(UNSPACED_RUN.search(word) for word in words)  # such a script has no words to count
     return unspaced or hit.score >= SURE or len(words & stems(hit.text)) >= min(SHARED_WORDS, len(words))

@@ -76,7 +76,7 @@ async def _window(
 Caller = Annotated[Access, Depends(_caller)]
 Paging = Annotated[Window, Depends(_window)]
 VaultName = Annotated[str | None, Query(description="One of /api/vaults.", max_length=LONGEST_NAME)]
-Id = Annotated[str, Path(description="An id, the start of one, or a page's path.", max_length=LONGEST_NAME)]
+Id = Annotated[str, Path(description="An id, the start of one, or a page's name.", max_length=LONGEST_NAME)]
 Time = Annotated[str | None, Query(description="A date or a time, in ISO 8601.", max_length=100)]
 
 

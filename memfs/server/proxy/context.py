@@ -40,11 +40,10 @@ def recalled(
     )
     listed = set(PERSONA_ID.findall(persona))
     said = {piece.text.strip() for entry in history.entries for piece in entry.pieces if piece.kind == "message"}
-    canvases, known = f"{access.own().memory._store.vault.own('canvases')}/", set(shown)
+    known = set(shown)
 
     def is_news(hit: Hit) -> bool:
-        # A canvas is the trace of a run, and quotes tool output.
-        if not bears_on(hit, words) or (hit.layer == "page" and hit.session.startswith(canvases)):
+        if not bears_on(hit, words):
             return False
         retold = bool(hit.sources) and known.issuperset(hit.sources) and not hit.note
         return not (retold or short(hit.id)[2:] in listed or hit.text.strip() in said)
