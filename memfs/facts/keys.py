@@ -31,6 +31,7 @@ SAME_ATTRIBUTE = {
     "code editor": "editor", "ide": "editor", "os": "operating system", "db": "database", "boss": "manager",
     "supervisor": "manager", "timezone": "time zone", "wife": "spouse", "husband": "spouse", "vehicle": "car",
     "girlfriend": "partner", "boyfriend": "partner", "laptop": "computer", "surname": "last name",
+    "line manager": "manager", "mobile carrier": "carrier", "phone carrier": "carrier",
     "weigh": "weight", "cost": "price",
     "work shift": "shift", "number": "phone number", "favorite editor": "editor", "preferred editor": "editor",
 }  # fmt: skip

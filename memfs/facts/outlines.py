@@ -20,6 +20,10 @@ QUALIFIERS = frozenset(
     "work home personal office staging production dev test local backup secondary spare emergency weekend weekday "  # noqa: SIM905
     "summer winter holiday travel guest return old first second last next other minimum read write".split()
 )
+# After "the small room", "the main room" is another one.
+SINGLING = frozenset(
+    {"main", "primary", "default", "regular", "standard", "usual", "limit", "daily", "weekly", "monthly"}
+)
 # Either may be left out, but a statement with one is not about the other: "the team lead", "the project lead".
 CONTRASTS = [
     frozenset(group.split())
@@ -165,6 +169,7 @@ def _extras(old: Outline, new: Outline, was: Value, now: Value) -> tuple[frozens
     implied = frozenset(was.type.lower().split() if was.type == now.type or now.type in (NAME, PLAIN) else ())
     implied |= frozenset(now.type.lower().split() if was.type in (NAME, PLAIN) else ())
     said = {word for word in old.about ^ new.about if any(kind.startswith(word) for kind in implied - {NAME})}
+    said |= {NAME} if was.role == IS else set()  # to rename a thing is to say anew which it is
     return old.about - new.about - said, new.about - old.about - said
 
 
@@ -207,7 +212,7 @@ def _same_matter(old: Outline, new: Outline, was: Value, now: Value) -> Match:
         return Match.POSSIBLE  # "I'm on macOS", then "the servers moved to Fedora"
     if not left and not added:
         return Match.CERTAIN
-    if added or left & QUALIFIERS:
+    if added or left & QUALIFIERS or SINGLING & (new.loose - old.loose):
         return Match.POSSIBLE if old.core <= new.about | old.loose else Match.NONE
     if not shared:
         return Match.LIKELY if new.cue is Cue.CHANGE else Match.POSSIBLE

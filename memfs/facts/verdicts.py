@@ -10,7 +10,7 @@ from memfs.records import Fact
 
 CHANGE = re.compile(
     r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|moving|relocated|settled|switched|changed|"
-    r"promoted|upgraded|became|renamed)\b",
+    r"promoted|upgraded|became|renamed|been living)\b",
     re.I,
 )
 # "Switched from Vim" and "sold the Honda" name no attribute, so they end that value under any other.

@@ -14,6 +14,7 @@ from memfs.facts.outlines import PLAIN, Cue, Outline
 
 LONGEST_FACT = 400
 QUALITIES = ("color", "length", "tone")  # "the sky is blue" is a remark
+HERE = re.compile(r"\bthis (?=(?:repo|repository|project|codebase|team|quarter|sprint|term)\b)", re.I)
 REACTION = re.compile(
     r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b"
     r"|^(?:that's|glad|what an?|such|sorry|good luck|check out|take a look)\b"
@@ -110,11 +111,16 @@ def gives_value(remark: Remark, outline: Outline | None) -> bool:
         return False
     ordered = stance.is_order(remark.words) and not remark.subject and not stance.is_sentence(remark.words)
     ordered = ordered and remark.words[0] not in ("down", "up", "back")
-    if ordered or remark.words[0] in ("please", "let's") or (remark.leans and not outline.cue):
+    if ordered or remark.words[0] in ("please", "let's") or (remark.leans and not outline.cue and not _is_here(remark)):
         return False
     return outline.values[0].type not in (PLAIN, *QUALITIES) or (
         outline.cue is Cue.CHANGE and bool(outline.about or outline.loose)
     )
+
+
+def _is_here(remark: Remark) -> bool:
+    """Whether it points only at the work or the time in hand: "this repo", "this quarter"."""
+    return not stance.leans(w.words_of(HERE.sub("the ", remark.said)))
 
 
 def may_give_value(remark: Remark) -> bool:

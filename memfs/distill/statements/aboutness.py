@@ -23,7 +23,7 @@ from memfs.distill.statements.values import Found
 from memfs.facts.outlines import NAME, PLAIN, SCHEDULE
 
 BEGINS = among(
-    "start begin join sign hire enroll enrol adopt choose pick decide commit install "
+    "start begin join sign hire enroll enrol adopt choose pick decide register commit install "
     "standardize standardise elect appoint name"
 )
 ADDS = among(
@@ -32,6 +32,7 @@ ADDS = among(
     "travel collect grow eat cook bake listen invest donate mentor coach cover target bear"
 )
 PERSONS = KIN - {"family"} | SEVERAL - among("hobby goal dream passion project interest skill allergy priority member")
+ONE_AT_A_TIME = LIGHT_VERBS | CHANGES | BEGINS | among("drive ride wear attend date call run") | {""}
 OFFERS = among("support offer accept sell cover target")
 
 
@@ -70,6 +71,7 @@ def others_in(subject: Words) -> tuple[str, ...]:
 def is_one_of_many(clause: Clause, said: Words, held: list[Found], purposeful: bool) -> bool:
     """Whether it may be one of many: a meeting, a language that one speaks, a friend."""
     indefinite = said[:1] in (["a"], ["an"], ["another"]) and "new" not in said and clause.verb != "be"
+    indefinite = indefinite and not (held and held[0].value.type in ("share", "money"))  # "a 10% discount"
     noun = head(clause.subject)
     if (indefinite and (matter(said[:3]) or loose(said[:3]))) or ("new" in clause.subject and noun in PERSONS - ROLES):
         return True
@@ -82,7 +84,9 @@ def is_one_of_many(clause: Clause, said: Words, held: list[Found], purposeful: b
         return True
     if clause.verb in ("read", "write") and not held[0].preposition and not kind:
         return not clause.ongoing
-    if held[0].value.role == "with" and clause.verb not in ("be", "bank", "insure", "go") and clause.personal:
+    if not held[0].preposition and held[0].value.type == NAME and clause.verb not in ONE_AT_A_TIME:
+        return True  # whatever else is done to one thing may be done to another: sponsor, import, admire
+    if held[0].value.role == "with" and clause.verb not in ("be", "bank", "insure", "go", "do") and clause.personal:
         return True
     if kind and kind.name == "phone" and held[0].preposition == "on" and not clause.personal:
         return True  # an app runs on many

@@ -18,6 +18,7 @@ from memfs.distill.statements.phrases import (
     whole_name,
 )
 from memfs.distill.statements.states import UNITS, job
+from memfs.distill.statements.tools import tool_kind
 from memfs.facts.places import is_place
 
 STREETS = among("street st st. road rd avenue ave lane drive boulevard way square")
@@ -27,6 +28,7 @@ INDOORS = among(
 SCHOOLS = among("university college school institute academy mit")
 CLUBS = among("club gym fitness society choir band church league association union team fc library scouts party")
 JOBS = among("job role position post gig offer")
+MOTIVES = among("work school college university studies good family love")
 SIDELINES = among("part-time volunteer side weekend summer freelance")
 
 
@@ -103,6 +105,8 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     # "We moved to Larch" and "we moved to NuBuild" may be about tools.
     branded = bool(name) and (is_ordinary(name.lower()) or not name.istitle() or bool(after(parts, "for")))
     unclear = branded and not is_place(name) and clause.cues.plural and clause.verb == "move"
+    purpose = after(parts, "for")  # "to Overcast for podcasts", but "to Alderby for work"
+    unclear = unclear or bool(purpose and not is_place(name) and not _has(purpose, JOBS | MOTIVES))
     return replace(found, previous=value(origin), mode="unsure" if unclear else found.mode)
 
 
@@ -170,7 +174,9 @@ def leave(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if is_place(" ".join(name)) or names_a("pastime", name):
         return None
     if name and (successor := name_at(after(parts, "for"))) and not is_place(" ".join(successor)):
-        return Slots(clause.subject, "employer", value(successor), "one", value(name))
+        # Whoever leaves one mail provider for another has not changed jobs.
+        tool = kind.name if (kind := tool_kind(name)) and kind == tool_kind(successor) else None
+        return Slots(clause.subject, tool or "employer", value(successor), "one", value(name))
     if name or bare(thing) == ("job",) or (not parts and clause.verb in ("retire", "resign", "lay", "fire")):
         return Slots(clause.subject, "employer", value(name), "end")
     return None

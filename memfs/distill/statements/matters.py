@@ -21,10 +21,10 @@ from memfs.facts.outlines import QUALIFIERS
 CHANGES = among(
     "adjust become boost bring bump change climb convert cut decrease defer delay demote dial double downgrade drop "
     "dye expand extend fall flip grow halve hand hike improve increase jump knock lengthen loosen lower migrate move "
-    "paint pivot port postpone promote pull push put raise reassign rebook rebrand reduce refinance relax relicense "
-    "relocate rename renegotiate renew repaint replace reschedule reset retitle revert revise rewrite rise roll scale "
-    "settle shift shorten shrink slash slip swap switch tighten trade transfer transition trim triple turn tweak up "
-    "update upgrade widen"
+    "paint pivot port postpone promote pull push put raise reassign rebook rebrand rebuild reduce refinance relax "
+    "relicense relocate rename renegotiate renew repaint replace reschedule reset retitle revert revise rewrite rise "
+    "roll scale settle shift shorten shrink slash slip swap switch tighten trade transfer transition trim triple turn "
+    "tweak up update upgrade widen"
 )
 # These only link a thing to its value.
 LIGHT_VERBS = among(
@@ -36,9 +36,9 @@ LIGHT_VERBS = among(
 # So do these, of a thing. A person who runs, or starts work, does something in particular.
 LIGHT_OF_THINGS = among("run live start begin leave depart kick listen point meet serve fire trigger power sit")
 LIGHT_NOUNS = among(
-    "account address amount annual app appointment big bill brand cap class code codebase company cost count current "
+    "account address amount annual app appointment bill brand cap class code codebase company cost count current "
     "daily date day default dosage dose duration entire everything fee frequency gear hourly interval job layout "
-    "length lesson level limit location long main max maximum meeting member membership monthly network new number "
+    "length lesson level limit location main max maximum meeting member membership monthly network new number "
     "official overall own payment people period person place plan platform policy practice preferred price primary "
     "project provider rank rate regular schedule server service session setting shopping size slot speed spot stack "
     "standard stuff subscription supplier system team thing threshold time tool total usual value vendor venue "
@@ -50,9 +50,7 @@ FUNCTION = (
     | among("myself ourselves mine ours very quite pretty bit little about around roughly sharp now right like")
 )  # fmt: skip
 ENDINGS = ("ation", "ion", "ment", "er", "or", "al")
-VAGUE = among(
-    "big current day entire everything long new official overall own people person preferred stuff thing time whole"
-)
+VAGUE = among("current day entire everything new official overall own people person preferred stuff thing time whole")
 
 
 @cache
@@ -90,6 +88,7 @@ def _verb_of(noun: str) -> str:
 def matter(words: Words) -> list[str]:
     """The senses of the words that tell one thing from another."""
     said = [word for word in words if word not in FUNCTION and word[0].isalnum() | (word[0] in '`"“')]
+    said = said[:-1] if said[-1:] == ["long"] else said  # "two weeks long", but "the long run"
     said = [word for word in said if not (word.endswith("ly") and is_a("adv", word))]
     return [sense(word) for word in said if singular(folded(word)) not in LIGHT_NOUNS]
 

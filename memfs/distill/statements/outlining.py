@@ -8,7 +8,7 @@ from functools import lru_cache
 from memfs.distill.statements.parts import Part, part_of
 from memfs.distill.statements.reading import LONGEST, read
 from memfs.distill.statements.tokens import DOUBTED, MONTH, WEEKDAY, cues_of, tokens
-from memfs.facts.outlines import PLAIN, SCHEDULE, Cue, Outline, comparable
+from memfs.facts.outlines import IS, PLAIN, SCHEDULE, Cue, Outline, comparable
 
 MOST_WORDS = 6  # in what it is about; no later sentence repeats more
 BREAK = re.compile(
@@ -20,7 +20,7 @@ INSTEAD = re.compile(r"\b(?:instead|rather than|no longer|any ?more|used to)\b",
 NOW = re.compile(
     r"\b(?:actually|correction|updated?|turns out|scratch that|change of plans?|i was wrong|i misspoke|"
     r"my mistake|(?:got|had) (?:that|it) wrong|i meant|was \S+(?=\))|previously|formerly|(?:up|down) from|different|"
-    r"new|lately|as of|starting|effective|started|these days|revised|(?:the|my|our) latest|"
+    r"new|lately|as of|starting|from next|effective|started|these days|revised|(?:the|my|our) latest|"
     r"since (?:the|my|our|i|we))\b",
     re.I,
 )
@@ -119,6 +119,9 @@ def _in_context(main: Part, parts: list[Part]) -> Part:
         core=before.core or main.core,
         loose=(*before.loose, *main.loose),
         others=before.others,
+        values=tuple(
+            value._replace(role="") if value.role == IS and before.changes else value for value in main.values
+        ),
         own=before.own or main.own,
         changes=main.changes or before.changes,
         begins=main.begins or before.begins,

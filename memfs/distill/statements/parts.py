@@ -36,6 +36,7 @@ AGENTS = ROLES | among(
 LOOSE_VERBS = {
     "meet": ("meet",),
     "cost": ("price",),
+    "shop": ("shop",),
     "price": ("price",),
     "charge": ("price", "rate"),
     "cap": ("limit",),
@@ -154,6 +155,8 @@ def _reaches(clause: Clause) -> bool:
     """Went up to, is down to, is back at."""
     if clause.verb in ("hit", "reach") and clause.tense == "past":
         return bool(values.measures(clause.rest))
+    if clause.verb == "go" and clause.tense == "past" and clause.rest in (("up",), ("down",)):
+        return clause.subject != ("I",)
     pairs = set(pairwise(clause.rest))
     if clause.verb == "go" and clause.tense == "past" and "from" in clause.rest and "to" in clause.rest:
         return bool(values.measures(clause.rest))

@@ -18,7 +18,7 @@ from memfs.distill.statements.phrases import (
     undated,
     whole_name,
 )
-from memfs.distill.statements.tools import work_with
+from memfs.distill.statements.tools import LINKS, work_with
 from memfs.records.facts import Mode
 
 ONCE = among(
@@ -129,7 +129,7 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
         manner = not clause.personal or clause.tense == "order" or clause.cues.plural or last.preposition == "as"
         return slots(clause, attribute, last.words, "many", "one" if manner else "unsure", scope(parts[1:-1]))
     verb, kind = f"{clause.passive or clause.verb} {preposition}".strip(), kind_of(first[-2:])
-    if kind and kind.exclusive and kind.name not in ("color", "length"):
+    if kind and kind.exclusive and kind.name not in ("color", "length") and clause.verb not in LINKS:
         return slots(clause, f"{verb} {kind.name}", first, "many", limit=scope(parts[1:]))
     lasting = clause.verb in OPEN_ENDED or clause.tense == "order"
     return slots(clause, verb, first, "many", "many" if lasting else "unsure", scope(parts[1:]))

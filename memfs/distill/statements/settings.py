@@ -3,6 +3,7 @@
 import re
 
 from memfs.distill.statements.outlining import outline
+from memfs.distill.statements.reading import read
 from memfs.facts.outlines import IS, NAME, PLAIN
 
 LONGEST = 100  # characters
@@ -22,4 +23,6 @@ def is_setting(text: str) -> bool:
     if not found or found.partial or found.adds or not (found.about or found.loose or found.cue):
         return False
     value = found.values[0]
-    return value.type != PLAIN and (value.type != NAME or value.role == IS or bool(found.cue or found.speaker))
+    if value.type == PLAIN:
+        return (slots := read(text, "user").slots) is not None and slots.mode == "one"
+    return value.type != NAME or value.role == IS or bool(found.cue or found.speaker)

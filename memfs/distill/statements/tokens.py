@@ -20,7 +20,7 @@ WHEN = re.compile(
     re.I,
 )
 CHANGED = re.compile(
-    r"\b(?:from now on|from here on|going forward|as of now|starting today|these days|nowadays|(?<!right )(?<!for )now|"
+    r"\b(?:from now on|from here on|going forward|as of|starting today|these days|nowadays|(?<!right )(?<!for )now|"
     r"instead(?! of)|any ?more|again|henceforth)\b"
 )
 ADDED = re.compile(
@@ -43,7 +43,7 @@ BYGONE = re.compile(
 )
 DOUBTED = re.compile(
     r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
-    rf"in (?:my|their|a) dream|kidding|(?<!starting )(?<!effective )next {PERIOD}(?<!day))\b",
+    rf"in (?:my|their|a) dream|kidding|(?<!starting )(?<!effective )(?<!from )next {PERIOD}(?<!day))\b",
     re.I,
 )
 EMPTY = re.compile(
@@ -107,6 +107,9 @@ IDIOMS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\b(?:am|is|are) (?:all |finally )?(moved|settled) in(?:to| at| to)\b", r"\1 into"),
     (r"^(?:(\w+) and I|I and (\w+)) (?:got|have gotten) divorced", r"I divorced \1\2"),
     (r"^(?:[Ee]very(?:one|body)|[Pp]eople|my friends) (?:now )?calls? (?:me|the user|I)\b", "I go by"),
+    (r"^[Tt]he ((?:\w+ ){1,3}?)(?:that )?I (?:use|have|support|run) (?=is\b)", r"my \1"),
+    (r"^(?:[Hh]is|[Hh]er) name is\b", "it is"),
+    (r"\bhad to (move|change|switch|push|postpone|reschedule|raise|lower)\b", r"did \1"),
     (r"(?<=\w)'s been\b", " has been"),
     (r"\b(?:bye[ -]bye|goodbye|RIP|no more) (?=\S*[A-Z])", "not "),
     (r"(?: now)? times? out (?:after|at|in)\b", " timeout is"),

@@ -31,6 +31,7 @@ GENERAL_PURPOSES = among(
     "laptop computer machine install formatting linting "
     "codebase app application service hosting deployment account plan subscription ticket issue"
 )
+LINKS = among("integrate sync connect interoperate compete partner compare")  # with many, and none is a means
 REPLIES = among("answer reply response explanation")
 
 
@@ -101,7 +102,7 @@ def run_on(clause: Clause, parts: list[Phrase]) -> Slots | None:
 
 def work_with(clause: Clause, parts: list[Phrase]) -> Slots | None:
     """Takes notes in Obsidian, formats code with Prettier: any verb, if a known tool is the means."""
-    means = parts[-1] if parts and clause.tense != "past" and clause.verb not in MODALS else None
+    means = parts[-1] if parts and clause.tense != "past" and clause.verb not in MODALS | LINKS else None
     kind = tool_kind(means.words) if means and means.preposition in ("in", "with", "on", "via") else None
     named = means and whole_name(means.words)
     return run_on(clause, parts) if named and kind and kind.exclusive and kind.name not in POSSESSIONS else None
