@@ -53,6 +53,11 @@ def test_an_end_and_its_successor_are_one_fact():
     assert fact.text == "The user sold the Trek, and they ride a Canyon now."
 
 
+@pytest.mark.parametrize("greeting", ["Good morning!", "Happy Friday!", "Happy New Year!", "Greetings from Oslo."])
+def test_a_greeting_gives_no_value(greeting):
+    assert not told(greeting)
+
+
 def test_a_contraction_does_not_make_a_message_foreign():
     assert told("I've started drinking kombucha.")
 

@@ -13,7 +13,7 @@ from memfs.distill.chat.remarks import Remark, Setting
 from memfs.facts.outlines import PLAIN, Cue, Outline
 
 LONGEST_FACT = 400
-QUALITIES = ("color", "length", "tone")  # "the sky is blue" is a remark
+QUALITIES = ("color", "length", "tone", "time of day")  # "the sky is blue" is a remark
 HERE = re.compile(r"\bthis (?=(?:repo|repository|project|codebase|team|quarter|sprint|term)\b)", re.I)
 REACTION = re.compile(
     r"\b(?:sounds?|looks|seems|must (?:be|have)|must've)\b"
@@ -109,6 +109,9 @@ def gives_value(remark: Remark, outline: Outline | None) -> bool:
     """Whether it says, however tersely, that a definite thing has a definite value: "New email: jo@example.org"."""
     if not outline or not (outline.about or outline.loose or outline.cue) or w.SECOND & set(remark.words):
         return False
+    news = outline.cue is Cue.CHANGE or remark.words[0] == "new" or any(map(str.isdigit, remark.said))
+    if not (news or remark.subject or stance.is_sentence(remark.words)):
+        return False  # "Good morning", "Thanks Ana"
     ordered = stance.is_order(remark.words) and not remark.subject and not stance.is_sentence(remark.words)
     ordered = ordered and remark.words[0] not in ("down", "up", "back")
     if ordered or remark.words[0] in ("please", "let's") or (remark.leans and not outline.cue and not _is_here(remark)):
