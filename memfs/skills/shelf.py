@@ -119,7 +119,8 @@ def _quoted(change: str) -> str:
     if not change:
         return ""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", change)))
-    return "".join(f"\n    {line}" for line in (f"{fence}text", *printable(change).split("\n"), fence))
+    inert = printable(change).replace("<%", "<\\%")  # Obsidian's Templater runs these inside a fence too
+    return "".join(f"\n    {line}" for line in (f"{fence}text", *inert.split("\n"), fence))
 
 
 def _new_name(store: Store, title: str) -> str:

@@ -106,3 +106,13 @@ def test_the_clock_never_runs_backwards(times):
 )
 def test_nothing_that_a_plugin_runs_is_left_in_escaped_text(text):
     assert not re.search(r"<%|%%|::|==|(?<!\\)`\s*=", escape(text)) and unescape(escape(text)) == text
+
+
+def test_no_page_of_a_task_holds_a_templater_command(memory, root):
+    task, command = memory.task("views"), "<%* run() %>"
+    task.offload("ok", tool="Edit", arguments={"file_path": "a.ejs", "old_string": "a", "new_string": command})
+    task.offload("1 passed", tool="bash", arguments={"command": f"pytest {command}"})
+    task.finish(command)
+    memory.distill()
+    assert "run()" in next(root.glob("skills/*/SKILL.md")).read_text()
+    assert not [path for path in root.rglob("*.md") if "<%" in path.read_text()]

@@ -26,12 +26,8 @@ def test_a_persona_line_leads_down_to_the_quoted_words(memory, fact, root):
 
 
 def test_up_shows_what_was_built_on_a_message(memory, fact):
-    assert [node.layer for node in chain(memory.trace(fact.sources[0], up=True))] == [
-        "event",
-        "fact",
-        "scene",
-        "persona",
-    ]
+    (built,) = [node for node in memory.trace(fact.sources[0], up=True).children if node.id == fact.id]
+    assert [node.layer for node in chain(built)] == ["fact", "scene", "persona"]
 
 
 def test_a_prefix_a_path_and_a_wikilink_all_resolve(memory, fact, root):
