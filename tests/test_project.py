@@ -1,0 +1,76 @@
+"""The docs and the example vault agree with the code."""
+
+import inspect
+import re
+import shlex
+
+import pytest
+from generated import PROJECT, cli_reference
+from vaults import tracked
+
+from memfs import Memory
+
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+STALE = "Run `python tests/generated.py`."
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / page).read_text("utf-8"), re.M | re.S)
+
+
+def test_the_example_vault_is_what_the_demo_writes(cli, root):
+    shown = cli("demo", root).stdout
+    assert tracked(root) == tracked(PROJECT / "vault-example"), STALE
+    assert re.findall(r"^[ │└├─]*(\w+)  [a-z]-", shown, re.M)[-6:] == [
+        "persona",
+        "scene",
+        "fact",
+        "event",
+        "step",
+        "output",
+    ]
+    assert cli("demo", root).stdout == shown
+    cli("check")
+
+
+def test_the_demo_refuses_a_folder_with_files(cli, root):
+    root.mkdir()
+    (root / "Mine.md").write_text("Mine.")
+    assert "not empty" in cli("demo", root, check=False).stderr
+    assert list(tracked(root)) == ["Mine.md"]
+
+
+def test_the_readme_shows_what_its_commands_print(cli, root):
+    cli("demo", root)
+    sessions = [step for block in blocks("README.md", "console") for step in block.split("$ memfs ")[1:]]
+    assert sessions
+    for command, _, printed in (step.partition("\n") for step in sessions):
+        # Doubt grows with the date.
+        assert cli(*shlex.split(command)).stdout.replace("[may be out of date] ", "").startswith(printed.strip())
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_example_runs(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks(page, "python")[0], {})
+    assert "Lisbon" in capsys.readouterr().out
+
+
+def test_every_command_is_documented():
+    assert (PROJECT / "docs/cli.md").read_text("utf-8") == cli_reference(), STALE
+
+
+def test_every_public_method_is_documented():
+    page = (PROJECT / "docs/python.md").read_text("utf-8")
+    public = [name for name, _ in inspect.getmembers(Memory) if not name.startswith("_")]
+    assert [name for name in public if not re.search(rf"[`.]{name}[(`]", page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_in_the_docs_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], anchor
