@@ -33,6 +33,7 @@ CHOSEN_IN = {
     "work": {"words.all": 4.0},  # its questions are all paraphrases, but people also search for a line that they saw
     "written": {"speaker.mentioned": 2.0},
 }
+OFF = ("semantic", "causal")  # they add nothing on these sets, so they get no weight
 SHRINK = 30.0
 SHRINK_OF = {"work": 60.0}  # it has the fewest questions
 KEPT_RELEVANT = {False: 0.998, True: 0.9}  # in a small vault, evidence that needs its context cannot match
@@ -140,7 +141,7 @@ def _never_against_a_match(lists, names, columns, prior, shrink):
         columns = columns & ~against
 
 
-def fit_ranker(cases, without=()):
+def fit_ranker(cases, without=OFF):
     """First one set of weights for both kinds of chat, then each setting's own, drawn toward those."""
     cases = [case for case in cases if case.labels.any()]
     names = cases[0].names
