@@ -28,6 +28,7 @@ ATTEMPTS = 20
 KINDS = {letter: kind for kind, letter in LETTERS.items()}
 FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills"}
 FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
+LINK = re.compile(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]")
 STEP = re.compile(r"\bn-[0-9a-z]{6,12}\b")
 DIAGRAM = re.compile(r"^```mermaid.*?^```", re.M | re.S)
 
@@ -155,7 +156,8 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
     """The line of each id in a file, and what search should see of it."""
     if page and page.kind == "skill":
         status = "accepted" if source.prop(text, "memfs_status") == "accepted" else "draft"
-        words = redact(source.readable(text))
+        body = "".join(source.lines_of(text)[source.body_start(text) :])
+        words = redact(unescape(LINK.sub(r"\1", source.readable(body))))
         return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)]
     ranges = _own_ranges(text, page)
     blocks = {id: start + 1 for id, start, _ in reversed(ranges) if id}

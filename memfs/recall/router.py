@@ -14,6 +14,7 @@ from memfs.text.tokens import counted
 PRICE = 0.064
 ATTENTION = 30  # tokens: every hit costs the reader something, however short it is
 SUFFICIENT = 0.96
+SIMILAR_TASK = 0.4
 FAINT = 0.18
 FAR_BELOW = 0.15
 BESIDE_THE_ANSWER = 0.05
@@ -31,7 +32,13 @@ def is_compact(lead: Lead) -> bool:
 
 def route(leads: Sequence[Lead], cost: Cost, budget: int, model: Model, steps: list[Decision]) -> list[Lead]:
     """Facts and pages; if they do not suffice, the words that they came from; then whatever else was found."""
-    price, leads = PRICE / budget, contenders(leads)
+    # A procedure is no answer, so it loses to any text that repeats the task's words. Someone vouched for it, though.
+    offered = [lead for lead in leads if lead.doc.layer == "skill" and lead.tie >= SIMILAR_TASK][:1]
+    chosen = _evidence(contenders(leads), cost, PRICE / budget, model, steps)
+    return chosen if any(lead.doc.layer == "skill" for lead in chosen) else [*chosen, *offered]
+
+
+def _evidence(leads: Sequence[Lead], cost: Cost, price: float, model: Model, steps: list[Decision]) -> list[Lead]:
     compact = worthwhile([lead for lead in leads if is_compact(lead)], cost, price)
     enough = chance(model.sufficiency, sufficiency_features(leads, compact)) if compact else 0.0
     steps.append(Decision("compact", f"{counted(len(compact), 'fact or page', 'facts and pages')} suffice?", enough))

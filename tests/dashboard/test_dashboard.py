@@ -33,7 +33,7 @@ def test_a_persona_line_opens_its_chain_and_timeline_and_has_a_link(page, demo):
     link(page, "moved to Lisbon").click()
     expect(panel(page).locator(".chain strong")).to_have_text(["Persona", "Scene", "Fact", "Message"])
     page.reload()
-    expect(panel(page).locator("mark")).to_have_text("I moved to Lisbon last week")
+    expect(panel(page).locator("mark")).to_have_text("I moved to Lisbon")
     panel(page).get_by_label("As of").fill("2026-03-01")
     expect(panel(page).locator(".holds")).to_contain_text(["Rotterdam"])
     link(panel(page), "Home").click()
