@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from memfs.store import Store
 
 RETRY_SECONDS = 60
+TOP_UP = 32  # parts without a vector that a recall embeds first
 
 log = logging.getLogger("memfs")
 
@@ -35,6 +36,7 @@ class Recaller:
         self._store = store
         self._catalog: Catalog | None = None
         self._failed_at: float | None = None
+        self.tops_up = True  # off where something else embeds in the background
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -57,6 +59,7 @@ class Recaller:
         from memfs.recall.inquiry import Inquiry
         from memfs.recall.model import fitted
 
+        self._top_up()
         with self._finding(request) as finding:
             return Inquiry(self._store, request, finding, fitted(bool(finding.meaning))).run()
 
@@ -82,6 +85,13 @@ class Recaller:
             "waiting": Vectors(db).waiting(),
             "problem": Search(db).state().get("problem"),
         }
+
+    def _top_up(self) -> None:
+        """What was just remembered or edited is found by meaning too. A backlog is left to `distill`."""
+        db = self._store.index.db
+        few = self.tops_up and 0 < len(Vectors(db).next_waiting(TOP_UP + 1)) <= TOP_UP
+        if few and self.embedder and not Search(db).state().get("problem"):
+            self.embed()
 
     @contextmanager
     def _finding(self, request: Request) -> Iterator["Finding"]:

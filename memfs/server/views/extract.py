@@ -40,6 +40,7 @@ class Extract:
         self._shelf = Shelf(memory._store)
         self._recaller = Recaller(cast(Store, self._shelf))
         self._recaller.embedder = memory._recaller.embedder
+        self._recaller.tops_up = False
         self._held: tuple[Sequence[Doc], Sequence[Fact]] = ((), ())
         self._turn = threading.Lock()
 
