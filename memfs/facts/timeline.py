@@ -43,6 +43,11 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
     return offered, sought
 
 
+def touch(one: Fact, other: Fact) -> bool:
+    """Whether two linked facts do affect each other. Links alone would chain most of a large vault together."""
+    return judge(*sorted((one, other), key=order)) is not Verdict.UNRELATED
+
+
 def order(fact: Fact) -> tuple[str, str, str, int, int, str]:
     """A fact's place in time. Equal times keep the order in which they were said."""
     start = fact.spans[0].start if fact.spans else 0

@@ -152,6 +152,10 @@ class Facts:
         self.db.run("DELETE FROM unsettled WHERE id = ?", id)
         self.db.run("DELETE FROM fact_links WHERE fact = ?", id)
 
+    def links_of(self, ids: Iterable[str]) -> list[tuple[str, str, int]]:
+        """Rows of a fact, a token, and 1 if it seeks that token or 0 if it offers it."""
+        return self.db.rows(f"SELECT fact, token, seeks FROM fact_links WHERE fact {ANY_OF}", listed(ids))
+
     def linked(self, ids: Iterable[str]) -> set[str]:
         """The facts that seek what these offer, or offer what these seek."""
         own = f"SELECT DISTINCT token, seeks FROM fact_links WHERE fact {ANY_OF}"

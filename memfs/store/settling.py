@@ -1,5 +1,6 @@
 """Keeping L1 in step with the ledger. Only the facts that a change can reach are worked out again."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from memfs.facts import acts
@@ -33,7 +34,7 @@ def resettle(index: Index, changed: Iterable[str]) -> None:
         if fact == before:
             continue
         if before:
-            reached |= index.facts.linked([id])
+            reached |= _touched(index, {id}, index.facts.linked([id]) - {id})
             index.facts.drop_unsettled(id)
         if fact:
             index.facts.put_unsettled(fact, *links(fact))
@@ -56,11 +57,27 @@ def replay(index: Index, known_at: str, ids: Iterable[str] | None) -> list[Fact]
 
 
 def _component(index: Index, ids: Iterable[str]) -> set[str]:
+    """These facts, those that they touch, and so on."""
     group, edge = set[str](), set(ids)
     while edge:
         group |= edge
-        edge = index.facts.linked(edge) - group
+        edge = _touched(index, edge, index.facts.linked(edge) - group)
     return group
+
+
+def _touched(index: Index, edge: set[str], candidates: set[str]) -> set[str]:
+    from memfs.facts.timeline import touch
+
+    if not candidates:
+        return set()
+    facts, holders = index.facts.unsettled(edge | candidates), defaultdict[tuple[str, int], list[str]](list)
+    for id, token, seeks in index.facts.links_of(edge):
+        holders[token, seeks].append(id)
+    touched: set[str] = set()
+    for id, token, seeks in index.facts.links_of(candidates):
+        if id not in touched and any(touch(facts[id], facts[other]) for other in holders.get((token, 1 - seeks), ())):
+            touched.add(id)
+    return touched
 
 
 def _replace(index: Index, group: set[str], settled: Sequence[Fact]) -> None:

@@ -163,3 +163,11 @@ def test_projects_do_not_replace_each_other():
 def test_values_that_accumulate_are_not_one_component():
     likes = [fact(f"I like Band{number}.", "2026-01-01", f"f-{number}") for number in range(20)]
     assert len(components(likes)) == 20
+
+
+def test_facts_that_only_share_words_are_settled_apart(memory):
+    from memfs.store.settling import _component
+
+    others = [memory.remember(f"I like green {thing}.") for thing in ("olives", "curry", "tea")]
+    ended = memory.remember("I no longer like green tea.")
+    assert _component(memory._store.index, [ended.id]) == {ended.id, others[-1].id}
