@@ -122,7 +122,7 @@ def _target(folder: Path | None, conversation: str | None, vault: Path | None) -
     from memfs.config import find_vault
     from memfs.integrations import controls
     from memfs.integrations.hooks import sessions
-    from memfs.store.capture import GLOBAL_ID
+    from memfs.records.events import GLOBAL_ID
 
     if folder and not conversation:
         return "folders", str(folder.expanduser().resolve())

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memfs.facts.acts import fact_id
 from memfs.records import Claim, Event, Extraction, Record, Window, compact
+from memfs.records.facts import LONGEST_FACT
 from memfs.records.progress import Progress
 from memfs.store import Store
 from memfs.text.ids import make_id
@@ -16,7 +17,6 @@ Distiller = Callable[[Window], Extraction]
 
 STRETCH = 2000  # events that are distilled, and recorded, together
 CONTEXT = 60  # earlier events that a distiller also sees
-LONGEST_FACT = 2000
 
 
 def local(window: Window) -> Extraction:

@@ -8,6 +8,7 @@ from memfs.errors import MemfsError, TooLargeError
 from memfs.facts import acts
 from memfs.records import Conversation, Event, Fact, Message, Record, Span, compact
 from memfs.records.events import EventKind
+from memfs.records.facts import LONGEST_FACT
 from memfs.store import Store
 from memfs.store.capture import clean, require_text
 from memfs.store.settling import records_of
@@ -16,7 +17,6 @@ from memfs.text.markdown import printable
 from memfs.text.times import MONTHS
 from memfs.text.tokens import one_line
 
-LONGEST_FACT = 2000
 AGENT = "agent"
 LABELS = ("subject", "attribute", "project", "topic")
 

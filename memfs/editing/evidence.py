@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from memfs.editing.editor import LONGEST_FACT, Editor
+from memfs.editing.editor import Editor
 from memfs.errors import MemfsError, NotFoundError, TooLargeError
 from memfs.records import Event, Record, Span
+from memfs.records.facts import LONGEST_FACT
 from memfs.store.capture import clean, require_text
 from memfs.store.naming import resolve
 from memfs.text.ids import make_id

@@ -8,7 +8,7 @@ from typing import Any
 from memfs.errors import MemfsError, TooLargeError
 from memfs.importers.voices import by_voice, said_in_result
 from memfs.records import Message
-from memfs.records.events import Role
+from memfs.records.events import GLOBAL_ID, Role
 from memfs.text.ids import fingerprint
 from memfs.text.times import parse_time
 
@@ -20,7 +20,6 @@ ROLES: dict[str, Role] = {
 }
 TIME_KEYS = ("time", "timestamp", "created_at", "create_time", "date")
 UNSAID = frozenset({"thinking", "redacted_thinking", "reasoning", "compaction", "item_reference", "encrypted_content"})
-GLOBAL_ID = 16  # from this length on, the store takes an id as unique across sessions
 DEEPEST = 20
 SHAPE = 'Give a list like [{"role": "user", "content": "Hello"}].'
 

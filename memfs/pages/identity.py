@@ -8,10 +8,10 @@ from memfs.facts import acts
 from memfs.index.tables import Index
 from memfs.pages.outline import Bullet
 from memfs.pages.revisions import Mark, Revision
+from memfs.records.facts import LONGEST_FACT
 from memfs.store.capture import sourced_id
 from memfs.text.ids import make_id
 
-LONGEST_BULLET = 2000  # characters; a longer one is prose
 LONGEST_DRAFT = 200  # characters of a half-typed bullet at its first save
 FULL_STOPS = (".", "!", "?", "。")
 
@@ -53,7 +53,7 @@ def identify(index: Index, page: str, rev: str | None, base: Revision | None, bu
     for bullet in loose:
         if lost := _lost_id(bullet, missing):
             lines.append(Line(bullet, lost, missing.pop(lost)))
-        elif len(bullet.said.text) <= LONGEST_BULLET and bullet.said.text and not bullet.said.struck:
+        elif len(bullet.said.text) <= LONGEST_FACT and bullet.said.text and not bullet.said.struck:
             event = _addition(view, bullet.said.text)
             if not index.facts.get(added_fact(event)) and (draft := _draft(index, view, bullet.said.text, taken)):
                 taken.add(draft)

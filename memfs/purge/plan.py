@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from memfs.editing.targets import to_forget
 from memfs.errors import MemfsError
@@ -15,9 +16,10 @@ from memfs.pages.shelf import LARGEST_NOTE
 from memfs.purge.masking import Phrases, Range, is_distinct, masked, words_of
 from memfs.purge.sessions import named_after
 from memfs.records import Event, Fact, Span
+from memfs.records.facts import Status
 from memfs.store import Store
 
-STATUSES = ("current", "superseded", "retracted", "archived", "merged")
+STATUSES = get_args(Status)
 ALWAYS = "git history, backups, the files that were imported, and copies on other machines until they sync"
 MOST_NAMED = 10
 

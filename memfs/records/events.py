@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+GLOBAL_ID = 16  # a source's id of this length is taken to be unique beyond its session
+
 Role = Literal["user", "assistant", "system", "tool"]
 EventKind = Literal[
     "message",  # the words of a person or of the assistant

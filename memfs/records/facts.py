@@ -11,6 +11,7 @@ Mode = Literal["one", "many", "unsure", "end"]
 Origin = Literal["local", "model", "agent", "person"]
 Status = Literal["current", "superseded", "retracted", "archived", "merged"]
 
+LONGEST_FACT = 2000  # characters
 PAGE_WEIGHT = 0.5  # a fact from this weight on is worth a reader's time
 
 

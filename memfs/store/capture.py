@@ -7,6 +7,7 @@ from dataclasses import replace
 from memfs.errors import MemfsError, TooLargeError
 from memfs.index.tables import Index
 from memfs.records import Conversation, Event, Message
+from memfs.records.events import GLOBAL_ID
 from memfs.records.ledger import MASK
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.redact import redact
@@ -15,7 +16,6 @@ from memfs.vault.refs import Refs, Stored
 
 LONGEST_MESSAGE = 8 << 20  # characters; a tool's output has no limit
 LONGEST_NAME = 200
-GLOBAL_ID = 16  # a source's id of this length is taken to be unique beyond its session
 
 
 def clean(text: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from memfs.editing import Editor
-from memfs.editing.editor import LONGEST_FACT
 from memfs.facts import acts
 from memfs.pages import outline, source, transcript
 from memfs.pages.identity import Line, fact_of, identify
@@ -11,6 +10,7 @@ from memfs.pages.revisions import Mark
 from memfs.pages.shelf import Pages
 from memfs.records import Fact, Page
 from memfs.records.changes import Change
+from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.records.pages import IN_A_NOTE
 

@@ -15,7 +15,8 @@ from memfs.integrations.hooks import sessions
 from memfs.integrations.hooks.sessions import Session
 from memfs.memory import Memory
 from memfs.records import Conversation, Message
-from memfs.store.capture import GLOBAL_ID, LONGEST_MESSAGE, clean
+from memfs.records.events import GLOBAL_ID
+from memfs.store.capture import LONGEST_MESSAGE, clean
 from memfs.text.ids import fingerprint
 
 MOST_EARLY = 500
