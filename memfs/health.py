@@ -40,7 +40,7 @@ class Status:
 class Report:
     """`problems` are broken promises. `warnings` lose nothing that was acknowledged, such as a torn last line."""
 
-    JSON_EXTRAS: ClassVar = ("ok",)
+    JSON_FIELDS: ClassVar = ("problems", "warnings", "ok")
 
     problems: tuple[str, ...]
     warnings: tuple[str, ...]

@@ -73,7 +73,14 @@ class Claim:
 class Fact(Claim):
     """Computed from the ledger, never stored there."""
 
-    JSON_EXTRAS: ClassVar = ("key", "sources")
+    # What is printed is public for good, so a new field is not until it is named here.
+    JSON_FIELDS: ClassVar = (
+        "text", "spans", "kind", "subject", "attribute", "value", "mode", "previous", "keyed", "compound", "outline",
+        "valid_at", "speaker", "project", "topic", "section", "weight", "lasting", "uncertain", "pinned", "origin",
+        "said_at", "session", "position", "id", "status", "valid_from", "valid_until", "known_from", "known_until",
+        "superseded_by", "merged_into", "repeats", "mentions", "last_said_at", "rivals", "edited", "confirmed_at",
+        "overrules", "dismissed", "page", "off_persona", "key", "sources",
+    )  # fmt: skip
 
     id: str
     status: Status = "current"
@@ -103,6 +110,15 @@ class Fact(Claim):
     def sources(self) -> tuple[str, ...]:
         """The ids of the events and steps that it cites."""
         return tuple(dict.fromkeys(span.source for span in self.spans))
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
+        """OpenAPI describes the fields that are sent, and no others."""
+        described = handler(core)
+        fields = handler.resolve_ref_schema(described)["properties"]
+        for name in fields.keys() - set(cls.JSON_FIELDS):
+            del fields[name]
+        return described
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

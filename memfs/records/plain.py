@@ -8,9 +8,9 @@ from typing import Any
 
 
 def as_json(value: Any) -> Any:
-    """Every field of a record, for `--json` and the HTTP API. `JSON_EXTRAS` names properties to include."""
+    """For `--json` and the HTTP API. A record that is more than an answer names what it shows in `JSON_FIELDS`."""
     if is_dataclass(value) and not isinstance(value, type):
-        names = [*defaults(type(value)), *getattr(value, "JSON_EXTRAS", ())]
+        names = getattr(value, "JSON_FIELDS", None) or defaults(type(value))
         return {name: as_json(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {str(key): as_json(item) for key, item in value.items()}
