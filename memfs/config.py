@@ -1,14 +1,14 @@
 """Settings. A vault may come from someone else, so `memfs.yaml` never says where text or keys go."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from memfs.errors import MemfsError
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS_FILE = "memfs.yaml"
 LARGEST_SETTINGS = 64 * 1024
 EMBEDDERS = ("local", "endpoint", "off")
@@ -30,9 +30,15 @@ DEFAULT_PATHS = {
 class VaultSettings:
     """`memfs.yaml`, which travels with the vault."""
 
+    warnings: tuple[str, ...] = ()  # about the file; the other fields are its keys
+    format: int = FORMAT
     paths: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_PATHS))
     owner: str | None = None  # what facts call the user, where messages carry no name
     ignore: tuple[str, ...] = ()  # glob patterns of notes to leave out of the index
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [each.name for each in fields(cls) if each.name != "warnings"]
 
 
 @dataclass(frozen=True)
@@ -82,10 +88,18 @@ def vault_settings(root: Path) -> VaultSettings:
         if not parts or any(part.startswith((".", "/")) for part in parts):
             raise MemfsError(f"{path}: the path of `{name}` is not inside the vault.", "Give a plain relative path.")
     return VaultSettings(
+        warnings=(*_unknown(data, VaultSettings.names()), *_unknown(paths, list(DEFAULT_PATHS))),
+        format=version,
         paths={name: PurePosixPath(paths[name]).as_posix() for name in DEFAULT_PATHS},
         owner=_typed(data, "owner", str, path) or None,
         ignore=tuple(map(str, _typed(data, "ignore", list, path))),
     )
+
+
+def _unknown(given: Iterable[object], known: Sequence[str]) -> list[str]:
+    """A misspelt `ignore` would expose private notes without a word."""
+    choice = f"has no effect. Choose from {', '.join(known)}."
+    return [f"{SETTINGS_FILE}: `{key!s:.60}` is no setting, and {choice}" for key in given if key not in known]
 
 
 def machine_settings() -> MachineSettings:

@@ -1,6 +1,7 @@
 """An open vault folder: its settings, its paths, this device's name in it, and its lock."""
 
 import copy
+import logging
 import os
 import shutil
 import threading
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 from memfs import config
 from memfs.errors import StorageError
 from memfs.text.ids import encode, fingerprint
-from memfs.vault import files
+from memfs.vault import files, obsidian
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -27,20 +28,25 @@ class Vault:
 
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
-        self._settings_stamp: tuple[int, int] | None = None
+        self._settings_stamp: object = None
+        self.warnings: tuple[str, ...] = ()  # about its settings
         self.refresh()
         self.read_only = not self._claim_cache()
         self.cache = _temporary_folder() if self.read_only else self.root / CACHE
         self.turn = threading.RLock()  # the lock's part among threads
 
     def refresh(self) -> None:
-        """Read `memfs.yaml` again if it changed: a newer memfs may have upgraded the vault meanwhile."""
+        """Read the settings again if they changed: a newer memfs may have upgraded the vault meanwhile."""
         stamp = None
         with suppress(OSError):
-            status = (self.root / config.SETTINGS_FILE).stat()
-            stamp = (status.st_mtime_ns, status.st_size)
+            paths = (self.root / config.SETTINGS_FILE, obsidian.settings_of(self.root))
+            stamp = [(status.st_mtime_ns, status.st_size) for status in map(os.stat, filter(None, paths))]
         if not stamp or stamp != self._settings_stamp:
-            self.settings, self._settings_stamp = config.vault_settings(self.root), stamp
+            self.settings, self.excluded = config.vault_settings(self.root), obsidian.excluded(self.root)
+            before, self.warnings = self.warnings, (*self.settings.warnings, *self.excluded.warnings)
+            self._settings_stamp = stamp
+            for warning in (each for each in self.warnings if each not in before):
+                logging.getLogger("memfs").warning("%s", warning)
 
     def own(self, name: str) -> str:
         """The path of one of memfs's own files or folders, by its name in `config.DEFAULT_PATHS`."""

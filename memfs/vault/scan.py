@@ -128,7 +128,7 @@ def _entered(vault: Vault, name: str, path: str) -> bool:
 
 
 def _wanted(vault: Vault, name: str, path: str, listing: Listing) -> bool:
-    if not (name[-3:].lower() == ".md" or is_log(vault, path)) or not _nameable(name) or _ignored(vault, path):
+    if not (name[-3:].lower() == ".md" or is_log(vault, path)) or not _nameable(name) or _ignored(vault, path, True):
         return False
     if "onflict" in name and CONFLICT.search(name):
         listing.conflicts.append(path)
@@ -141,6 +141,7 @@ def _nameable(name: str) -> bool:
     return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)
 
 
-def _ignored(vault: Vault, path: str) -> bool:
+def _ignored(vault: Vault, path: str, is_file: bool = False) -> bool:
     patterns = vault.settings.ignore
-    return bool(patterns) and any(fnmatchcase(path, p.strip("/")) for p in patterns) and not vault.owner_of(path)
+    listed = bool(patterns) and any(fnmatchcase(path, p.strip("/")) for p in patterns)
+    return (listed or (is_file and vault.excluded.has(path))) and not vault.owner_of(path)

@@ -126,7 +126,7 @@ def _tools():
 def _settings():
     from memfs import config
 
-    yield from (f"setting memfs.yaml {field.name}" for field in dataclasses.fields(config.VaultSettings))
+    yield from (f"setting memfs.yaml {name}" for name in config.VaultSettings.names())
     yield from (f"setting memfs.yaml paths.{name}={path}" for name, path in config.DEFAULT_PATHS.items())
     yield from (
         f"setting config.yaml {each.name}={each.default}" for each in dataclasses.fields(config.MachineSettings)

@@ -1,0 +1,61 @@
+"""Obsidian's "Excluded files". What a person hides from Obsidian's search stays out of memfs's too."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memfs.config import LARGEST_SETTINGS
+
+SETTINGS = ".obsidian/app.json"
+# A vault may come from someone else, and these can make a match take for ever.
+SLOW = re.compile(r"\)[*+{]|\\[1-9]")
+MOST_REPEATS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Excluded:
+    patterns: tuple[re.Pattern[str], ...] = ()
+    prefix: str = ""  # from Obsidian's vault down to the folder that paths are given in
+    warnings: tuple[str, ...] = ()
+
+    def has(self, path: str) -> bool:
+        return any(pattern.search(self.prefix + path) for pattern in self.patterns)
+
+
+def settings_of(folder: Path) -> Path | None:
+    """Those of the Obsidian vault that this folder is, or is inside."""
+    return next((path for top in (folder, *folder.parents) if os.path.isfile(path := top / SETTINGS)), None)  # noqa: PTH113
+
+
+def excluded(folder: Path) -> Excluded:
+    """A filter is the start of a path, or a regular expression between slashes. Letter case does not count."""
+    if not (path := settings_of(folder)):
+        return Excluded()
+    try:
+        with path.open("rb") as file:
+            filters = json.loads(file.read(LARGEST_SETTINGS).strip() or b"{}").get("userIgnoreFilters") or []
+        typed = [each.strip() for each in filters if each.strip()]
+    except (OSError, ValueError, RecursionError, AttributeError, TypeError) as error:
+        return Excluded(warnings=(f"{SETTINGS} cannot be read ({error}), so its excluded files are searched.",))
+    patterns = {each: _pattern(each) for each in typed}
+    warnings = (
+        f"{SETTINGS}: the excluded files `{each:.60}` are searched, as memfs cannot use that pattern. "
+        "List them under `ignore` in memfs.yaml."
+        for each, pattern in patterns.items()
+        if not pattern
+    )
+    prefix = "".join(f"{part}/" for part in folder.relative_to(path.parent.parent).parts)
+    return Excluded(tuple(filter(None, patterns.values())), prefix, tuple(warnings))
+
+
+def _pattern(typed: str) -> re.Pattern[str] | None:
+    if len(typed) <= 2 or typed[0] != "/" or typed[-1] != "/":
+        return re.compile(f"^{re.escape(typed)}", re.I)
+    if SLOW.search(typed) or len(re.findall(r"[*+?{]", typed)) > MOST_REPEATS:
+        return None
+    try:
+        return re.compile(typed[1:-1], re.I)
+    except (re.error, OverflowError, RecursionError):
+        return None
