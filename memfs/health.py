@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from memfs.errors import MemfsError
+from memfs.facts.moments import is_scheduled
 from memfs.index.tables import Index
 from memfs.pages import inline, outline, source
 from memfs.pages.shelf import Pages
@@ -14,10 +15,13 @@ from memfs.records import Fact, Page
 from memfs.store import Store
 from memfs.sync import Syncer
 from memfs.text.ids import ID
+from memfs.text.times import day, is_ahead
 from memfs.text.tokens import clip, counted
-from memfs.vault import problems
+from memfs.vault import files, problems
 from memfs.vault.refs import ref_of_pieces
 from memfs.vault.scan import Listing
+
+KILLED = "a write that was killed left this copy of a file, which no purge has masked. Delete it."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +66,7 @@ def status(store: Store, listing: Listing, vectors: Mapping[str, Any]) -> Status
         conversations=len(index.events.sessions()), facts=index.facts.counts(), pages=pages,
         notes=sum(path.lower().endswith(".md") for path in index.files.stamps()) - sum(pages.values()),
         undistilled=sum(index.events.pending().values()), skipped=index.records.skipped(),
-        embedder=vectors["embedder"], unembedded=vectors["waiting"], problems=(*failures, *_warnings(index, listing)),
+        embedder=vectors["embedder"], unembedded=vectors["waiting"], problems=(*failures, *_warnings(store, listing)),
     )  # fmt: skip
 
 
@@ -72,7 +76,7 @@ def check(syncer: Syncer) -> Report:
     syncer.sync()
     with store.indexing(), tempfile.TemporaryDirectory(prefix="memfs-check-") as folder:
         syncer.sync()
-        hidden, warnings = _hidden(store.index, syncer.listing), tuple(_warnings(store.index, syncer.listing))
+        hidden, warnings = _hidden(store.index, syncer.listing), tuple(_warnings(store, syncer.listing))
         if own := [path for path in hidden if store.vault.owner_of(path) or store.index.pages.at(path)]:
             return Report(
                 (f"Nothing was verified: {counted(len(own), 'file')} cannot be read, such as {own[0]}.",), warnings
@@ -87,7 +91,15 @@ def check(syncer: Syncer) -> Report:
                 found += [problem for page in fresh.index.pages.of_kind(kind) for problem in _links(pages, page)]
         finally:
             fresh.close()
-        return Report(tuple(found), (*warnings, *_outgrown_notes(store.index)))
+        killed = [f"{path.relative_to(store.vault.root)}: {KILLED}" for path in files.leftovers(store.vault.root)]
+        if store.index.records.of_type("purge"):
+            found, killed = [*found, *killed, *_unfinished_purge(store)], []
+        return Report(tuple(found), (*warnings, *killed, *_outgrown_notes(store.index)))
+
+
+def _unfinished_purge(store: Store) -> list[str]:
+    waits = "scrub" in store.index.pages.stale("purge")
+    return ["Purged words are still in the index's log. Close the other programs that use this vault."] * waits
 
 
 def _hidden(index: Index, listing: Listing) -> list[str]:
@@ -97,10 +109,21 @@ def _hidden(index: Index, listing: Listing) -> list[str]:
     return sorted(unread | {path for path in index.files.stamps() if listing.doubts(path)})
 
 
-def _warnings(index: Index, listing: Listing) -> Iterator[str]:
-    yield from (f"{path}: {problem}" for path, problem in index.files.problems().items())
+def _warnings(store: Store, listing: Listing) -> Iterator[str]:
+    yield from store.vault.warnings
+    yield from _dated_ahead(store)
+    yield from (f"{path}: {problem}" for path, problem in store.index.files.problems().items())
     yield from (f"{path or '.'}: {why}, so it is left as it was" for path, why in sorted(listing.unsure.items()))
     yield from (f"{path}: a sync tool's conflict copy, which is not indexed" for path in sorted(listing.conflicts))
+
+
+def _dated_ahead(store: Store) -> Iterator[str]:
+    """Until a person has vouched for them."""
+    for fact in store.index.facts.dated_after(now := store.now()):
+        said = is_ahead(fact.said_at, now)
+        if (said or is_scheduled(fact)) and fact.confirmed_at in (None, fact.known_from):
+            when = day(fact.said_at if said else fact.valid_from)
+            yield f"{fact.id} ({clip(fact.text, 50)}) is dated {when}, which has not come. Confirm it, or forget it."
 
 
 def _outgrown_notes(index: Index) -> Iterator[str]:

@@ -15,20 +15,23 @@ from memfs.records.progress import Progress
 from memfs.store import Store
 from memfs.store.naming import resolve
 from memfs.sync import Change, Syncer
-from memfs.text.times import When, parse_cutoff, parse_time
+from memfs.text.times import When, day, is_ahead, parse_cutoff, parse_time
 from memfs.vault import Vault
 
 if TYPE_CHECKING:
     from memfs.editing import Editor
+    from memfs.editing.revival import Forgotten
     from memfs.facts.doubts import Doubt
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
     from memfs.offload import Canvas, Task
-    from memfs.purge import Plan
+    from memfs.purge import Purge
     from memfs.recall import Recall, Recaller
     from memfs.recall.ask import Answer
     from memfs.skills import Skill
     from memfs.trace import Node
+
+log = logging.getLogger("memfs")
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -160,7 +163,7 @@ class Memory:
     ) -> Fact:
         """Store a fact in these words. `quote` must be in a source or a recent message. `by` names an agent."""
         from memfs.editing.editor import fact_text
-        from memfs.editing.evidence import spans_for
+        from memfs.editing.evidence import reason_to_wait, spans_for
 
         text, time = fact_text(text), None if valid_at is None else parse_time(valid_at)
         editor = self._editor(by)
@@ -169,7 +172,10 @@ class Memory:
             fact = editor.state(
                 text, cited, subject=subject or None, attribute=attribute or None, valid_at=time,
                 pinned=bool(pinned), project=project or None,
+                waits=reason_to_wait(editor, text, cited[0] if quote and cited else None),
             )  # fmt: skip
+        if is_ahead(time or "", self._store.now()):
+            log.warning("%s begins on %s, which has not come.", fact.id, day(time or ""))
         self._syncer.publish_soon()
         return fact
 
@@ -181,7 +187,7 @@ class Memory:
             if fact.status == "retracted":
                 raise MemfsError(f"{fact.id} is retracted.", "Restore it first.")
             self._editor(by).correct(fact, text)
-        self._syncer.publish()
+        self._syncer.publish_act()
         return self._fact(fact.id)
 
     @current
@@ -190,24 +196,68 @@ class Memory:
         with self._store.writing():
             fact = self._fact(id)
             self._editor(by).confirm(fact, overrule)
-        self._syncer.publish()
+        self._syncer.publish_act()
         return self._fact(fact.id)
 
     @current
-    def forget(self, id: str, purge: bool = False, *, by: str | None = None) -> list[Fact]:
-        """Retract a fact, or those of a page or message, and return them. `purge` also removes the words, for good."""
-        from memfs.editing.targets import to_forget
+    def change(self, id: str, to: str | None = None, on: When | None = None, *, by: str | None = None) -> Fact:
+        """Say that a fact was true until `on`. `to` is what holds since: new words, or another fact's id."""
+        from memfs.editing.changes import changed
+        from memfs.store.timelines import names_fact
 
-        if purge:
-            plan = self._purge(id)
-            for line in plan.left()[:-1]:
-                logging.getLogger("memfs").warning("Not purged. %s", line)
-            return list(plan.facts)
         with self._store.writing():
-            facts, page = to_forget(self._store.index, self._resolve(id))
-            self._editor(by).retract(facts, **({"page": page} if page else {}))
-        self._syncer.publish()
-        return list(self._store.index.facts.many(fact.id for fact in facts).values())
+            successor = self._fact(to) if to and names_fact(to) else to
+            standing = changed(self._editor(by), self._fact(id), successor, None if on is None else parse_time(on))
+        self._syncer.publish_act()
+        return self._fact(standing or id)
+
+    @current
+    def forget(self, id: str, purge: bool = False, *, dry_run: bool = False, by: str | None = None) -> "Forgotten":
+        """Retract a fact, or those of a page or message, and return them. `purge` also removes the words, for good.
+
+        With `dry_run` nothing changes, and `id` may be words that the facts hold.
+        """
+        from memfs.editing.revival import Forgotten, revived_by, told
+        from memfs.editing.targets import named_or_matching, not_an_id, to_forget
+
+        if not isinstance(named := named_or_matching(self._store, id), str):
+            if not dry_run:
+                raise not_an_id(id, named)
+            return Forgotten(named, by_words=True)
+        if purge:
+            plan = self.purge(named, dry_run=dry_run)
+            for line in () if dry_run else plan.left[:-1]:
+                log.warning("Not purged. %s", line)
+            return Forgotten(plan.facts, plan.revived)
+        if dry_run:
+            return Forgotten(to_forget(self._store.index, named)[0])
+        with self._store.writing():
+            facts, page = to_forget(self._store.index, named)
+            retract = functools.partial(self._editor(by).retract, facts, **({"page": page} if page else {}))
+            revived = revived_by(self._store.index, facts, retract)
+        self._syncer.publish_act()
+        for fact in revived:
+            log.warning("%s", told(fact))
+        return Forgotten(self._store.index.facts.many(fact.id for fact in facts).values(), revived)
+
+    @current
+    def purge(
+        self, id: str | None = None, *, text: str | None = None, dry_run: bool = False, agreed: "Purge | None" = None
+    ) -> "Purge":
+        """Remove for good what an id names, or one string wherever it stands, and return the list of what goes.
+
+        `dry_run` only makes that list. Given back as `agreed`, it refuses a purge that would now remove more.
+        """
+        from memfs.purge import plan_for, purge
+
+        with self._store.indexing() if dry_run else self._store.writing():
+            self._syncer.sync()
+            plan = plan_for(self._pages, id, text)
+            if not dry_run:
+                plan.require_within(agreed or plan)
+                purge(self._pages, plan)
+                self._syncer.finish_purges()
+        return plan
 
     @current
     def archive_stale(self, days: float = 180, *, dry_run: bool = False, by: str | None = None) -> list[Fact]:
@@ -219,20 +269,25 @@ class Memory:
         with self._store.writing():
             facts = stale(self._store.index, self._store.now(), days)
             self._editor(by).archive(facts)
-        self._syncer.publish()
+        self._syncer.publish_act()
         return [self._fact(fact.id) for fact in facts]
 
     @current
     def restore(self, id: str, *, by: str | None = None) -> list[Fact]:
-        """Undo a fact's retraction or latest correction, or a page's deletion."""
-        from memfs.editing.targets import to_restore
+        """Undo an act by its own id; or else a fact's retraction or latest correction, or a page's deletion."""
+        from memfs.editing.targets import act_named, to_restore
 
         with self._store.writing():
-            facts = to_restore(self._store, id)
-            if not self._editor(by).restore(facts):
-                raise MemfsError(f"{id} has no retraction or correction to undo.", "`memfs trace` shows its history.")
-        self._syncer.publish()
-        return list({fact.id: fact for fact in map(self._fact, (fact.id for fact in facts))}.values())
+            if act := act_named(self._store, id):
+                if not (ids := self._editor(by).undo(act)):
+                    raise MemfsError(f"{act} has been undone, so there is nothing to undo.", "`memfs trace` shows how.")
+            elif self._editor(by).restore(facts := to_restore(self._store, id)):
+                ids = [fact.id for fact in facts]
+            else:
+                hint = "`memfs trace` lists a fact's acts, and `restore` takes the id of any."
+                raise MemfsError(f"{id} has no retraction or correction to undo.", hint)
+        self._syncer.publish_act()
+        return list({fact.id: fact for id in ids if (fact := self._store.index.facts.holder(id))}.values())
 
     # Reading
 
@@ -393,20 +448,8 @@ class Memory:
     @current
     def _add(self, conversation: Conversation, resent: bool = False) -> list[str]:
         events = self._store.add(conversation, resent=resent)
-        self._syncer.finish_purges()
+        self._syncer.afterwards(self._syncer.finish_purges)
         return [event.id for event in events]
-
-    @current
-    def _purge(self, id: str, dry_run: bool = False) -> "Plan":
-        from memfs.purge import plan_for, purge
-
-        with self._store.writing():
-            self._syncer.sync()
-            plan = plan_for(self._store, self._resolve(id))
-            if not dry_run:
-                purge(self._pages, plan)
-                self._syncer.finish_purges()
-        return plan
 
     @cached_property
     def _recaller(self) -> "Recaller":

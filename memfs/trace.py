@@ -10,6 +10,7 @@ from memfs.index.pages import Block
 from memfs.pages import source
 from memfs.pages.shelf import Pages
 from memfs.records import Event, Fact, Page, Record, Span
+from memfs.records.ledger import ACTS
 from memfs.records.pages import PERSONA
 from memfs.store.capture import require_text, sourced_id
 from memfs.store.settling import records_of
@@ -17,10 +18,6 @@ from memfs.text.ids import ID
 from memfs.text.times import day
 
 MOST_CHILDREN = 200
-ACTS = {
-    "correct": "corrected", "retract": "retracted", "restore": "restored", "confirm": "confirmed",
-    "archive": "archived", "place": "moved", "dismiss": "dismissed",
-}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -229,8 +226,9 @@ def _marked(node: Node, span: Span) -> Node:
 
 def _state(fact: Fact) -> str:
     if fact.status == "superseded" and fact.valid_until:
-        return f"{fact.kind}, replaced on {day(fact.valid_until)} by {fact.superseded_by}"
-    return f"{fact.kind}, {fact.status}"
+        successor = f" by {fact.superseded_by}" if fact.superseded_by else ""
+        return f"{fact.kind}, {'replaced' if successor else 'ended'} on {day(fact.valid_until)}{successor}"
+    return f"{fact.kind}, {fact.status}" + (f": {fact.waits}" if fact.waits else ", in question" * fact.questioned)
 
 
 def _capped(nodes: Iterable[Node]) -> tuple[Node, ...]:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 MODULES = {
     "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "remember": "facts", "recall": "recall",
     "ask": "ask", "trace": "trace", "facts": "facts", "history": "time", "doubts": "time", "correct": "facts",
-    "confirm": "facts", "forget": "forget", "restore": "facts", "watch": "watch", "run": "tasks", "canvas": "tasks",
-    "skills": "tasks", "mcp": "mcp", "serve": "serve", "distill": "vault", "status": "vault", "check": "vault",
-    "reindex": "vault", "capture": "capture", "team": "team",
+    "change": "facts", "confirm": "facts", "forget": "forget", "restore": "facts", "watch": "watch", "run": "tasks",
+    "canvas": "tasks", "skills": "tasks", "mcp": "mcp", "serve": "serve", "distill": "vault", "status": "vault",
+    "check": "vault", "reindex": "vault", "capture": "capture", "team": "team",
 }  # fmt: skip
 
 

@@ -1,6 +1,6 @@
 """Stating, listing and correcting facts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -35,7 +35,9 @@ def remember(
 
 @app.command()
 def facts(
-    history: Annotated[bool, typer.Option("--history", help="Also replaced, retracted and archived ones.")] = False,
+    history: Annotated[
+        bool, typer.Option("--history", help="Also replaced, retracted, archived and waiting ones.")
+    ] = False,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="What was true then.")] = None,
     known_at: Annotated[str | None, typer.Option(metavar="TIME", help="What memfs believed then.")] = None,
     vault: VaultOption = None,
@@ -59,7 +61,24 @@ def correct(
     """Reword a fact, as editing its bullet would."""
     with open_memory(vault) as memory:
         fact = memory.correct(id, text)
-    say_json(fact) if json else say_facts([fact])
+    say_json(fact) if json else say_acted([fact])
+
+
+@app.command()
+def change(
+    id: IdArgument,
+    to: Annotated[
+        str | None,
+        typer.Argument(metavar="[TO]", help="What holds since, in words or as a fact's id. Default: nothing."),
+    ] = None,
+    on: Annotated[str | None, typer.Option(metavar="TIME", help="When it changed. Default: now.")] = None,
+    vault: VaultOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Say that a fact was true, and changed on a date."""
+    with open_memory(vault) as memory:
+        fact = memory.change(id, to, on)
+    say_json(fact) if json else say_acted([fact])
 
 
 @app.command()
@@ -67,12 +86,12 @@ def confirm(id: IdArgument, vault: VaultOption = None, json: JsonOption = False)
     """Say that a fact is still true."""
     with open_memory(vault) as memory:
         fact = memory.confirm(id)
-    say_json(fact) if json else say_facts([fact])
+    say_json(fact) if json else say_acted([fact])
 
 
 @app.command()
 def restore(id: IdArgument, vault: VaultOption = None, json: JsonOption = False) -> None:
-    """Undo a retraction, a correction or a page's deletion."""
+    """Undo any act by its own id, or a fact's retraction or correction, or a page's deletion."""
     with open_memory(vault) as memory:
         found = memory.restore(id)
     say_json(found) if json else say_facts(found)
@@ -80,5 +99,15 @@ def restore(id: IdArgument, vault: VaultOption = None, json: JsonOption = False)
 
 def say_facts(found: Iterable["Fact"]) -> None:
     for fact in found:
-        state = "" if fact.status == "current" else f"  [{fact.status}]"
-        say(f"{fact.id}  {fact.valid_from[:10]}  {fact.text}{state}")
+        say(fact_line(fact))
+
+
+def say_acted(found: Sequence["Fact"]) -> None:
+    say_facts(found)
+    for act in dict.fromkeys(fact.act for fact in found if fact.act):
+        warn(f"`memfs restore {act}` undoes this.")
+
+
+def fact_line(fact: "Fact") -> str:
+    state = f"  [{fact.status}]" if fact.status != "current" else "  [in question]" * fact.questioned
+    return f"{fact.id}  {fact.valid_from[:10]}  {fact.text}{state}"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from memfs.distill.screening import Screen
 from memfs.facts.acts import fact_id
 from memfs.records import Claim, Event, Extraction, Record, Window, compact
 from memfs.records.facts import LONGEST_FACT
@@ -53,9 +54,10 @@ def windows(store: Store, session: str, stretch: int) -> Iterator[Window]:
 
 
 def record(store: Store, window: Window, extraction: Extraction, name: str) -> int:
-    """Write a window's facts and then its progress, in one append."""
+    """Write a window's facts, and then its progress."""
     events = {event.id: event for event in window.events}
-    facts = list(_records(extraction.claims, events, window.fresh))
+    screen = Screen(window)
+    facts = list(_records(list(screen.claims(extraction.claims)), events, window.fresh))
     ids = [id for id in events if id in window.fresh]
     body = {"events": ids, "by": name} | ({"skipped": dict(extraction.skipped)} if extraction.skipped else {})
     done = Record(id=make_id("l", "distilled", *ids), type="distilled", target=events[ids[0]].session, body=body)
@@ -63,7 +65,11 @@ def record(store: Store, window: Window, extraction: Extraction, name: str) -> i
         # A purge may have changed these events while the distiller ran. They are then read again.
         if store.index.events.many(events) != events:
             return 0
-        return sum(written.type == "fact" for written in store.append([*facts, done]))
+        # A request to forget may be about one of these very facts.
+        written = store.append([*facts, *([] if screen.wishes else [done])])
+        if screen.wishes:
+            store.append([*screen.questions(store.index), done])
+        return sum(record.type == "fact" for record in written)
 
 
 def _records(claims: Sequence[Claim], events: Mapping[str, Event], fresh: frozenset[str]) -> Iterator[Record]:

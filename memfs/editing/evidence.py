@@ -6,12 +6,15 @@ from itertools import chain
 
 from memfs.editing.editor import Editor
 from memfs.errors import MemfsError, NotFoundError, TooLargeError
+from memfs.facts.grounding import stems
 from memfs.records import Event, Record, Span
 from memfs.records.facts import LONGEST_FACT
 from memfs.store.capture import clean, require_text
 from memfs.store.naming import resolve
 from memfs.text.ids import make_id
+from memfs.text.tags import is_tool_output
 
+UNQUOTED = "an agent gave this instruction without quoting the user"
 MOST_SOURCES = 50
 LONGEST_QUOTE = 300  # of a source that is cited whole, its start
 RECENT = 2000  # events in which a quote without a source is looked for
@@ -44,6 +47,19 @@ def spans_for(editor: Editor, sources: Iterable[str], quote: str | None) -> list
             id: span for id, span in spans.items() if id != event.id
         }
     return list(dict.fromkeys(chain(spans.values(), *(fact.spans[:1] for fact in facts))))
+
+
+def reason_to_wait(editor: Editor, text: str, quoted: Span | None = None) -> str | None:
+    """An agent may have read an instruction anywhere, so it counts only with the person's own words behind it."""
+    if not editor.by:
+        return None
+    from memfs.distill.authorship import Authorship, reads_as_an_order
+
+    if quoted and (event := editor.store.index.events.get(quoted.source)) and stems(text) & stems(quoted.quote):
+        typed = event.role == "user" and event.kind in ("message", "statement") and not is_tool_output(event.text)
+        if typed and not Authorship(event.text).doubt(quoted):
+            return None
+    return UNQUOTED if reads_as_an_order(text) else None
 
 
 def _recent(editor: Editor) -> Iterator[tuple[Event, str]]:

@@ -1,21 +1,34 @@
-"""What a fact's key and value are after a correction. A fact that lost its key would revive the value it replaced."""
+"""What a fact's key and value are in other words. It keeps its key unless the new words are about something else."""
 
 from dataclasses import replace
 from typing import Any
 
-from memfs.distill.statements import describe
+from memfs.distill.statements import STATED_WEIGHT, describe
 from memfs.facts import acts
 from memfs.facts.grounding import keeps_stance, stems
 from memfs.facts.keys import words
 from memfs.records import Claim, Fact
+from memfs.records.facts import Origin
+
+FILING = ("kind", "keyed", "speaker", "project", "topic", "section", "lasting", "pinned")
 
 
 def correction_of(fact: Fact, text: str, owner: str | None) -> dict[str, Any]:
     """The body of the `correct` record."""
-    claim = _read(fact, text, owner)
-    slots = {name: value for name in (*acts.SLOTS, "compound") if (value := getattr(claim, name))}
     # To mend the wording of what was true is not to say that it holds today.
-    return slots | {"text": text} | ({"past": True} if fact.status == "superseded" else {})
+    return _slots(fact, text, owner) | {"text": text} | ({"past": True} if fact.status == "superseded" else {})
+
+
+def successor_of(fact: Fact, text: str, owner: str | None, origin: Origin) -> Claim:
+    """What a fact has changed to. It is filed where that one was."""
+    filed = {name: getattr(fact, name) for name in FILING}
+    weight = max(fact.weight, STATED_WEIGHT)
+    return Claim(text=text, spans=(), origin=origin, weight=weight, **filed, **_slots(fact, text, owner))
+
+
+def _slots(fact: Fact, text: str, owner: str | None) -> dict[str, Any]:
+    claim = _read(fact, text, owner)
+    return {name: value for name in (*acts.SLOTS, "compound") if (value := getattr(claim, name))}
 
 
 def _read(fact: Fact, text: str, owner: str | None) -> Claim:
@@ -27,7 +40,9 @@ def _read(fact: Fact, text: str, owner: str | None) -> Claim:
     same_value = bool(fact.value) and set(words(fact.value or "")) <= set(words(text))
     # The key may be a model's or the coding distiller's, which grammar cannot find in either wording.
     retouched = new.key == old.key and 2 * len(stems(text) & stems(fact.text)) >= len(stems(fact.text))
-    if not retouched and not (same_value and not new.key):
+    named = stems(f"{fact.subject} {fact.attribute}") - stems(f"value {fact.speaker} {owner}")
+    on_topic = fact.mode in ("one", "unsure") and (not new.key or bool(named & stems(text)))
+    if not retouched and not on_topic and not (same_value and not new.key):
         return new
     value = fact.value if same_value else _in_place_of_value(fact, text) or new.value
     previous = fact.previous if set(words(fact.previous or "")) <= set(words(text)) else None

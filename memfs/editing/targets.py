@@ -1,12 +1,55 @@
 """Which facts `forget` and `restore` mean, when they are given a fact, a message or a page."""
 
+from collections.abc import Sequence
+
 from memfs.errors import MemfsError, NotFoundError
-from memfs.facts import acts
+from memfs.facts import acts, naming
 from memfs.index.tables import Index
 from memfs.pages.plans import scene_id
 from memfs.records import Fact
 from memfs.store import Store
-from memfs.store.naming import resolve
+from memfs.store.naming import LONGEST_NAME, resolve
+from memfs.text.ids import ID, PREFIX, short
+from memfs.text.tokens import clip
+
+LISTED = 10
+FORGETTABLE = ("current", "superseded", "archived", "waiting")
+
+
+def named_or_matching(store: Store, typed: str, statuses: Sequence[str] = FORGETTABLE) -> str | list[Fact]:
+    """The id that was typed. Where the words are no id or page, the facts that hold them."""
+    try:
+        if ID.fullmatch(id := resolve(store.index, typed, store.vault.root)):
+            return id
+        unknown: MemfsError = NotFoundError(f"{id} is a note of yours, which memfs never writes.", "Edit that file.")
+    except NotFoundError as error:
+        if not isinstance(typed, str) or len(typed) > LONGEST_NAME or PREFIX.fullmatch(typed.strip().lower()):
+            raise
+        unknown = NotFoundError(f"{error.message[:-1]}, and no fact has those words.", error.hint)
+    if found := naming.holding(typed, store.index.facts.having(statuses)):
+        return found
+    raise unknown
+
+
+def not_an_id(typed: str, facts: Sequence[Fact]) -> NotFoundError:
+    """A call cannot ask first, so for words it lists what they match."""
+    listed = "; ".join(f"{short(fact.id)} ({clip(fact.text, 80)})" for fact in facts[:LISTED])
+    more = f" and {len(facts) - LISTED:,} more" if len(facts) > LISTED else ""
+    return NotFoundError(
+        f"`{clip(typed, 80)}` is no id. It matches {listed}{more}.", "Give the id of the one to forget."
+    )
+
+
+def act_named(store: Store, name: str) -> str | None:
+    """The act with this id. A retracted fact's correction names that fact, as each of its sources does."""
+    try:
+        id = resolve(store.index, name, store.vault.root)
+    except NotFoundError:
+        return None
+    if id[:2] != "e-" or not (records := store.index.records.of_act(id)):
+        return None
+    retracted = any(fact.status == "retracted" for fact in store.index.facts.citing([id]))
+    return None if retracted and records[0].type in ("correct", "question") else id
 
 
 def to_forget(index: Index, id: str) -> tuple[list[Fact], str | None]:

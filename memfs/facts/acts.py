@@ -1,16 +1,21 @@
 """What people did to a fact. A fact is its claim, replayed through the acts that are still in force."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from memfs.records import Claim, Fact, Record, Span
+from memfs.records.ledger import ACTS
 from memfs.records.plain import defaults
 from memfs.text.ids import make_id
 from memfs.text.tokens import one_line
 
 # What a correction says again. The old ones must not outlive the old wording.
 SLOTS: dict[str, Any] = dict.fromkeys(("subject", "attribute", "value", "previous", "outline")) | {"mode": "one"}
+MOST_FORMER = 4  # wordings that hold a corrected fact's place: the first, and the latest
+UNCHANGED: dict[str, Any] = dict.fromkeys(("changed_on", "changed_to"))
 
 
 def fact_id(span: Span, ordinal: int = 0) -> str:
@@ -24,8 +29,11 @@ def statement_id(event: str) -> str:
 
 
 def in_force(records: Sequence[Record]) -> list[Record]:
-    """Without those that a `restore` undid."""
-    undone = {id for record in records if record.type == "restore" for id in record.replaces}
+    """Without those that a `restore` undid. One may undo another."""
+    undone: set[str] = set()
+    for record in reversed(records):
+        if record.type == "restore" and record.id not in undone:
+            undone.update(record.replaces)
     return [record for record in records if record.id not in undone]
 
 
@@ -61,8 +69,11 @@ def resolve(records: Sequence[Record]) -> Fact | None:
     fact = Fact.from_json(claimed, id=claim.target, known_from=claim.time)
     if fact.origin == "person":
         fact = replace(fact, edited=True, confirmed_at=claim.time)
+    if fact.waits:
+        fact = replace(fact, status="waiting")
     for record in in_force(records):
-        fact = replace(fact, **_changes(fact, record))
+        done = record.type in ACTS and record.type != "question" and _text(record.body, "event")
+        fact = replace(fact, **_changes(fact, record), act=done or fact.act)
     return replace(fact, text=one_line(fact.text)) if "\n" in fact.text or "\r" in fact.text else fact
 
 
@@ -70,14 +81,16 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
     body = act.body
     match act.type:
         case "correct":
-            slots = {name: _text(body, name) or default for name, default in SLOTS.items()}
-            edit = [Span(event, 0, len(body["text"]), body["text"])] if (event := _text(body, "event")) else []
-            spans = (*fact.spans, *edit)
-            slots["compound"] = bool(body.get("compound"))
-            vouched = {} if body.get("past") else _confirmed(act)
-            return slots | {"text": body["text"], "spans": spans, "edited": True} | vouched
+            return _corrected(fact, act)
+        case "change" if after := _text(body, "after"):
+            return _placed(body) | _admitted(fact) | {"valid_at": body["on"], "follows": max(after, body["on"])}
+        case "change" if fact.status == "current":
+            return {"changed_on": body["on"], "changed_to": _text(body, "to"), "known_until": act.time}
         case "confirm":
-            return _confirmed(act) | {"overrules": (*fact.overrules, *map(str, body.get("overrules") or ()))}
+            overrules = (*fact.overrules, *map(str, body.get("overrules") or ()))
+            return _confirmed(fact, act) | UNCHANGED | {"overrules": overrules}
+        case "question":
+            return {"questioned": True, "dismissed": False}
         case "retract" if fact.status != "retracted":
             return {"status": "retracted", "known_until": max(act.time, fact.known_from)}
         case "archive" if fact.status == "current":
@@ -85,13 +98,34 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
         case "dismiss":
             return {"dismissed": True}
         case "place":
-            place = {"page": _text(body, "page"), "section": _text(body, "section")} if "page" in body else {}
-            return place | {name: bool(body[name]) for name in ("pinned", "off_persona") if name in body}
+            return _placed(body) | _admitted(fact)
     return {}
 
 
-def _confirmed(act: Record) -> dict[str, Any]:
-    return {"confirmed_at": act.time, "uncertain": False}
+def _corrected(fact: Fact, act: Record) -> dict[str, Any]:
+    body = act.body
+    slots = {name: _text(body, name) or default for name, default in SLOTS.items()}
+    slots["compound"] = bool(body.get("compound"))
+    edit = [Span(event, 0, len(body["text"]), body["text"])] if (event := _text(body, "event")) else []
+    was = {name: getattr(fact, name) for name in ("text", *slots)} | {"past": bool(body.get("past"))}
+    # To go back to an earlier wording is to take back those that came after it.
+    former = [*takewhile(lambda each: json.loads(each)["text"] != body["text"], (*fact.former, json.dumps(was)))]
+    former[1 : -MOST_FORMER + 1] = []
+    worded = {"text": body["text"], "spans": (*fact.spans, *edit), "edited": True, "former": tuple(former)}
+    return slots | worded | ({} if body.get("past") else _confirmed(fact, act))
+
+
+def _placed(body: Any) -> dict[str, Any]:
+    place = {"page": _text(body, "page"), "section": _text(body, "section")} if "page" in body else {}
+    return place | {name: bool(body[name]) for name in ("pinned", "off_persona") if name in body}
+
+
+def _confirmed(fact: Fact, act: Record) -> dict[str, Any]:
+    return _admitted(fact) | {"confirmed_at": act.time, "uncertain": False, "questioned": False}
+
+
+def _admitted(fact: Fact) -> dict[str, Any]:
+    return {"status": "current", "waits": None} if fact.status == "waiting" else {}
 
 
 def _text(body: Any, name: str) -> str | None:

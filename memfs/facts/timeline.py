@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from math import prod
 
 from memfs.facts import outlines
+from memfs.facts.acts import UNCHANGED
 from memfs.facts.keys import key_of, wording
-from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, judge, value_of
+from memfs.facts.moments import is_misdated, is_plan, is_scheduled, moment, order
+from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, former_wordings, judge, value_of
 from memfs.records import Fact
 from memfs.records.facts import Status
 from memfs.text.ids import fingerprint
@@ -22,6 +24,12 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
 
     Values that accumulate do not seek their key, so a thousand likes are not one component.
     """
+    sides = [_tokens(each) for each in (fact, *(earlier for earlier, _ in former_wordings(fact)))]
+    pairs = {fingerprint("change", id) for id in (fact.changed_to, fact.follows and fact.id) if id}
+    return frozenset(pairs.union(*(offers for offers, _ in sides))), frozenset(pairs.union(*(s for _, s in sides)))
+
+
+def _tokens(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
     offers: list[tuple[str, ...]] = [("wording", wording(fact.text))]
     seeks = list(offers)
     if key := key_of(fact):
@@ -45,21 +53,20 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
 
 def touch(one: Fact, other: Fact) -> bool:
     """Whether two linked facts do affect each other. Links alone would chain most of a large vault together."""
-    return judge(*sorted((one, other), key=order)) is not Verdict.UNRELATED
-
-
-def order(fact: Fact) -> tuple[str, str, str, int, int, str]:
-    """A fact's place in time. Equal times keep the order in which they were said."""
-    start = fact.spans[0].start if fact.spans else 0
-    return _moment(fact), fact.said_at, fact.session, fact.position, start, fact.id
+    paired = one.changed_to == other.id or other.changed_to == one.id
+    return paired or judge(*sorted((one, other), key=order)) is not Verdict.UNRELATED
 
 
 def settle(facts: Sequence[Fact]) -> list[Fact]:
     """The same facts in order of time, with repeats merged and replaced values closed."""
-    ordered = sorted(facts, key=order)
-    intervals = _intervals([fact for fact in ordered if fact.status != "retracted"])
+    counted = {fact.id for fact in facts if fact.status not in ("retracted", "waiting")}
+    # Without the fact that it changed to, a fact has not changed.
+    kept = (replace(f, **UNCHANGED) if f.changed_to and f.changed_to not in counted else f for f in facts)
+    ordered = sorted(kept, key=order)
+    intervals = _intervals([fact for fact in ordered if fact.id in counted])
+    _close_changed(intervals)
     for interval in reversed(intervals):
-        interval.known_until = _known_until(interval)
+        interval.known_until = interval.known_until or _known_until(interval)
     settled = {fact.id: fact for interval in intervals for fact in _facts(interval)}
     return [settled.get(fact.id) or _alone(fact) for fact in ordered]
 
@@ -73,6 +80,7 @@ class _Interval:
     confirmed_at: str = ""
     successor: "_Interval | None" = None
     ended_at: str | None = None
+    open_until: str | None = None  # where a person has dated its end, nothing later repeats or replaces it
     known_until: str | None = None
     rivals: list["_Interval"] = field(default_factory=list)
 
@@ -81,34 +89,20 @@ class _Interval:
         return min(fact.known_from for fact in self.members)
 
 
-def _moment(fact: Fact) -> str:
-    if not fact.valid_at or fact.origin in ("agent", "person"):
-        return fact.valid_at or fact.said_at
-    # "This year" and "this month" resolve to their first day, but may mean any day up to the one they were said on.
-    period = fact.valid_at[:10].removesuffix("-01").removesuffix("-01")
-    # "Since 2019" also says that it still holds.
-    if fact.said_at.startswith(period) or " since " in fact.text:
-        return fact.said_at
-    return min(fact.valid_at, fact.said_at)
-
-
-def _is_plan(fact: Fact) -> bool:
-    """A distiller dated it after the day on which it was said, and plans fall through."""
-    return fact.origin in ("local", "model") and (fact.valid_at or "")[:10] > fact.said_at[:10]
-
-
 def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
     intervals: list[_Interval] = []
     offering: defaultdict[str, list[_Interval]] = defaultdict(list)
     ending: defaultdict[str, list[_Interval]] = defaultdict(list)  # a later fact may resume what these ended
     for fact in facts:
-        offers, seeks = links(fact)
+        (offers, seeks), now = links(fact), moment(fact)
         recent = -MOST_COMPARED if fact.mode == "unsure" else 0
-        near = {interval for token in seeks for interval in _held(offering[token])[recent:]}
-        near.update(interval for token in offers for interval in _held(ending[token]))
+        near = {interval for token in seeks for interval in _held(offering[token], now)[recent:]}
+        near.update(interval for token in offers for interval in _held(ending[token], now))
         own = _place(fact, sorted(near, key=lambda interval: interval.rank), len(intervals))
         if len(own.members) == 1:
             intervals.append(own)
+        if fact.changed_on:
+            own.open_until = max(fact.changed_on, now)
         for table, tokens in ((offering, offers), (ending, seeks if fact.mode == "end" else ())):
             for token in tokens:
                 if len(own.members) == 1 or own not in table[token]:
@@ -116,9 +110,21 @@ def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
     return intervals
 
 
-def _held(intervals: list[_Interval]) -> list[_Interval]:
+def _close_changed(intervals: Sequence[_Interval]) -> None:
+    """What a person says of a change stands, whatever the words would give."""
+    holding = {fact.id: interval for interval in intervals for fact in interval.members}
+    for interval in intervals:
+        changed = next((fact for fact in reversed(interval.members) if fact.changed_on), None)
+        if changed and (successor := holding.get(changed.changed_to or "")) is not interval:
+            interval.successor, interval.ended_at = successor, changed.changed_on
+            interval.known_until = changed.known_until
+
+
+def _held(intervals: list[_Interval], now: str) -> list[_Interval]:
     """Drops closed intervals in place, so that a long timeline is not read again for each change."""
-    intervals[:] = [interval for interval in intervals if not interval.successor]
+    intervals[:] = [
+        interval for interval in intervals if not interval.successor and now <= (interval.open_until or now)
+    ]
     return intervals
 
 
@@ -134,13 +140,25 @@ def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
         if verdict not in (Verdict.REPLACES, Verdict.RIVALS) or (restated and other.members[0].mode == "many"):
             continue
         overruled = any(member.id in fact.overrules for member in other.members)
-        if other.confirmed_at > max(fact.said_at, own.confirmed_at):
+        if other.confirmed_at > max(fact.said_at, own.confirmed_at) or (_yields(fact, other) and not overruled):
             _prefer(other, own)
-        elif (verdict is Verdict.RIVALS or _is_plan(fact)) and not overruled:
+        elif (verdict is Verdict.RIVALS or is_plan(fact)) and not overruled:
             _prefer(own, other)
         else:
-            other.successor, other.ended_at = own, max(fact.valid_at or fact.said_at, _moment(other.members[-1]))
+            other.successor, other.ended_at = own, max(_start(fact), moment(other.members[-1]))
     return own
+
+
+def _yields(fact: Fact, other: _Interval) -> bool:
+    """A date that has not come gives a statement no rank over one with a sound date."""
+    last = other.members[-1]
+    if is_misdated(fact):
+        return not is_misdated(last) and not _vouched_at(fact)
+    return is_scheduled(fact) and not is_scheduled(last) and last.said_at > max(fact.said_at, _vouched_at(fact))
+
+
+def _start(fact: Fact) -> str:
+    return moment(fact) if is_misdated(fact) else fact.valid_at or fact.said_at
 
 
 def _verdicts(fact: Fact, held: Sequence[_Interval]) -> list[tuple[_Interval, Verdict]]:
@@ -175,22 +193,26 @@ def _known_until(interval: _Interval) -> str | None:
 
 
 def _alone(fact: Fact) -> Fact:
-    return replace(fact, valid_from=fact.valid_at or fact.said_at, last_said_at=fact.said_at)
+    return replace(fact, valid_from=_start(fact), last_said_at=fact.said_at)
 
 
 def _facts(interval: _Interval) -> list[Fact]:
     first, *repeats = interval.members
     successor = interval.successor
-    status: Status = "superseded" if successor else "current"
+    status: Status = "superseded" if interval.ended_at else "current"
     if all(fact.status == "archived" for fact in interval.members):
         status = "archived"
+    whole = _merged(interval.members) if repeats else _alone(first)
     holder = replace(
-        _merged(interval.members) if repeats else _alone(first),
+        whole,
         status=status,
+        valid_from=min(whole.valid_from, interval.ended_at)
+        if interval.open_until and interval.ended_at
+        else whole.valid_from,
         valid_until=interval.ended_at,
         known_until=interval.known_until or (first.known_until if status == "archived" else None),
         superseded_by=successor.members[0].id if successor else None,
-        rivals=() if successor else tuple(rival.members[0].id for rival in interval.rivals if not rival.successor),
+        rivals=() if interval.ended_at else tuple(each.members[0].id for each in interval.rivals if not each.ended_at),
     )
     merged = (
         replace(_alone(fact), status="merged", merged_into=first.id, valid_until=interval.ended_at) for fact in repeats
@@ -219,11 +241,12 @@ def _merged(members: Sequence[Fact]) -> Fact:
         lasting=any(fact.lasting for fact in members),
         pinned=any(fact.pinned for fact in members),
         uncertain=all(fact.uncertain for fact in members),
+        questioned=members[-1].questioned,
         off_persona=any(fact.off_persona for fact in members),
         page=next((fact.page for fact in (worded, *members) if fact.page), None),
         topic=next((fact.topic for fact in members if fact.topic), None),
         confirmed_at=max(fact.confirmed_at or "" for fact in members) or None,
-        valid_from=min(fact.valid_at or fact.said_at for fact in members),
+        valid_from=min(map(_start, members)),
         known_from=min(fact.known_from for fact in members),
         last_said_at=max(fact.said_at for fact in members),
     )

@@ -1,6 +1,8 @@
 """What a later fact means for an earlier one. A wrong replacement is worse than a missed one."""
 
+import json
 import re
+from dataclasses import replace
 from enum import Enum, auto
 
 from memfs.facts import outlines, places
@@ -34,11 +36,35 @@ class Verdict(Enum):
     RIVALS = auto()
 
 
+CLOSING = (Verdict.REPLACES, Verdict.LIKELY)
+
+
 def judge(old: Fact, new: Fact) -> Verdict:
+    """A correction keeps a fact's place in time, so its former wordings count where its new one says less."""
+    verdict = _by_wording(old, new)
+    if verdict in (Verdict.REPEATS, Verdict.REPLACES) or not (old.former or new.former):
+        return verdict
+    later = [new, *(each for each, _ in former_wordings(new))]
+    found = {_by_wording(old, each) for each in later}
+    for earlier, past in former_wordings(old):
+        if past or not old.key:
+            found |= {_by_wording(earlier, each) for each in later}
+        elif key_of(earlier) != key_of(old) and any(_by_wording(earlier, each) in CLOSING for each in later):
+            found.add(Verdict.RIVALS)  # it is about something else now, so a person decides
+    return next((each for each in (*CLOSING, Verdict.RIVALS) if each in found), Verdict.UNRELATED)
+
+
+def former_wordings(fact: Fact) -> list[tuple[Fact, bool]]:
+    """The fact as it was before each correction, and whether it had been replaced by then."""
+    loaded = [(slots, slots.pop("past")) for slots in map(json.loads, fact.former)]
+    return [(replace(fact, **slots, former=()), past) for slots, past in loaded]
+
+
+def _by_wording(old: Fact, new: Fact) -> Verdict:
     verdict = _verdict(old, new)
     if verdict in (Verdict.UNRELATED, Verdict.RIVALS) and old.project == new.project:
         verdict = _by_outline(old, new) or verdict
-    return Verdict.RIVALS if verdict in (Verdict.REPLACES, Verdict.LIKELY) and old.compound else verdict
+    return Verdict.RIVALS if verdict in CLOSING and old.compound else verdict
 
 
 def _by_outline(old: Fact, new: Fact) -> Verdict | None:

@@ -1,7 +1,7 @@
 """L1: each fact as it now stands, and how facts can affect each other."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -38,20 +38,22 @@ def topic_key(fact: Fact) -> str | None:
 
 def persona_rank(fact: Fact) -> int:
     """2 if it must be in the persona, 1 if it may be."""
-    if fact.status != "current" or fact.off_persona:
+    if fact.status != "current" or fact.off_persona or fact.questioned:
         return 0
     return 2 if fact.pinned else int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1))
 
 
 def news_of(fact: Fact) -> str | None:
     """Why the inbox might list it."""
+    if not fact.dismissed and (fact.status == "waiting" or (fact.status == "current" and fact.questioned)):
+        return "waiting"
     # To state a fact is to confirm it, but not yet to say whether it replaces another.
     just_stated = fact.origin == "person" and fact.confirmed_at == fact.known_from
     if fact.dismissed or (fact.confirmed_at and not (just_stated and fact.rivals)):
         return None
     if fact.status == "current" and (fact.rivals or fact.uncertain):
         return "uncertain"
-    if fact.weight < PAGE_WEIGHT or fact.origin == "person":
+    if fact.weight < PAGE_WEIGHT or fact.origin == "person" or fact.changed_on:
         return None
     return {"current": "new", "superseded": "replaced"}.get(fact.status)
 
@@ -93,7 +95,9 @@ class Facts:
         return [fact for key in keys for fact in self._select("subject = ? AND attribute = ?", *key)]
 
     def keyed(self) -> list[Fact]:
-        return self._select("subject IS NOT NULL AND attribute IS NOT NULL AND status NOT IN ('merged', 'retracted')")
+        return self._select(
+            "subject IS NOT NULL AND attribute IS NOT NULL AND status NOT IN ('merged', 'retracted', 'waiting')"
+        )
 
     def starting(self, prefix: str, limit: int) -> list[str]:
         return self.db.column("SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)
@@ -151,6 +155,14 @@ class Facts:
     def drop_unsettled(self, id: str) -> None:
         self.db.run("DELETE FROM unsettled WHERE id = ?", id)
         self.db.run("DELETE FROM fact_links WHERE fact = ?", id)
+
+    def replaced_by(self, ids: Collection[str]) -> list[Fact]:
+        return [fact for fact in self.many(self.linked(ids)).values() if fact.superseded_by in ids]
+
+    def dated_after(self, time: str) -> list[Fact]:
+        """Current facts that were said, or are to begin, later than this."""
+        later = "max(said_at, data ->> 'valid_from') > ?"
+        return self._select(f"status = 'current' AND {later} ORDER BY said_at, id", time)
 
     def links_of(self, ids: Iterable[str]) -> list[tuple[str, str, int]]:
         """Rows of a fact, a token, and 1 if it seeks that token or 0 if it offers it."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from memfs.index.database import ANY_OF, Database, listed
 from memfs.records import Record
+from memfs.records.ledger import ACTS
 
 SCHEMA = """
 CREATE TABLE record_lines (
@@ -25,8 +26,11 @@ COLUMNS = "id, type, target, clock, replaces, body"
 
 def keys_of(record: Record) -> list[str]:
     """What else than its target a record is looked up by: the events that it names, a turn's keys or a page's topic."""
-    if record.type in ("retract", "purge"):
+    if record.type == "retract":
         return [source for source, _, _ in record.body["spans"]]
+    if record.type == "purge":
+        places = (*record.body["spans"], *record.body.get("places", ()))
+        return [*(place[0] for place in places), *record.body.get("steps", ())]
     if record.type == "distilled":
         return list(map(str, record.body["events"]))
     if record.type == "turn" and isinstance(keys := record.body.get("keys"), list):
@@ -53,6 +57,13 @@ class Records:
         newest = "SELECT id FROM records WHERE target = ? AND type = ? ORDER BY clock DESC LIMIT 1"
         return next(iter(self._select(f"id = ({newest})", target, type)), None)
 
+    def acts_on(self, targets: Iterable[str]) -> list[Record]:
+        return self._select(f"target {ANY_OF} AND type IN {ACTS}", listed(targets))
+
+    def of_act(self, event: str) -> list[Record]:
+        """All that one act recorded."""
+        return self._select(f"type IN {ACTS} AND body ->> 'event' = ?", event)
+
     def of_type(self, type: str) -> list[Record]:
         return self._select("type = ?", type)
 
@@ -60,6 +71,11 @@ class Records:
         """By `keys_of`."""
         found = self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))
         return [record for record in found if record.type == type]  # a damaged log may give two types one id
+
+    def purged_steps(self, nodes: Iterable[str]) -> set[str]:
+        """Those of these steps whose call or output a purge has touched."""
+        named = f"SELECT key FROM record_keys WHERE type = 'purge' AND key {ANY_OF}"
+        return set(self.db.column(named, listed(nodes)))
 
     def any_purged(self, names: Sequence[str]) -> bool:
         """Whether a tombstone names one of these facts, events or refs."""

@@ -1,13 +1,14 @@
 """Markdown files: memfs's pages, the blocks and passages in them, and which pages are out of date."""
 
 from collections.abc import Iterable
+from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from memfs.index.database import ANY_OF, Database, listed
 from memfs.records import Page
 
 SCHEMA = """
-CREATE TABLE pages (id TEXT PRIMARY KEY, kind TEXT, path TEXT UNIQUE, title TEXT, plan TEXT);
+CREATE TABLE pages (id TEXT PRIMARY KEY, kind TEXT, path TEXT UNIQUE, title TEXT, plan TEXT, text TEXT);
 CREATE INDEX pages_by_kind ON pages (kind);
 CREATE TABLE blocks (path TEXT, id TEXT, line INTEGER, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE INDEX blocks_by_id ON blocks (id);
@@ -46,8 +47,12 @@ class Pages:
     def counts(self) -> dict[str, int]:
         return dict(self.db.rows("SELECT kind, count(*) FROM pages GROUP BY kind"))
 
-    def put(self, page: Page) -> None:
-        self.db.run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, NULL)", page.id, page.kind, page.path, page.title)
+    def put(self, page: Page, text: str) -> None:
+        self.db.run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, NULL, ?)", *astuple(page), text)
+
+    def text(self, id: str) -> str:
+        """A page of bullets as it was last read or written, without secrets."""
+        return str(self.db.value("SELECT text FROM pages WHERE id = ?", id) or "")
 
     def drop(self, id: str) -> None:
         self.db.run("DELETE FROM pages WHERE id = ?", id)

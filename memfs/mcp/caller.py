@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from memfs.records import Fact, Page
 
 if TYPE_CHECKING:
+    from memfs.editing.revival import Forgotten
     from memfs.offload import Task
     from memfs.recall import Recall
     from memfs.trace import Node
@@ -20,7 +21,7 @@ class Remembering(Protocol):
         self, text: str, *, subject: str | None, attribute: str | None, sources: Iterable[str], quote: str | None,
         project: str | None, by: str | None,
     ) -> Fact: ...  # fmt: skip
-    def forget(self, id: str, *, by: str | None) -> Sequence[Fact]: ...
+    def forget(self, id: str, *, dry_run: bool = False, by: str | None = None) -> "Forgotten": ...
     def history(self, key: str, /) -> Sequence[Fact]: ...
     def trace(self, id: str) -> "Node": ...
     def read(self, id: str) -> str: ...

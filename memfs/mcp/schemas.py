@@ -63,7 +63,7 @@ TOOLS = {
     ),
     "forget": Schema(
         "Retract a fact that is wrong or unwanted. The user can restore it.",
-        {"id": ("string", "The fact's id.")},
+        {"id": ("string", "The fact's id. Words list the facts that hold them.")},
         ("id",),
         writes=True,
     ),

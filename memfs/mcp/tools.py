@@ -4,12 +4,14 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from memfs.errors import MemfsError
+from memfs.editing.revival import told
+from memfs.editing.targets import not_an_id
+from memfs.errors import MemfsError, NotFoundError
 from memfs.mcp.caller import Caller
 from memfs.mcp.schemas import checked
 from memfs.records import Fact
 from memfs.records.pages import PERSONA
-from memfs.text.ids import short
+from memfs.text.ids import PREFIX, short
 from memfs.text.tags import tagged
 from memfs.text.times import day
 from memfs.text.tokens import clip, counted
@@ -43,6 +45,8 @@ def remember(
             project=None if everywhere else caller.project, by=caller.by,
         )  # fmt: skip
         cited = ", ".join(map(short, fact.sources[1:]))
+        if fact.waits:
+            return tagged("result", f"{short(fact.id)} waits for the user to confirm it in the inbox: {fact.waits}.")
         return tagged("result", f"Remembered as {short(fact.id)}{cited and ', citing '}{cited}.")
 
     return caller.storing(store, None if source else quote)
@@ -62,11 +66,17 @@ def trace(caller: Caller, id: str, lines: str | None = None, grep: str | None = 
 
 def forget(caller: Caller, id: str) -> str:
     # `Memory.forget` also takes a page or a conversation, which is more than one call of an agent should undo.
-    named = caller.memory.trace(id).id
+    try:
+        named = caller.memory.trace(id).id
+    except NotFoundError:
+        if not PREFIX.fullmatch(id) and (matching := caller.memory.forget(id, dry_run=True)):
+            raise not_an_id(id, matching) from None
+        raise
     if named[:2] not in ("f-", "p-") or named == PERSONA:
         raise MemfsError(f"{clip(id, 80)} is not a fact.", "Give an id that begins with f- or p-.")
     facts = caller.memory.forget(id, by=caller.by)
-    return tagged("result", "\n".join(f"Retracted {short(fact.id)}: {fact.text}" for fact in facts))
+    lines = [f"Retracted {short(fact.id)}: {fact.text}" for fact in facts]
+    return tagged("result", "\n".join([*lines, *map(told, facts.revived)]))
 
 
 def history(caller: Caller, key: str) -> str:

@@ -5,7 +5,7 @@ steps and notes have been added, so that a line a person deleted does not come b
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,8 +45,11 @@ def notes_on(page: str) -> Notes:
 
 
 def redrawn(
-    page: str, title: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Mapping[str, str]
-) -> str:
+    page: str, title: str, goal: str, steps: Sequence[Step], notes: Sequence[Note], links: Mapping[str, str],
+    purged: Container[str],
+) -> str:  # fmt: skip
+    """The line of a step in `purged` is written again if it tells the step as it was before."""
+
     def edit(lines: list[str]) -> None:
         numbers = {step.node_id: step.number for step in steps}
         for index in range(_count(lines, "memfs_notes"), len(notes)):
@@ -54,6 +57,7 @@ def redrawn(
         if goal and sections.section(lines, "Goal") and not sections.under(lines, "Goal"):
             sections.append(lines, "Goal", [escape(goal)])
         _relink(lines, links)
+        _retell(lines, {step.node_id: step for step in steps if step.node_id in purged}, links)
         listed = {line.rstrip()[-14:] for line in lines}
         fresh = [step for step in steps[_count(lines, "memfs_steps") :] if step.node_id not in listed]
         sections.append(lines, "Steps", [_step_line(step, links[step.node_id]) for step in fresh])
@@ -108,14 +112,23 @@ def _relink(lines: list[str], links: Mapping[str, str]) -> None:
             lines[index] = f"{line.removesuffix(plain)} · {links[node_id].rpartition(' · ')[2]} ^{node_id}"
 
 
+def _retell(lines: list[str], steps: Mapping[str, Step], links: Mapping[str, str]) -> None:
+    for index, line in enumerate(lines if steps else ()):
+        if (step := steps.get(line.rstrip()[-14:])) and f"{_told(step)} · " not in line:
+            lines[index] = _step_line(step, links[step.node_id])
+
+
 def _link(node_id: str | None, number: int) -> str:
     return f"[[#^{node_id}|step {number}]]"
 
 
 def _step_line(step: Step, links: str) -> str:
+    return f"{step.number}. {_told(step)} · {links} ^{step.node_id}"
+
+
+def _told(step: Step) -> str:
     outcome = f" → {escape(clip(step.outcome, 120))}" if step.outcome else ""
-    shown = f"{'✗ ' if step.failed else ''}{code(clip(step.summary, 120))}{outcome}"
-    return f"{step.number}. {shown} · {links} ^{step.node_id}"
+    return f"{'✗ ' if step.failed else ''}{code(clip(step.summary, 120))}{outcome}"
 
 
 def _phase_lines(steps: Sequence[Step]) -> list[str]:

@@ -117,9 +117,8 @@ class Drawing:
         reader = self.journal.read()
         if not (page and page.strip()):
             page = render(self.store.vault, "canvas.md.j2", id=self.id, title=escape(self.title))
-        return canvas.redrawn(
-            page, self.title, reader.goal, reader.steps, self.journal.notes(), self._links(reader.steps)
-        )
+        purged, links = self.store.index.records.purged_steps(reader.results), self._links(reader.steps)
+        return canvas.redrawn(page, self.title, reader.goal, reader.steps, self.journal.notes(), links, purged)
 
     def _links(self, steps: Sequence[Step]) -> dict[str, str]:
         """For each step, to its place in the transcript once that is written, and to a large output's file."""

@@ -122,7 +122,7 @@ class Journal:
         folds = {}
         for body in self._bodies("fold", "mark", "text"):
             numbers = {name: body.get(name, 0) for name in ("end", "replies_from", "tight_until", "tight_room")}
-            if body["text"] != MASK and all(isinstance(number, int) for number in numbers.values()):
+            if not body["text"].startswith(MASK) and all(isinstance(number, int) for number in numbers.values()):
                 folds[body["mark"]] = Fold(mark=body["mark"], text=body["text"], **numbers)
         return folds
 

@@ -5,10 +5,10 @@ import io
 import logging
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
-from memfs.errors import MemfsError, TooLargeError
+from memfs.errors import MemfsError, StorageError, TooLargeError
 from memfs.offload import excerpts, tools
 from memfs.offload.canvas import Note
 from memfs.offload.compaction import Compaction
@@ -215,7 +215,8 @@ class Task:
 
     def _digest(self, event: Event) -> str:
         text = digest(self._journal.chunks(event), event.node_id or "", event.result_ref or "")
-        self._journal.count_saving(event.id, ((event.size or 0) - len(text)) // CHARS_PER_TOKEN)
+        with suppress(StorageError):  # the step is stored, and an error would have the caller store it again
+            self._journal.count_saving(event.id, ((event.size or 0) - len(text)) // CHARS_PER_TOKEN)
         return text
 
     def _draw_soon(self) -> None:

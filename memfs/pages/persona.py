@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from memfs.records import Fact, Section
-from memfs.records.facts import PAGE_WEIGHT
+from memfs.records.facts import ORDERS, PAGE_WEIGHT
 from memfs.text.tokens import estimate_tokens
 
 BUDGET = 600  # tokens
@@ -17,7 +17,6 @@ MOST_PROJECTS = 3
 ROUTINE = 4  # conversations in which a command must have been run
 
 ABOUT, PREFERENCES, INSTRUCTIONS = "About", "Preferences", "Instructions"
-RULES = frozenset({"instruction", "convention", "rule"})
 # However often these are told, they describe a moment and not the person.
 PASSING = frozenset({"event", "plan", "cause", "problem", "open", "todo", "summary"})
 UNNAMED = frozenset({"", "user", "the user", "assistant", "agent"})
@@ -35,7 +34,7 @@ def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
     left = BUDGET - sum(map(_cost, chosen)) - HEADING * len({headings[fact.id] for fact in chosen})
     while waiting and left > LINK:
         sections = Counter(headings[fact.id] for fact in chosen)
-        subjects = Counter((headings[fact.id], fact.topic, fact.section) for fact in chosen if fact.kind not in RULES)
+        subjects = Counter((headings[fact.id], fact.topic, fact.section) for fact in chosen if fact.kind not in ORDERS)
         best = max(
             waiting,
             key=lambda fact: (
@@ -59,7 +58,7 @@ def _belongs(fact: Fact) -> bool:
     if fact.project and not fact.lasting:
         return fact.kind == "command" and fact.mentions >= ROUTINE
     # An instruction given twice may be the same chore twice.
-    return fact.lasting or (fact.kind not in PASSING and fact.mentions >= (3 if fact.kind in RULES else 2))
+    return fact.lasting or (fact.kind not in PASSING and fact.mentions >= (3 if fact.kind in ORDERS else 2))
 
 
 def _of_the_main(facts: list[Fact], owner: str | None) -> list[Fact]:
@@ -78,7 +77,7 @@ def _other_person(fact: Fact, owner: str | None) -> str | None:
 def _heading(fact: Fact, owner: str | None) -> str:
     if fact.project:
         return f"Working on {fact.project}"
-    own = INSTRUCTIONS if fact.kind in RULES else PREFERENCES if fact.kind == "preference" else ABOUT
+    own = INSTRUCTIONS if fact.kind in ORDERS else PREFERENCES if fact.kind == "preference" else ABOUT
     return _other_person(fact, owner) or own
 
 

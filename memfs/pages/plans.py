@@ -19,8 +19,9 @@ TOPIC_FACTS = 600
 TOPIC_STEP = 100
 PERSONA_FACTS = 300
 INBOX_FACTS = 10
+QUESTIONED = "you seem to have asked that it be forgotten"
 UNTITLED = "Notes"
-NEWS = {"uncertain": "To decide", "replaced": "Replaced", "new": "New"}
+NEWS = {"waiting": "Waiting for your word", "uncertain": "To decide", "replaced": "Replaced", "new": "New"}
 
 
 class Shown(NamedTuple):
@@ -31,6 +32,7 @@ class Shown(NamedTuple):
     link: str
     struck: bool
     other: str = ""  # in the inbox, the fact that this one replaces or gave way to
+    why: str = ""  # there too, why it waits
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +103,8 @@ def inbox_plan(index: Index) -> Plan:
 
     def line(fact: Fact) -> Shown:
         other = index.facts.get(fact.superseded_by or next(iter(fact.rivals), ""))
-        return _shown("i", fact, links[fact.id])._replace(other=other.text if other else "")
+        why = fact.waits or (QUESTIONED if fact.questioned and fact.status == "current" else "")
+        return _shown("i", fact, links[fact.id])._replace(other=other.text if other else "", why=why)
 
     shown = tuple((heading, tuple(map(line, group))) for heading, group in groups.items() if group)
     return Plan(INBOX, "inbox", "Inbox", shown, _updated(facts))

@@ -12,15 +12,13 @@ from memfs.pages.merge import merge
 from memfs.pages.plans import Plan
 from memfs.pages.revisions import Mark, heading_key
 from memfs.pages.selection import TOPIC_WORDS
-from memfs.pages.shelf import File, Pages
+from memfs.pages.shelf import MID_SAVE_SECONDS, File, Pages
 from memfs.pages.templating import render, template_text
 from memfs.records import Event, Fact
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, TRANSCRIPT_EVENTS, PageKind, transcript_key
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.markdown import escape
 from memfs.text.tokens import clip
-
-MID_SAVE_SECONDS = 10  # an empty page that is older was emptied on purpose
 
 
 class _UnreadError(Exception):
@@ -120,6 +118,13 @@ class Publisher:
             raise MemfsError(f"The template {template} leaves out the line {min(lacking)}.", "End each in its ^id.")
         old = file.text if file and file.data.strip() else ""
         text, own = self._patched(plan, old, fresh) if old else (fresh, {heading for heading, _ in plan.sections})
+        if (
+            file
+            and file.age < MID_SAVE_SECONDS
+            and plan.id in self.index.pages.stale("tail")
+            and _same_lines(old, text)
+        ):
+            raise _UnreadError(path)  # its last lines may be on their way, into the very file that would be replaced
         if file and plan.kind == "scene" and text != old and _is_bare(text):
             self.pages.revisions.record(plan.id, {}, plan.topic)  # so that no other device takes this for a deletion
             self.pages.delete(file)
@@ -207,6 +212,10 @@ class Publisher:
 def _title(events: list[Event]) -> str:
     first = next((event for event in events if event.kind == "message" and event.role == "user"), None)
     return clip(first.text, 60) if first else ""
+
+
+def _same_lines(old: str, new: str) -> bool:
+    return [bullet.said for bullet in outline.parse(old).bullets] == [b.said for b in outline.parse(new).bullets]
 
 
 def _is_bare(text: str) -> bool:

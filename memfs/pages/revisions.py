@@ -84,6 +84,11 @@ class Revisions:
         kept = {id: entry for id, entry in entries.items() if isinstance(entry, str)}
         return Revision(chain[0].body["rev"], kept, chain[-1].body.get("topic"), len(chain))
 
+    def clock(self, page: str, name: str) -> str:
+        """When a revision was written."""
+        record = self._store.index.records.get(_id(page, name))
+        return record.clock if record else ""
+
     def latest(self, page: str) -> Revision:
         record = self._store.index.records.last(page, "rev")
         return (self.get(page, record.body["rev"]) if record else None) or Revision()

@@ -14,7 +14,7 @@ from memfs.pages import outline, source, transcript
 from memfs.pages.passages import passages_of
 from memfs.pages.revisions import Revisions
 from memfs.records import Doc, Page
-from memfs.records.pages import INBOX, LETTERS, PERSONA, PageKind
+from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
 from memfs.store import Store
 from memfs.text.ids import ID
 from memfs.text.markdown import unescape
@@ -25,6 +25,7 @@ from memfs.vault.scan import settled_stamp
 LARGEST_NOTE = 4 << 20
 LARGEST_PAGE = 64 << 20
 ATTEMPTS = 20
+MID_SAVE_SECONDS = 10  # a page that is empty or cut short for longer is not being saved any more
 KINDS = {letter: kind for kind, letter in LETTERS.items()}
 FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills"}
 FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
@@ -53,6 +54,10 @@ def claimed_id(text: str) -> str | None:
     """The `memfs_id` of a page, if it is one that memfs could have written."""
     id = source.prop(text, "memfs_id")
     return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stck") else None
+
+
+def as_indexed(text: str) -> str:
+    return redact(source.readable(text))
 
 
 class Pages:
@@ -136,7 +141,7 @@ class Pages:
             if before and before.id != id:
                 self.forget(file.path)
             if page:
-                index.pages.put(page)
+                index.pages.put(page, as_indexed(text) if page.kind in WITH_BULLETS else "")
             index.docs.drop(id for id in index.pages.set_blocks(file.path, blocks) if id[0] == "d")
             index.docs.put(docs)
             claim = id or claimed_id(text)

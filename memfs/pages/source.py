@@ -28,6 +28,13 @@ def decode(data: bytes) -> str:
     return data.decode(encoding_of(data), "surrogateescape")
 
 
+def whole_characters(data: bytes) -> bytes:
+    """Without the first bytes of a character that the end of the file cuts through."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data[: len(data) // 2 * 2]
+    return data[: codecs.utf_8_decode(data, "surrogateescape", False)[1]]
+
+
 def encode(text: str, like: bytes | None) -> bytes:
     return text.encode(encoding_of(like or b""), "surrogateescape")
 

@@ -1,6 +1,6 @@
-"""Purge, the only rewrite of a log: a tombstone without text, and then a mask over every copy of the words."""
+"""Purge, the only rewrite of a log: a list of places, a tombstone that holds it without the words, and then masks."""
 
-from memfs.purge.plan import Plan, plan_for
+from memfs.purge.plan import Purge, plan_for
 from memfs.purge.purger import enforce, purge
 
-__all__ = ["Plan", "enforce", "plan_for", "purge"]
+__all__ = ["Purge", "enforce", "plan_for", "purge"]

@@ -1,142 +1,235 @@
-"""What a purge will remove, and what it cannot reach. Planning changes nothing."""
+"""Every place that a purge will change, and what it will leave. Planning changes nothing."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import get_args
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, get_args
 
-from memfs.editing.targets import to_forget
 from memfs.errors import MemfsError
-from memfs.facts import acts
-from memfs.pages import source
-from memfs.pages.shelf import LARGEST_NOTE
-from memfs.purge.masking import Phrases, Range, is_distinct, masked, words_of
-from memfs.purge.sessions import named_after
-from memfs.records import Event, Fact, Span
+from memfs.offload.digest import digested
+from memfs.pages.shelf import Pages
+from memfs.purge import leftovers, logs, names
+from memfs.purge.logs import Line, Steps
+from memfs.purge.masking import Range, masked, merged
+from memfs.purge.pages import Sweep
+from memfs.purge.sought import Sought
+from memfs.purge.spelling import Spelt
+from memfs.purge.target import Target, edits_of, target_of, wordings
+from memfs.purge.tombstones import Tombstones, holder_of
+from memfs.records import Event, Fact, Record, Span
 from memfs.records.facts import Status
 from memfs.store import Store
+from memfs.store.capture import purged_name
+from memfs.text.ids import make_id
+from memfs.text.times import day
+from memfs.text.tokens import clip
 
-STATUSES = get_args(Status)
-ALWAYS = "git history, backups, the files that were imported, and copies on other machines until they sync"
-MOST_NAMED = 10
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Purge:
+    """What a purge removes. As text, it is the list to show a person."""
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+    JSON_FIELDS: ClassVar = ("facts", "events", "pages", "names", "revived", "left")
+
     facts: tuple[Fact, ...]
-    quotes: tuple[str, ...]  # the words that go
-    spans: Mapping[str, tuple[Range, ...]]  # by event id or result_ref
-    names: tuple[str, ...] = ()  # conversations and tasks that are named after the words
-    notes: tuple[str, ...] = ()  # the person's own files that hold the words
-    mentions: tuple[str, ...] = ()  # other events that name a fact's value in other words
+    events: tuple[str, ...]  # the id of each message, call and output that loses words
+    pages: tuple[str, ...]  # paths
+    names: tuple[str, ...]  # conversations and tasks that are renamed
+    revived: tuple[Fact, ...]  # older facts that those had replaced
+    left: tuple[str, ...]  # what it cannot reach, or was not asked to
 
-    def left(self) -> list[str]:
-        """What the purge cannot reach, or was not asked to."""
-        lines = [f"Your own files, which memfs never writes: {_some(self.notes)}."] if self.notes else []
-        if self.mentions:
-            lines.append(f"Messages that mention it in other words, to purge by id: {_some(self.mentions)}.")
-        return [*lines, f"Out of reach: {ALWAYS}."]
+    listing: tuple[str, ...] = field(repr=False)
+    sources: tuple[str, ...] = field(repr=False)  # event ids and result_refs
+    tombstones: tuple[Record, ...] = field(repr=False)
+    sought: Sought = field(repr=False, compare=False)
 
+    def __str__(self) -> str:
+        return "\n".join([*self.listing, *self.left])
 
-def plan_for(store: Store, id: str) -> Plan:
-    """For a fact, the facts of a page, or all of a message or an output."""
-    index = store.index
-    if id[:2] in ("e-", "n-", "r-") and (event := index.events.get(id)):
-        texts = [(each, store.output(each)) for each in (event, *index.events.amendments([event.id]).get(event.id, ()))]
-        spans = [Span(each.id, 0, len(text), text) for each, text in texts]
-        plan = widened(store, [], spans, [])
-    elif id[:2] in ("f-", "p-") or ((page := index.pages.get(id)) and page.kind in ("scene", "persona")):
-        ids = [member for fact in to_forget(index, id)[0] for member in (fact.id, *fact.repeats)]
-        plan = widened(store, ids, [span for id in ids for span in _evidence(store, id)], [])
-    else:
-        hint = "Purge a fact, a scene, a message or a step. memfs never writes your own notes."
-        raise MemfsError(f"{id} cannot be purged.", hint)
-    notes = tuple(_own_files(store, Phrases(plan.quotes)))
-    return replace(plan, notes=notes, mentions=tuple(_mentions(store, plan)))
+    def require_within(self, agreed: "Purge") -> None:
+        if not isinstance(agreed, Purge) or not self._places() <= agreed._places():
+            raise MemfsError("Nothing was purged: it would now remove more than was listed.", "List it again.")
+
+    def _places(self) -> set[str]:
+        lists = (value for record in self.tombstones for value in record.body.values() if isinstance(value, list))
+        return {*(fact.id for fact in self.facts), *self.pages, *(str(place) for each in lists for place in each)}
 
 
-def widened(store: Store, ids: Iterable[str], spans: Iterable[Span], quotes: Iterable[str]) -> Plan:
-    """With every other place that has the same words, and every fact that was drawn from one of those."""
-    index, ranges = store.index, defaultdict[str, set[Range]](set)
-    facts, texts = index.facts.many(ids), list(quotes)
-    for span in spans:
-        texts.append(span.quote)
-        if event := index.events.get(span.source):
-            ranges[holder_of(event)].add((span.start, span.end))
-    texts += _wordings(store, facts)
-    phrases = Phrases(texts)
-    for name, text in _stored(store):
-        ranges[name].update(phrases.ranges(text))
-    drawn = [fact for fact in index.facts.having(STATUSES) if fact.id not in facts and _rests_on(fact, ranges, phrases)]
-    facts |= {fact.id: fact for fact in drawn}
-    for fact in drawn:  # a person's corrections of those are their words too
-        for span in _evidence(store, fact.id)[len(fact.spans) :]:
-            ranges[span.source].add((span.start, span.end))
-    found = {name: tuple(sorted(each)) for name, each in ranges.items() if each}
-    going = tuple(dict.fromkeys([*texts, *_wordings(store, facts)]))
-    return Plan(tuple(facts.values()), going, found, named_after(store, Phrases(going), found, _stored(store)))
+def plan_for(pages: Pages, id: str | None, text: str | None) -> Purge:
+    store = pages.store
+    search = _Search(store, target_of(store, id, text))
+    search.find_copies()
+    search.find_facts()
+    search.find_excerpts()
+    sought, records = search.sought, search.tombstones([])
+    tombstones = Tombstones(store.index, records)
+    swept = Sweep(pages, sought, tombstones, search.sessions, search.names, everywhere=True).pages_changed()
+    facts, events = search.facts, sorted(search.changed().values(), key=lambda e: (e.time, e.session, e.position))
+    standing = {fact.id for fact in facts.values() if fact.status == "current"}
+    revived = [fact for fact in store.index.facts.replaced_by(standing) if fact.id not in facts]
+    listing = [
+        *(f"{fact.id}  {fact.text}" for fact in facts.values()),
+        *(_listed(store, event, search) for event in events),
+        *(f"{path}  its damaged lines" for path in search.damaged),
+        *swept,
+        *(f"the name of the conversation or task “{name}”" for name in search.names),
+        *(f"{count:,} of the notes and folds of “{name}”" for name, count in search.task_records.items()),
+    ]
+    return Purge(
+        facts=tuple(facts.values()), events=tuple(event.id for event in events), pages=tuple(swept),
+        names=search.names, revived=tuple(revived), left=leftovers.left(store, sought, tombstones, facts.values()),
+        listing=tuple(listing), sources=tuple(search.spans),
+        tombstones=tuple(search.tombstones(sorted(set(swept.values())))), sought=sought,
+    )  # fmt: skip
 
 
-def holder_of(event: Event) -> str:
-    """What an event's whole text is stored under."""
-    return event.result_ref if event.size and event.result_ref else event.id
+class _Search:
+    def __init__(self, store: Store, target: Target) -> None:
+        self.store, self.index, self.target, self.sought = store, store.index, target, target.sought
+        self.facts = self.index.facts.many(target.facts)
+        self.spans: defaultdict[str, set[Range]] = defaultdict(set)  # by event id or result_ref
+        self.places: defaultdict[tuple[str, Steps], set[Range]] = defaultdict(set)  # in any other string of a line
+        self.sessions: set[str] = set()
+        self.names: tuple[str, ...] = ()
+        self.damaged: list[str] = []
+        self.task_records: dict[str, int] = {}
+        self._take(target.spans)
+
+    def find_copies(self) -> None:
+        vault = self.store.vault
+        for path in logs.log_files(vault):
+            for raw in logs.raw_lines(path):
+                if not (line := logs.parsed(raw)):
+                    if masked_damage(raw, self.sought) != raw:
+                        self.damaged = [*dict.fromkeys([*self.damaged, path.relative_to(vault.root).as_posix()])]
+                elif logs.is_event(line) and not line.get("size"):
+                    self._add(line["id"], self.sought.copies(Spelt(line["text"]), self.target.shortest_in(line)))
+        for ref in logs.ref_files(vault):
+            self._add(ref, self.sought.copies(Spelt(self.store.refs.read(ref))))
+
+    def find_facts(self) -> None:
+        """Those that were drawn from the words, or that say them. Their own quotes are not looked for elsewhere."""
+        others = [fact for fact in self.index.facts.having(get_args(Status)) if fact.id not in self.facts]
+        own = self.index.facts.unsettled(fact.id for fact in others)
+        drawn = {fact.id: fact for fact in others if self._rests_on(own.get(fact.id, fact))}
+        self.facts |= drawn
+        if not self.sought.strings:
+            self._take([span for id in drawn for span in edits_of(self.store, id)])
+            self.sought = replace(self.sought, texts=[*self.sought.texts, *wordings(self.store, drawn)])
+        self.sessions = {event.session for event in self.changed().values()}
+
+    def find_excerpts(self) -> None:
+        """In titles, names, the tasks' logs, and whatever else memfs made from the words."""
+        self.sought.orphans = names.orphans(self.store, self.sought, self.sessions, self.spans)
+        whole, quoted, renamed = {event.node_id for event in self.target.events}, set[str](), set[str]()
+        for line in logs.all_lines(self.store.vault):
+            session = logs.session_of(line)
+            renamed |= {session} if session and names.is_named_after(session, self.sought, self.sessions) else set()
+            for steps, text in logs.strings(line):
+                if not (ranges := self._ranges(line, steps, text, whole)):
+                    continue
+                if steps == ("text",) and not line.get("size"):
+                    self._add(line["id"], ranges)
+                else:
+                    self.places[line["id"], steps].update(ranges)
+                if session and not logs.is_event(line) and line["id"] not in quoted:
+                    quoted.add(line["id"])
+                    self.task_records[session] = self.task_records.get(session, 0) + 1
+        self.names = tuple(sorted(renamed))
+        self.sessions |= {*self.task_records, *renamed, *(event.session for event in self.changed().values())}
+
+    def changed(self) -> dict[str, Event]:
+        events = self.index.events
+        named = events.many([*self.spans, *(id for id, _ in self.places)])
+        return named | {e.id: e for name in self.spans if name[0] == "r" for e in events.with_ref(name)}
+
+    def tombstones(self, pages: list[str]) -> list[Record]:
+        """One for each fact. The first holds the places."""
+        changed = self.changed()
+        spans = [[name, *each] for name, ranges in sorted(self.spans.items()) for each in merged(ranges)]
+        # An amendment that is not listed is taken for one that another device made from the words.
+        amendments = (each.id for found in self.index.events.amendments(changed).values() for each in found)
+        spans += [[id, 0, 0] for id in amendments if id not in self.spans]
+        places = [[id, list(steps), *each] for (id, steps), ranges in self.places.items() for each in merged(ranges)]
+        more = {
+            "places": places, "steps": self._steps(changed), "pages": pages, "string": bool(self.sought.strings),
+            "renamed": list(map(purged_name, self.names)),
+        }  # fmt: skip
+        body: dict[str, Any] = {"spans": spans} | {name: value for name, value in more.items() if value}
+        found = self.facts or spans or places or pages or self.names or self.damaged
+        targets = list(self.facts) or ([make_id("l", body)] if found else [])
+        bodies = [body if not at else {"spans": []} for at in range(len(targets))]
+        return [
+            Record(id=make_id("l", "purge", target, each), type="purge", target=target, body=each)
+            for target, each in zip(targets, bodies, strict=True)
+        ]
+
+    def _steps(self, changed: Mapping[str, Event]) -> list[str]:
+        calls = {(event.session, event.call_id) for event in changed.values() if event.kind == "tool_call"}
+        links = (record for name, _ in calls for record in self.index.records.about(name, "link"))
+        nodes = {str(link.body.get("node_id")) for link in links if (link.target, link.body.get("call_id")) in calls}
+        for session in {name for name, _ in calls}:
+            results = self.index.events.of_session(session)
+            nodes |= {event.node_id for event in results if event.node_id and (session, event.call_id) in calls}
+        return sorted(nodes | {event.node_id for event in changed.values() if event.node_id})
+
+    def _ranges(self, line: Line, steps: Steps, text: str, whole: set[str | None]) -> list[Range]:
+        kind, near, spelt = line.get("type"), logs.session_of(line) in self.sessions, Spelt(text)
+        if steps == ("text",):
+            if (step := digested(text)) and step[0] in whole:
+                return [(0, len(text))]
+            is_own = line.get("kind") in ("injected", "tool_result") and text.lstrip().startswith("<memfs-")
+            recalled = line.get("kind") == "injected" and ("<memfs-" in text or "call_id" in line)
+            return self.sought.excerpts(spelt) if is_own or recalled else self._in_preview(line, spelt)
+        if steps == ("title",) and near:
+            return self.sought.in_title(spelt)
+        if kind == "fold" and near and steps == ("body", "text"):  # it lists single words, so the task folds anew
+            return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
+        if kind in ("turn", "fold") or (kind == "note" and near):
+            return self.sought.excerpts(spelt)
+        if line.get("target") in self.facts or (steps[-1] == "quote" and not self.sought.strings):
+            return []  # the tombstones say what goes of those
+        if steps[-1] == "outline" and self.sought.copies(Spelt(line["body"].get("text", ""))):
+            return [(0, len(text))]  # it holds the stems of a wording that loses words
+        return self.sought.copies(spelt)
+
+    def _in_preview(self, line: Line, text: Spelt) -> list[Range]:
+        """An output's file may be missing, and its head and tail are here all the same."""
+        return self.sought.copies(text) if line.get("size") and line.get("result_ref") not in self.spans else []
+
+    def _rests_on(self, fact: Fact) -> bool:
+        if self.sought.copies(Spelt(fact.text)):
+            return True
+        # A distiller words a fact from all the messages that it cites. A person's own words only point to theirs.
+        worded = self.target.events and fact.origin in ("local", "model")
+        spans = () if self.sought.strings else fact.spans if worded else fact.spans[:1]
+        return any(start < s.end and s.start < end for s in spans for start, end in self.spans.get(s.source, ()))
+
+    def _take(self, spans: Iterable[Span]) -> None:
+        for span in spans:
+            if event := self.index.events.get(span.source):
+                self._add(holder_of(event), [(span.start, span.end)])
+
+    def _add(self, holder: str, ranges: list[Range]) -> None:
+        if ranges:
+            self.spans[holder].update(ranges)
 
 
-def _wordings(store: Store, ids: Iterable[str]) -> list[str]:
-    return [text for id in ids for text in acts.wordings(store.index.records.about(id))]
+def masked_damage(raw: bytes, sought: Sought) -> bytes:
+    """A line that cannot be read has no id to name, and may break off anywhere."""
+    text = raw.decode("utf-8", "surrogateescape").rstrip("\r\n")
+    return (
+        masked(text, sought.excerpts(Spelt(f"{text}…"))).encode("utf-8", "surrogateescape")
+        + raw[len(raw.rstrip(b"\r\n")) :]
+    )
 
 
-def _evidence(store: Store, id: str) -> list[Span]:
-    """Its spans, and then the edits that reworded it, also the undone ones."""
-    fact = store.index.facts.unsettled([id]).get(id)
-    corrections = (record.body for record in store.index.records.about(id, "correct"))
-    edits = [Span(str(body.get("event")), 0, len(body["text"]), body["text"]) for body in corrections]
-    return [*(fact.spans if fact else ()), *edits]
-
-
-def _stored(store: Store) -> Iterator[tuple[str, str]]:
-    yield from store.index.events.texts()
-    for ref in store.index.events.stored_refs():
-        with suppress(MemfsError):
-            yield ref, store.refs.read(ref)
-
-
-def _rests_on(fact: Fact, ranges: Mapping[str, set[Range]], phrases: Phrases) -> bool:
-    first = fact.spans[0]
-    overlaps = any(start < first.end and first.start < end for start, end in ranges.get(first.source, ()))
-    return overlaps or bool(phrases.ranges(fact.text))
-
-
-def _mentions(store: Store, plan: Plan) -> Iterator[str]:
-    named = [*(fact.value or "" for fact in plan.facts), *(quote for quote in plan.quotes if not is_distinct(quote))]
-    values = {value for words in named if len(value := " ".join(words_of(words)).casefold()) > 3}
-    for id, text in store.index.events.texts() if values else ():
-        if any(value in text.casefold() for value in values):
-            left = f" {' '.join(words_of(masked(text, plan.spans.get(id, ())))).casefold()} "
-            if any(f" {value} " in left for value in values):
-                yield id
-
-
-def _own_files(store: Store, phrases: Phrases) -> Iterator[str]:
-    """Also those that are not indexed: the trash, conflict copies, ignored notes."""
-    for folder, folders, names in os.walk(store.vault.root):
-        folders[:] = sorted(name for name in folders if name not in (".git", ".memfs", "node_modules"))
-        for name in sorted(names):
-            place = Path(folder, name)
-            path = place.relative_to(store.vault.root).as_posix()
-            if name.lower().endswith((".md", ".txt", ".json", ".canvas")) and store.vault.owner_of(path) != "refs":
-                with suppress(OSError, UnicodeError):
-                    readable = not place.is_symlink() and place.is_file() and place.stat().st_size <= LARGEST_NOTE
-                    if (
-                        readable
-                        and not store.index.pages.at(path)
-                        and phrases.ranges(source.decode(place.read_bytes()))
-                    ):
-                        yield path
-
-
-def _some(names: tuple[str, ...]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else "")
+def _listed(store: Store, event: Event, search: _Search) -> str:
+    ranges = merged(search.spans.get(holder_of(event), ()))
+    shown = "its title or a label"
+    if ranges:
+        text, (start, end) = store.output(event) if ranges[0][1] > len(event.text) else event.text, ranges[0]
+        before, after = text[max(0, start - 30) : start], text[end : end + 30]
+        shown = clip(f"{before}»{clip(text[start:end], 90)}«{after}", 160)
+    place = clip(store.index.events.title(event.session) or event.session, 40)
+    return f"{event.id}  {event.tool or event.speaker}, {day(event.time)}, in “{place}”: {shown}"

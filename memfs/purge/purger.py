@@ -2,139 +2,138 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from memfs.errors import MemfsError, StorageError
-from memfs.offload.drawing import draw_stale
-from memfs.pages.shelf import ATTEMPTS, Pages
-from memfs.purge.lines import Line, Tombstones
-from memfs.purge.masking import Phrases, masked, words_of
-from memfs.purge.pages import surviving_words, sweep_pages
-from memfs.purge.plan import Plan, holder_of, widened
+from memfs.errors import MemfsError
+from memfs.offload.drawing import draw_stale, task_names
+from memfs.pages.shelf import Pages
+from memfs.purge import logs, names
+from memfs.purge.masking import masked
+from memfs.purge.pages import Sweep, surviving_words
+from memfs.purge.plan import Purge, masked_damage
+from memfs.purge.sought import Sought
+from memfs.purge.tombstones import Survivor, Tombstones
 from memfs.records import Record
+from memfs.records.pages import transcript_key
+from memfs.skills.shelf import redraft
 from memfs.store import Store
+from memfs.store.capture import purged_name, stored_name
 from memfs.store.reading import reread_events
 from memfs.text.ids import ID, make_id
-from memfs.vault import files, logs
-from memfs.vault.scan import CONFLICT, LOG_FOLDERS, is_log
+from memfs.vault import files
+from memfs.vault.names import slug
+from memfs.vault.scan import CONFLICT
 
 ID_BYTES = re.compile(ID.pattern.encode())
 
 
-def purge(pages: Pages, plan: Plan) -> None:
-    """The logs go last: until then they hold the words, so a purge that is cut short finds them again."""
+def purge(pages: Pages, plan: Purge) -> None:
+    """The tombstones go first, so a purge that is cut short ends when the vault is next opened."""
     store = pages.store
     store.index.pages.mark("purge", ["scrub"])
-    spans = [[name, start, end] for name, ranges in sorted(plan.spans.items()) for start, end in ranges]
-    targets = [fact.id for fact in plan.facts] or sorted(plan.spans)[:1]
-    bodies = [{"spans": spans if not at else []} for at in range(len(targets))]
-    store.append(
-        Record(id=make_id("l", "purge", target, body), type="purge", target=target, body=body)
-        for target, body in zip(targets, bodies, strict=True)
-    )
-    tombstones, phrases = _tombstones(store), Phrases(plan.quotes)
-    touched = (store.index.events.get(name) for name in tombstones.spans)
-    sessions = {event.session for event in touched if event}
-    sweep_pages(pages, phrases, sessions, plan.names)
-    for ref in tombstones.refs():
-        _rewrite(store.vault.file(store.refs.path(ref)), partial(_masked_ref, tombstones, ref))
-    rewritten = []
-    apply = partial(tombstones.apply, phrases=phrases, sessions=sessions, names=plan.names)
-    for old in _logs(store):
-        path = _renamed_log(old, phrases)
-        _rewrite(path, lambda data: b"".join(_masked_lines(data, phrases, apply)))
-        rewritten += [old, path]
-    for leftover in store.vault.root.rglob(f"{files.TEMPORARY}*"):
-        if leftover.parent != store.vault.root / store.vault.own("refs"):  # there, one may be a running command's
-            leftover.unlink(missing_ok=True)
-    paths = {path.relative_to(store.vault.root).as_posix() for path in rewritten}
-    store.read_logs(sorted(path for path in paths if not CONFLICT.search(path)))
-    # A mask in the middle of an output changes no line of any log.
-    reread_events(
-        store.vault, store.index, [e.id for ref in tombstones.refs() for e in store.index.events.with_ref(ref)]
-    )
-    for name in plan.names:
-        store.index.pages.unmark("canvas", name)
-    draw_stale(pages)
+    store.append(plan.tombstones)
+    _mask(pages, Tombstones(store.index, plan.tombstones), plan.sought)
 
 
 def enforce(pages: Pages) -> bool:
-    """Apply the tombstones to whatever has come back, and return whether anything had."""
+    """Apply the tombstones to whatever has come back, and return whether anything had. No other evidence changes."""
     store = pages.store
-    tombstones = _tombstones(store)
-    wanted = {name.encode() for name in (*tombstones.facts, *tombstones.spans, *tombstones.nodes())}
-    words, facts = list(surviving_words(pages, tombstones)), set()
-    for path in _logs(store):
-        for raw in (files.read(path) or b"").splitlines():
-            if wanted.intersection(ID_BYTES.findall(raw)) and (line := _parsed(raw)):
-                words += (found := list(tombstones.survivors(line)))
-                if found and line.get("type") == "fact" and tombstones.covers(line["body"]["spans"][0]):
-                    facts.add(line["target"])
+    tombstones = _all_tombstones(store)
+    survivors, drawn = list(surviving_words(pages, tombstones)), set[str]()
+    wanted = {name.encode() for name in tombstones.names()}
+    for raw in (raw for path in logs.log_files(store.vault) for raw in logs.raw_lines(path)):
+        if not wanted.isdisjoint(ID_BYTES.findall(raw)) and (line := logs.parsed(raw)):
+            survivors += tombstones.survivors(line)
+            drawn |= {line["target"]} - tombstones.facts if tombstones.has_drawn(line) else set()
     for ref in tombstones.refs():
         with suppress(MemfsError):
-            words += tombstones.survivors({"id": ref, "text": store.refs.read(ref)})
-    if words:
-        purge(pages, widened(store, facts, [], words))
-    return bool(words)
+            survivors += tombstones.survivors({"id": ref, "position": 0, "text": store.refs.read(ref)})
+    survivors += [Survivor() for _ in _renamed(pages, tombstones)]
+    if survivors:
+        store.index.pages.mark("purge", ["scrub"])
+        store.append(Record(id=make_id("l", "purge", id), type="purge", target=id, body={"spans": []}) for id in drawn)
+        texts, strings = ([each.text for each in survivors if each.is_string == kind] for kind in (False, True))
+        sought, tombstones = Sought(texts, texts, strings), _all_tombstones(store)
+        sought.orphans = names.orphans(store, sought, _sessions(store, tombstones), tombstones.spans)
+        _mask(pages, tombstones, sought)
+    for leftover in files.leftovers(store.vault.root):
+        with files.explained("remove", leftover):
+            leftover.unlink(missing_ok=True)
+    return _redraw(pages, tombstones) or bool(survivors)
 
 
-def _tombstones(store: Store) -> Tombstones:
-    records = store.index.records.of_type("purge")
-    sources = {source for record in records for source, _, _ in record.body["spans"]}
-    events = [
-        e
-        for s in sources
-        for e in (store.index.events.with_ref(s) if s[0] == "r" else store.index.events.many([s]).values())
-    ]
-    return Tombstones(records, {event.node_id: holder_of(event) for event in events if event.node_id})
+def _all_tombstones(store: Store) -> Tombstones:
+    tombstones = Tombstones(store.index, store.index.records.of_type("purge"))
+    tombstones.renamed.update(name for name in store.index.events.sessions() if name.startswith("purged-"))
+    return tombstones
 
 
-def _logs(store: Store) -> list[Path]:
-    """Task logs first. A sync tool's conflict copy of a log is not indexed, and has the words all the same."""
-    vault = store.vault
-    found = (path for name in reversed(LOG_FOLDERS) for path in sorted(vault.file(vault.own(name)).rglob("*.jsonl")))
-    return [path for path in found if not path.is_symlink() and is_log(vault, path.relative_to(vault.root).as_posix())]
+def _sessions(store: Store, tombstones: Tombstones) -> set[str]:
+    noted = (record for id in tombstones.places if (record := store.index.records.get(id)))
+    return {*(event.session for event in tombstones.events.values()), *(r.target for r in noted if r.type == "note")}
 
 
-def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
-    for _ in range(ATTEMPTS):
-        if (data := files.read(path)) is None or (new := change(data)) == data or files.replace(path, new, data):
-            return
-    raise StorageError(f"{path} keeps changing.", "Pause whatever syncs the vault, and run `memfs check`.")
+def _renamed(pages: Pages, tombstones: Tombstones) -> list[str]:
+    """Those that still have their old names."""
+    named = {*pages.store.index.events.sessions(), *task_names(pages)} if tombstones.renamed else set()
+    return sorted(name for name in named if purged_name(name) in tombstones.renamed)
+
+
+def _mask(pages: Pages, tombstones: Tombstones, sought: Sought) -> None:
+    """Events and outputs go last: until then they hold the words, by which the pages are searched."""
+    store, renamed = pages.store, _renamed(pages, tombstones)
+    sessions = {*_sessions(store, tombstones), *renamed}
+    Sweep(pages, sought, tombstones, sessions, renamed).run()
+    store.index.pages.mark("canvas", sessions)
+    paths = []
+    for old in logs.log_files(store.vault):
+        path = _renamed_log(old, renamed)
+        logs.rewrite(path, lambda data: b"".join(_masked_lines(data, tombstones, sought)))
+        paths += [each.relative_to(store.vault.root).as_posix() for each in (old, path)]
+    for ref in tombstones.refs():
+        logs.rewrite(store.vault.file(store.refs.path(ref)), partial(_masked_ref, tombstones, ref))
+    store.read_logs(sorted({path for path in paths if not CONFLICT.search(path)}))
+    reread_events(store.vault, store.index, list(tombstones.events))  # a mask in mid-output changes no line of a log
+    keys = {transcript_key(stored_name(store.index, e.session), e.position) for e in tombstones.events.values()}
+    store.index.pages.mark("transcript", keys)
+    for name in renamed:
+        store.index.pages.unmark("canvas", name)
+
+
+def _redraw(pages: Pages, tombstones: Tombstones) -> bool:
+    """Canvases and untouched skills are made again from the masked logs. Return whether one had changed."""
+    index = pages.store.index
+    tasks = {event.session for node in tombstones.steps if (event := index.events.get(node))}
+    ids = [make_id(letter, task) for task in tasks for letter in "ck"]
+    before = list(map(pages.text, ids))
+    index.pages.mark("canvas", tasks)
+    draw_stale(pages)
+    for task in sorted(tasks):
+        redraft(pages, task)
+    return before != list(map(pages.text, ids))
 
 
 def _masked_ref(tombstones: Tombstones, ref: str, data: bytes) -> bytes:
     return masked(data.decode("utf-8", "replace"), tombstones.spans[ref]).encode()
 
 
-def _masked_lines(data: bytes, phrases: Phrases, apply: Callable[[Line], Line]) -> Iterator[bytes]:
+def _masked_lines(data: bytes, tombstones: Tombstones, sought: Sought) -> Iterator[bytes]:
     for raw in data.splitlines(keepends=True):
-        if not (line := _parsed(raw)):  # torn or damaged
-            text = raw.decode("utf-8", "surrogateescape")
-            yield phrases.mask(f"{text}…")[:-1].encode("utf-8", "surrogateescape")
-        elif (new := apply(json.loads(raw))) == line:
+        if not (line := logs.parsed(raw)):
+            yield masked_damage(raw, sought)
+        elif (new := tombstones.apply(json.loads(raw))) == line:
             yield raw
         else:
             yield json.dumps(new, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace") + b"\n"
 
 
-def _parsed(raw: bytes) -> Line | None:
-    for decode in (logs.decode_event, logs.decode_record):
-        with suppress(ValueError):
-            decode(raw)
-            line: Line = json.loads(raw)
-            return line
-    return None
-
-
-def _renamed_log(path: Path, phrases: Phrases) -> Path:
+def _renamed_log(path: Path, renamed: Collection[str]) -> Path:
     """Each line names its session, so a log's own name means nothing."""
     stem, _, rest = path.name.partition(".")
-    telling = " ".join(word for word in words_of(stem) if len(word) > 3 or not word.isascii())
-    if not rest.partition(".")[2] or phrases.mask_words(telling) == telling:
+    if not rest.partition(".")[2] or stem not in map(slug, renamed):
         return path
     new = path.with_name(f"{make_id('x', path.name)}.{rest}")
     with files.explained("rename", path):

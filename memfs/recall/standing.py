@@ -16,6 +16,8 @@ RETRACTED_KEEPS = 0.1
 JUST_AHEAD = 1.02
 CHALLENGED = 8  # of the best facts are looked up for a newer rival
 MASK = "[retracted]"
+QUESTIONED = "may have been withdrawn"
+UNCONFIRMED = "unconfirmed, perhaps someone else's words"
 
 
 def mark(leads: Leads, beliefs: Beliefs, query: Query, quote_retracted: bool, only: list[Lead] | None = None) -> None:
@@ -41,6 +43,8 @@ def mark_fact(lead: Lead, leads: Leads, beliefs: Beliefs, query: Query, challeng
     if fact.status == "superseded":
         lead.status, lead.note = "outdated", _outdated(fact)
         newer = None if _asked_about(fact, query) else beliefs.latest(fact)
+    elif fact.questioned:
+        lead.note = QUESTIONED
     elif challenge and (newer := beliefs.challenger(fact)):
         lead.note = "may have been replaced"
     elif challenge and beliefs.doubted(fact):
@@ -66,6 +70,7 @@ def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, qu
                 own.about = True  # its new words may share nothing with the query
             notes.append(f"corrected: see {short(fact.id)}" if own else "corrected")
         else:
+            notes += [UNCONFIRMED] if fact.status == "waiting" else [QUESTIONED] if fact.questioned else []
             continue
         if newer and own and own.about:
             quotes = [] if beliefs.corrected(newer) else leads.of_parts(leads.source_parts([newer]).values())

@@ -9,8 +9,9 @@ from memfs.records.plain import defaults
 
 Mode = Literal["one", "many", "unsure", "end"]
 Origin = Literal["local", "model", "agent", "person"]
-Status = Literal["current", "superseded", "retracted", "archived", "merged"]
+Status = Literal["current", "superseded", "retracted", "archived", "merged", "waiting"]
 
+ORDERS = frozenset({"instruction", "convention", "rule"})  # the kinds that tell an agent what to do
 LONGEST_FACT = 2000  # characters
 PAGE_WEIGHT = 0.5  # a fact from this weight on is worth a reader's time
 
@@ -48,6 +49,7 @@ class Claim:
     weight: float = 0.0  # 0 to 1; see PAGE_WEIGHT
     lasting: bool = False  # stated as lasting, so it may enter the persona
     uncertain: bool = False  # to be asked about in the inbox
+    waits: str | None = None  # why it counts for nothing until a person confirms it
     pinned: bool = False
     origin: Origin = "local"
 
@@ -79,7 +81,7 @@ class Fact(Claim):
         "valid_at", "speaker", "project", "topic", "section", "weight", "lasting", "uncertain", "pinned", "origin",
         "said_at", "session", "position", "id", "status", "valid_from", "valid_until", "known_from", "known_until",
         "superseded_by", "merged_into", "repeats", "mentions", "last_said_at", "rivals", "edited", "confirmed_at",
-        "overrules", "dismissed", "page", "off_persona", "key", "sources",
+        "overrules", "dismissed", "page", "off_persona", "key", "sources", "waits", "questioned", "act",
     )  # fmt: skip
 
     id: str
@@ -105,6 +107,13 @@ class Fact(Claim):
     dismissed: bool = False  # a person took it off the inbox
     page: str | None = None  # the page that a person put it on
     off_persona: bool = False  # a person moved it out of the persona
+    questioned: bool = False  # its speaker seems to have asked that it be forgotten
+    act: str | None = None  # the id of the latest act on it, by which that can be undone
+
+    former: tuple[str, ...] = ()  # its wordings and slots before each correction, as JSON; they keep its place in time
+    changed_on: str | None = None  # when a person says that it stopped being true,
+    changed_to: str | None = None  # and the fact that took its place
+    follows: str | None = None  # of that fact: the time after which it stands, whenever it was said
 
     @property
     def sources(self) -> tuple[str, ...]:

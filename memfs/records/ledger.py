@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MASK = "█"  # stands for each character that was purged
+ACTS = ("correct", "change", "retract", "restore", "place", "confirm", "question", "dismiss", "archive")  # on facts
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

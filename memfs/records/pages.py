@@ -11,6 +11,7 @@ Layer = Literal["event", "output", "fact", "page", "note", "skill"]
 LETTERS: dict[PageKind, str] = {
     "scene": "s", "persona": "p", "inbox": "i", "transcript": "t", "canvas": "c", "skill": "k",
 }  # fmt: skip
+WITH_BULLETS = ("scene", "persona", "inbox")
 PERSONA = "p-persona00000"
 INBOX = "i-inbox0000000"
 IN_A_NOTE = "note"  # the page of a fact that a person moved into a note of their own

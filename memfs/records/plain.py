@@ -1,6 +1,6 @@
 """Records as plain JSON values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from pathlib import PurePath
@@ -25,6 +25,15 @@ def compact(record: Any) -> dict[str, Any]:
     """The fields that differ from their defaults, as a log line stores them."""
     values = ((name, getattr(record, name), default) for name, default in defaults(type(record)).items())
     return {name: as_json(value) for name, value, default in values if value != default}
+
+
+def with_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with each of its strings changed."""
+    if isinstance(value, dict):
+        return {key: with_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def defaults(kind: type) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from typing import Any
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from memfs.editing.revival import Forgotten
+from memfs.facts import naming
 from memfs.mcp import Caller, build_server
 from memfs.offload import Task
 from memfs.recall import Recall
@@ -48,7 +50,9 @@ class Reachable:
         self.access.changed()
         return fact
 
-    def forget(self, id: str, *, by: str | None) -> Sequence[Fact]:
+    def forget(self, id: str, *, dry_run: bool = False, by: str | None = None) -> Forgotten:
+        if dry_run:  # by words, which are never tried as a path on this machine
+            return Forgotten(naming.holding(id, self.access.own().facts()), by_words=True)
         view, id = self._holding(id)
         own = self.access.own(view.name)
         return own.memory.forget(own.resolve(id), by=by)

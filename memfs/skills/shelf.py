@@ -79,6 +79,17 @@ def draft(pages: Pages, task: str) -> Skill:
         return find(pages, id)
 
 
+def redraft(pages: Pages, task: str) -> None:
+    """Only where there is a draft that nobody has touched."""
+    if (page := pages.text(make_id("k", task))) and _sealed(page) == page:
+        draft(pages, task)
+
+
+def resealed(old: str, new: str) -> str:
+    """For a change that memfs makes itself, after which an untouched draft still counts as one."""
+    return _sealed(new) if _sealed(old) == old else new
+
+
 def _sealed(page: str) -> str:
     """With a hash of the rest of it. If sealing changes a page, someone has edited or accepted it."""
 

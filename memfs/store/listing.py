@@ -3,7 +3,7 @@
 from memfs.records import Fact
 from memfs.store.store import Store
 
-ALL = ("current", "superseded", "retracted", "archived")
+ALL = ("current", "superseded", "retracted", "archived", "waiting")
 
 
 def list_facts(store: Store, history: bool, as_of: str | None, known_at: str | None) -> list[Fact]:

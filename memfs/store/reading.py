@@ -12,8 +12,10 @@ from memfs.index.files import Seen
 from memfs.index.ledger import keys_of
 from memfs.index.tables import Index
 from memfs.records import Doc, Event, Record
+from memfs.records.ledger import ACTS
 from memfs.records.pages import transcript_key
 from memfs.store.settling import resettle
+from memfs.text.tags import is_tool_output
 from memfs.vault import Vault, files, logs
 from memfs.vault.refs import Refs
 from memfs.vault.scan import stamp_of
@@ -21,7 +23,7 @@ from memfs.vault.scan import stamp_of
 BATCH = 2000
 SEARCHED_BYTES = 1 << 20  # of a larger output, the head and the tail
 UNSEARCHED = ("injected", "edit", "amendment")
-ABOUT_FACTS = ("fact", "correct", "retract", "restore", "place", "confirm", "dismiss", "archive", "purge")
+ABOUT_FACTS = ("fact", *ACTS, "purge")
 GIT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 Item = TypeVar("Item")
@@ -115,7 +117,7 @@ class _Reader:
 
     def _touch_events(self, events: Sequence[Event]) -> None:
         self.events |= dict.fromkeys(event.amends or event.id for event in events)
-        self._watch_for_purged([name for e in events for name in (e.amends or e.id, e.result_ref) if name])
+        self._watch_for_purged([name for e in events for name in (e.id, e.amends, e.result_ref) if name])
         shown = [event for event in events if event.kind not in ("injected", "amendment")]
         self.index.pages.mark("transcript", {transcript_key(event.session, event.position) for event in shown})
         self.index.pages.mark("canvas", {event.session for event in events if event.node_id})
@@ -125,10 +127,13 @@ class _Reader:
         self.facts.update(record.target for record in records if record.type in ABOUT_FACTS)
         self.index.events.review(key for record in records if record.type == "distilled" for key in keys_of(record))
         cited = [span["source"] for record in records if record.type == "fact" for span in record.body["spans"]]
-        self._watch_for_purged([*cited, *(r.target for r in records if r.type in ("fact", "correct", "purge"))])
+        worded = (record.target for record in records if record.type in ("fact", "correct", "purge"))
+        self._watch_for_purged([*cited, *worded, *(record.id for record in records)])
         # A retraction also binds other facts on the same words, until it is undone.
-        undone = (self.index.records.get(id) for r in records if r.type == "restore" for id in r.replaces)
-        spans = [key for r in (*records, *undone) if r and r.type == "retract" for key in keys_of(r)]
+        undone = [
+            each for r in records if r.type == "restore" for each in self.index.records.about(r.target, "retract")
+        ]
+        spans = [key for r in (*records, *undone) if r.type == "retract" for key in keys_of(r)]
         self.facts.update(fact.id for fact in self.index.facts.citing(spans))
         self.index.records.saw_clock(max((record.clock for record in records), default=""))
 
@@ -143,7 +148,11 @@ class _Reader:
             session=event.session, position=event.position, role=event.role, speaker=event.speaker,
             time=event.time, project=event.project, title=event.tool or "",
         )  # fmt: skip
-        if amendments:
+        if event.kind == "note":
+            doc = replace(doc, speaker=document_name(self.index, event), title="")
+        elif event.role == "user" and is_tool_output(event.text):
+            doc = replace(doc, role="tool", speaker="tool")
+        if amendments and amendments[-1].text != event.text:
             return replace(doc, text=amendments[-1].text, kind="amendment")
         if event.size and event.result_ref:
             try:
@@ -151,6 +160,11 @@ class _Reader:
             except MemfsError:
                 return doc  # `check` reports the missing file
         return doc
+
+
+def document_name(index: Index, event: Event) -> str:
+    """A passage is its document's words, whoever imported or cited it."""
+    return (event.tool or "").partition("noted in ")[2] or index.events.title(event.session) or "document"
 
 
 def _digest(file: BinaryIO, size: int) -> str:

@@ -17,8 +17,10 @@ def records_of(index: Index, id: str) -> list[Record]:
     records = index.records.about(id)
     if claim := next((record for record in records if record.type == "fact"), None):
         for retraction in acts.binding(claim, index.records.naming("retract", [claim.body["spans"][0]["source"]])):
-            undoing = index.records.about(retraction.target, "restore")
-            records += [retraction, *(record for record in undoing if retraction.id in record.replaces)]
+            chain = {retraction.id: retraction}
+            for undoing in index.records.about(retraction.target, "restore"):
+                chain |= {} if chain.keys().isdisjoint(undoing.replaces) else {undoing.id: undoing}
+            records += chain.values()
     return sorted(records, key=lambda record: record.clock)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from memfs.config import FORMAT
 from memfs.errors import MemfsError, StorageError
 from memfs.index.database import CLOSED, DAMAGE, NO_ROOM
 from memfs.index.tables import Index
@@ -16,7 +17,8 @@ from memfs.records import Conversation, Event, Fact, Message, Record
 from memfs.store import capture, settling
 from memfs.store.reading import read_logs
 from memfs.text.ids import make_id
-from memfs.text.times import stamp
+from memfs.text.times import day, is_ahead, stamp
+from memfs.text.tokens import clip
 from memfs.vault import Vault, files, logs
 from memfs.vault.clock import tick
 from memfs.vault.names import slug
@@ -24,6 +26,7 @@ from memfs.vault.refs import Refs
 from memfs.vault.scan import LOG_FOLDERS, is_log, scan
 
 NO_ROOM_HINT = "Free some space or mend its permissions; the vault's files are intact."
+AHEAD = "The message %s in %s is dated %s, which has not come. It is stored, and replaces no fact."
 
 Result = TypeVar("Result")
 
@@ -82,6 +85,8 @@ class Store:
                 name = f"{events[0].time[:10]}/{slug(conversation.session)}.{self.vault.device}.jsonl"
                 self._append(f"{self.vault.own('raw')}/{name}", logs.encode(events))
                 stored |= {event.id: event for event in events}
+                if ahead := next((event for event in events if is_ahead(event.time, clock[:24])), None):
+                    log.warning(AHEAD, ahead.id, clip(ahead.session, 60), day(ahead.time))
             return [stored[id] for id in ids], len(fresh)
 
     def append(self, records: Iterable[Record], task: str | None = None) -> list[Record]:
@@ -156,13 +161,23 @@ class Store:
             self.vault.close()
 
     def _append(self, path: str, lines: bytes) -> None:
+        """If this raises, the lines are not stored, so the caller may try again."""
+        if self.vault.settings.format < FORMAT:
+            from memfs.vault.upgrade import upgrade
+
+            upgrade(self.vault.root)
+            self.vault.refresh()
         # A writer that was killed may have left lines that the index lacks.
         read_logs(self.vault, self.index, [path])
-        files.append(self.vault.file(path), lines)
+        size = files.append(self.vault.file(path), lines)
         try:
-            read_logs(self.vault, self.index, [path], appended=True)
-        except DAMAGE:
-            self.recover()  # here, since trying the whole call again would store its lines twice
+            try:
+                read_logs(self.vault, self.index, [path], appended=True)
+            except DAMAGE:
+                self.recover()  # here, since trying the whole call again would store its lines twice
+        except (*NO_ROOM, StorageError):
+            files.take_back(self.vault.file(path), size)
+            raise
 
     def _tick(self, last: str) -> str:
         return tick(last, self.now(), self.vault.device)

@@ -1,18 +1,27 @@
 """What a saved page means. Each block is compared with the revision that the person was looking at."""
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from functools import partial
 
 from memfs.editing import Editor
+from memfs.editing.changes import changed, checked_date
+from memfs.editing.revival import revived_by
+from memfs.errors import MemfsError
 from memfs.facts import acts
-from memfs.pages import outline, source, transcript
+from memfs.pages import outline, source
 from memfs.pages.identity import Line, fact_of, identify
 from memfs.pages.revisions import Mark
 from memfs.pages.shelf import Pages
-from memfs.records import Fact, Page
+from memfs.records import Fact, Page, Record
 from memfs.records.changes import Change
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.records.pages import IN_A_NOTE
+from memfs.sync.undoing import Undoing, change_on, made_on
+from memfs.text.times import moment_of, stamp
+
+TYPING = timedelta(hours=1)
 
 Elsewhere = Callable[[str, str], str | None]  # a block id and a path to leave out: the page, or IN_A_NOTE
 
@@ -21,28 +30,47 @@ class Reading:
     """One save of one page."""
 
     def __init__(self, pages: Pages, page: Page, text: str, elsewhere: Elsewhere) -> None:
-        self.index, self.page, self.elsewhere = pages.store.index, page, elsewhere
+        self.pages, self.index, self.page, self.elsewhere = pages, pages.store.index, page, elsewhere
         self.text = source.union(text) if source.has_conflict(text) else text
         self.rev = source.prop(self.text, "memfs_rev")
         self.base = pages.revisions.get(page.id, self.rev)
         self.by_hand = not self.index.records.last(page.id, "rev") and not self.rev
         self.editor = Editor(pages.store, where=page.path, view=f"{page.id}@{self.rev or ''}")
+        self._revived: list[Fact] = []
+
+    def unreadable(self) -> str | None:
+        """Why a change that the page marks cannot be made. To read it as a correction would rewrite history."""
+        for line in self._lines() if self.page.kind != "transcript" and "(changed" in self.text.lower() else ():
+            try:
+                if (mark := change_on(line)) and (fact := self.index.facts.get(line.fact)):
+                    checked_date(mark.on, self.pages.store.now())
+                    if mark.text == self._wording_before(fact):
+                        raise MemfsError("It is marked as changed, and says the same.", "Reword it, or strike it out.")
+            except MemfsError as error:
+                return f"line {line.bullet.start + 1}: {error} The page's edits wait until then."
+        return None
 
     def take_in(self) -> list[Change]:
-        if self.page.kind == "transcript":
-            return list(self._amendments())
+        lines = self._lines()
+        undoing = Undoing(self.pages, self.editor, self.page, self.base, lines, self.text)
+        undone = undoing.take_back()
+        changes = [change for line in lines for change in self._line(line, lines)]
+        changes += self._deletions({line.fact for line in lines if line.bullet.said.text})
+        undoing.keep_wordings(beside_edits=bool(changes))
+        return [*undone, *changes, *(Change("revived", self.page.path, fact.id, fact.text) for fact in self._revived)]
+
+    def _lines(self) -> list[Line]:
         bullets = outline.parse(self.text).bullets
         if self.page.kind == "inbox":
             bullets = tuple(bullet for bullet in bullets if (bullet.said.id or "")[:1] == "i")
-        lines = identify(self.index, self.page.id, self.rev, self.base, bullets)
-        changes = [change for line in lines for change in self._line(line, lines)]
-        return changes + list(self._deletions({line.fact for line in lines if line.bullet.said.text}))
+        return identify(self.index, self.page.id, self.rev, self.base, bullets)
 
     def _line(self, line: Line, lines: Sequence[Line]) -> Iterator[Change]:
         if line.event:
             yield from self._addition(line, lines)
             return
-        for step in (self._returned, self._reworded, self._struck, self._moved, self._ticked):
+        edits = (self._returned, self._reworded, self._struck, self._moved, self._ticked)
+        for step in (self._changed,) if change_on(line) else edits:
             # Each step can change the fact, and even which fact holds this one.
             if line.bullet.said.text and (fact := self.index.facts.holder(line.fact)) and (what := step(line, fact)):
                 yield Change(what, self.page.path, fact.id, line.bullet.said.text)
@@ -73,23 +101,53 @@ class Reading:
 
     def _first_return(self, fact: Fact) -> bool:
         """Whether this view has not brought the fact back before; a later `forget` must outlast a repeated save."""
-        return not any(r.body.get("view") == self.editor.view for r in self.index.records.about(fact.id, "restore"))
+        restores = (record.body for record in self.index.records.about(fact.id, "restore"))
+        return not any(body.get("view") == self.editor.view and "undoes" not in body for body in restores)
+
+    def _changed(self, line: Line, fact: Fact) -> str | None:
+        mark, bullet = change_on(line), Mark.of(line.bullet).text
+        standing = acts.in_force(self.index.records.about(line.fact))
+        if not mark or any(record.body.get("bullet") == bullet for record in standing):
+            return None
+        for record in self._just_typed(line.fact):
+            self.editor.undo(record.body["event"])
+        fact = self.index.facts.holder(line.fact) or fact
+        if fact.status not in ("current", "superseded") or mark.text == fact.text:
+            return None
+        return (
+            "changed" if changed(self.editor, fact, mark.text[:LONGEST_FACT] or None, mark.on, bullet=bullet) else None
+        )
+
+    def _just_typed(self, id: str) -> list[Record]:
+        """An editor that saves by itself has saved the new words, as corrections, before their date was typed."""
+        since = stamp(moment_of(self.pages.store.now()) - TYPING)
+        corrections = (r for r in acts.in_force(self.index.records.about(id)) if r.type == "correct" and r.time > since)
+        return [record for record in corrections if made_on(record, self.page, self.pages.store.vault.device)]
+
+    def _wording_before(self, fact: Fact) -> str:
+        typed = self._just_typed(fact.id)
+        return acts.wordings([r for r in acts.in_force(self.index.records.about(fact.id)) if r not in typed])[-1]
+
+    def _retract(self, fact: Fact) -> str | None:
+        self._revived += revived_by(self.index, [fact], partial(self.editor.retract, [fact]))
+        now = self.index.facts.get(fact.id)
+        return "retracted" if now and now.status == "retracted" != fact.status else None
 
     def _reworded(self, line: Line, fact: Fact) -> str | None:
         text = line.bullet.said.text[:LONGEST_FACT]
         if line.was:
-            changed = Mark.of(line.bullet).text != line.was.text
+            differs = Mark.of(line.bullet).text != line.was.text
         else:
             members = {line.fact, fact.id, *fact.repeats}
-            changed = all(text not in acts.wordings(self.index.records.about(id)) for id in members)
-        return "corrected" if changed and MASK not in text and self.editor.correct(fact, text) else None
+            differs = all(text not in acts.wordings(self.index.records.about(id)) for id in members)
+        return "corrected" if differs and MASK not in text and self.editor.correct(fact, text) else None
 
     def _struck(self, line: Line, fact: Fact) -> str | None:
         struck = line.bullet.said.struck
         if not line.was or struck == bool(line.was.struck):
             return None
         if struck:
-            return "retracted" if self.editor.retract([fact]) else None
+            return self._retract(fact)
         return "confirmed" if self.editor.confirm(fact) else None
 
     def _moved(self, line: Line, fact: Fact) -> str | None:
@@ -110,7 +168,7 @@ class Reading:
         if line.bullet.said.struck:  # the item asks about the change, not about the old fact
             box = {"confirm": "dismiss", "reject": "confirm"}.get(box, "")
         if box == "reject":
-            return "retracted" if self.editor.retract([fact]) else None
+            return self._retract(fact)
         if box == "dismiss":
             return "dismissed" if self.editor.dismiss(fact) else None
         return "confirmed" if box in ("confirm", "replace") and self.editor.confirm(fact, box == "replace") else None
@@ -133,25 +191,4 @@ class Reading:
         if place == IN_A_NOTE:
             moved = {"page": IN_A_NOTE} if block[0] == "f" else {"pinned": False, "off_persona": True}
             return "moved" if self.editor.place(fact, False, **moved) else None
-        return "retracted" if not place and self.editor.retract([fact]) else None
-
-    def _amendments(self) -> Iterator[Change]:
-        blocks = transcript.blocks_of(self.text)
-        entries = self.base.entries if self.base else {}
-        changed = [block for block in blocks if not entries.get(block.id, "").startswith(f"{block.mark}.")]
-        events = self.index.events.many(block.id for block in changed)
-        amendments = self.index.events.amendments(events)
-        for block in changed:
-            if not (event := events.get(block.id)):
-                continue
-            texts = [each.text for each in (event, *amendments.get(event.id, ()))]
-            # Without a revision, only a message that matches none of its wordings is known to be edited.
-            if block.id not in entries and (
-                event.kind.startswith("tool") or any(transcript.says(block, t) for t in texts)
-            ):
-                continue
-            if block.id not in entries and MASK in event.text:
-                continue  # an older copy of the page, from before a purge
-            text = block.text + texts[-1][transcript.SHOWN :]
-            if not transcript.says(block, texts[-1]) and self.editor.amend(event, text):
-                yield Change("amended", self.page.path, event.id)
+        return None if place else self._retract(fact)

@@ -4,8 +4,10 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from memfs.editing import Editor
+from memfs.editing.revival import revived_by
 from memfs.errors import MemfsError
 from memfs.facts import acts
 from memfs.index.files import UNREADABLE, Seen
@@ -13,18 +15,20 @@ from memfs.pages import source
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
 from memfs.pages.publish import transcript_key_of
-from memfs.pages.shelf import KINDS, File, Pages, claimed_id
+from memfs.pages.shelf import KINDS, MID_SAVE_SECONDS, File, Pages, as_indexed, claimed_id
 from memfs.records import Page
 from memfs.records.changes import Change
-from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA
+from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, WITH_BULLETS
+from memfs.sync import torn
+from memfs.sync.amendments import amendments
 from memfs.sync.edits import Reading
 from memfs.text.markdown import unescape
 from memfs.text.tokens import counted
+from memfs.vault import files
 
 SETTLE_SECONDS = 0.1
 MOST_READS = 5
-WITH_BULLETS = ("scene", "persona", "inbox")
-BLOCK_ID = re.compile(r"(?<!\S)\^([efpi]-[0-9a-z]{12})\b")
+BLOCK_ID = re.compile(r"(?:(?<!\S)|(?<=#)(?=\^n))\^([efpin]-[0-9a-z]{12})\b")
 OWN_ID = re.compile(r"(?<!\S)\^([fp]-[0-9a-z]{12})\b")
 
 
@@ -54,8 +58,9 @@ class Intake:
         seen = self.index.files.get(path)
         try:
             file = self._whole(path, seen)
+            file = file and self._untorn(file)
         except MemfsError as error:
-            self.index.files.put(replace(seen or Seen(path), stamp=UNREADABLE, problem=error.message))
+            self._hold(path, error.message)
             return
         if not file:
             return  # it went since the scan; the next one decides what that means
@@ -85,8 +90,29 @@ class Intake:
                 break
         return file
 
+    def _untorn(self, file: File) -> File | None:
+        """A page that breaks off is left for its writer to finish. If none does, it gets the rest back."""
+        page = self.index.pages.at(file.path)
+        if not page or page.kind not in WITH_BULLETS or not file.data.strip():
+            return file
+        text = source.decode(source.whole_characters(file.data))
+        if not (rest := torn.missing_rest(self.index.pages.text(page.id), as_indexed(text))):
+            return file
+        if 0 <= file.age < MID_SAVE_SECONDS or self.store.vault.read_only:
+            raise MemfsError("it breaks off in the middle of a line, as if it were still being saved")
+        if torn.is_shortened_bullet(text, rest):
+            return file
+        files.replace(
+            self.store.vault.file(file.path), source.encode(text + rest, source.whole_characters(file.data)), file.data
+        )
+        return self.pages.load(file.path)
+
+    def _hold(self, path: str, why: str) -> None:
+        """Nothing is taken from the file and nothing written to it, and each scan looks again."""
+        self.index.files.put(replace(self.index.files.get(path) or Seen(path), stamp=UNREADABLE, problem=why))
+
     def _predates_a_purge(self, text: str) -> bool:
-        ids = [id if id[0] == "e" else fact_of(id) for id in BLOCK_ID.findall(text)] if claimed_id(text) else []
+        ids = [fact_of(id) if id[0] in "pi" else id for id in BLOCK_ID.findall(text)] if claimed_id(text) else []
         return self.index.records.any_purged(ids)
 
     def _identify(self, file: File) -> Page | None:
@@ -122,7 +148,15 @@ class Intake:
         before, edits = self.index.pages.get(page.id), []
         if page.kind in (*WITH_BULLETS, "transcript") and not self.store.vault.read_only:
             reading = Reading(self.pages, page, file.text, self._elsewhere)
-            edits = reading.take_in()
+            if why := reading.unreadable():
+                seen = self.index.files.get(page.path)
+                self.changes += [] if seen and seen.problem == why else [Change("held", page.path, None, why)]
+                self._hold(page.path, why)
+                return
+            edits = list(amendments(reading)) if page.kind == "transcript" else reading.take_in()
+            self.index.pages.unmark("tail", page.id)
+            if torn.lost_tail(self.index.pages.text(page.id), as_indexed(file.text)):
+                self.index.pages.mark("tail", [page.id])
             behind = reading.base and reading.base.entries != self.pages.revisions.latest(page.id).entries
             unmarked = claimed_id(file.text) != page.id
             self.repairs |= bool(edits or unmarked or reading.text != file.text or (behind and not self._rebuilding))
@@ -158,8 +192,10 @@ class Intake:
 
     def _missing(self, path: str) -> None:
         page, change = self.index.pages.at(path), Change("removed", path)
-        # A folder that is gone whole was not mounted, synced or checked out. Its pages are written again.
-        if page and page.kind in ("scene", "persona") and (self.store.vault.root / path).parent.is_dir():
+        place = self.store.vault.root / path
+        # A folder that is gone whole was not mounted, synced or checked out, and a file that is still there has been
+        # excluded. Such pages are written again.
+        if page and page.kind in ("scene", "persona") and place.parent.is_dir() and not place.exists():
             change = self._deleted(page) or change
         with self.index.db.transaction():
             self.pages.forget(path)
@@ -171,9 +207,10 @@ class Intake:
         shown = [block.id for block in self.index.pages.blocks_in(page.path) if block.id in last.entries]
         holders = (self.index.facts.holder(fact_of(id)) for id in shown if not self._elsewhere(id, page.path))
         facts = list({fact.id: fact for fact in holders if fact and fact.status != "retracted"}.values())
-        editor = Editor(self.store, where=page.path)
-        if self.store.vault.read_only or not editor.retract(facts, gone=page.id):
+        if self.store.vault.read_only or not facts:
             return None
+        retract = partial(Editor(self.store, where=page.path).retract, facts, gone=page.id)
+        self.changes += [Change("revived", page.path, f.id, f.text) for f in revived_by(self.index, facts, retract)]
         self.repairs = True
         undo = f"`memfs restore {page.id}` brings {'it' if len(facts) == 1 else 'them'} back"
         return Change("deleted", page.path, None, f"with {counted(len(facts), 'fact')}, now retracted; {undo}")

@@ -2,14 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memfs.errors import MemfsError
+from memfs.errors import MemfsError, StorageError
 from memfs.pages.shelf import Pages
 from memfs.records.changes import Change
+from memfs.records.pages import WITH_BULLETS
 from memfs.records.progress import Progress
 from memfs.vault.scan import Listing, is_log, scan
 
@@ -57,7 +58,7 @@ class Syncer:
         with self.store.writing():
             marks = self.store.index.pages
             if enforce(self.pages) or "scrub" in marks.stale("purge"):
-                marks.mark("page", [page.id for kind in ("scene", "persona", "inbox") for page in marks.of_kind(kind)])
+                marks.mark("page", [page.id for kind in WITH_BULLETS for page in marks.of_kind(kind)])
                 self._publish()
                 if not self.store.index.scrub():
                     log.warning("Purged words stay in the index's log until another process stops reading it.")
@@ -78,13 +79,23 @@ class Syncer:
             time.sleep(0.003)
         self._publish()
 
+    def publish_act(self) -> None:
+        self.afterwards(self.publish)
+
+    def afterwards(self, work: Callable[[], object]) -> None:
+        """Upkeep that follows a write. The write is stored, and an error now would have the caller repeat it."""
+        try:
+            self.store.recovering(work, self.sync)
+        except StorageError as error:
+            log.warning("That is stored, and the pages will follow later. %s", error.message)
+
     def publish_soon(self) -> None:
         """At once, unless calls come so fast that writing pages has become most of the work. `flush` catches up."""
         now = time.monotonic()
         self._debt = max(0.0, self._debt - (now - self._paid_at) * PAGE_SHARE)
         self._deferred, self._paid_at = self._debt > BURST_SECONDS, now
         if not self._deferred:
-            self.publish()
+            self.publish_act()
             self._debt += time.monotonic() - now
 
     def flush(self) -> None:
@@ -138,7 +149,7 @@ class Syncer:
             intake = Intake(self.pages, [path for path in gone if not is_log(vault, path)])
             intake.run([path for path in changed if not is_log(vault, path)])
         for change in intake.changes:
-            if change.what == "deleted":
+            if change.what in ("deleted", "revived", "undone", "held"):
                 log.warning("%s", change)
         read = [Change("removed" if path in gone else "indexed", path) for path in logs]
         return read + intake.changes, intake.repairs and not vault.read_only

@@ -44,6 +44,11 @@ def parse_cutoff(value: When) -> str:
     return f"{time[:11]}23:59:59.999Z" if bare else time
 
 
+def is_ahead(time: str, now: str) -> bool:
+    """A day's difference is no more than a missing zone or a slow clock."""
+    return bool(now) and time > now and (moment_of(time) - moment_of(now)).days >= 1
+
+
 def day(time: str, year: bool = True) -> str:
     """`10 Jun 2026`, in any locale."""
     shown = f"{int(time[8:10])} {MONTHS[int(time[5:7]) - 1][:3]}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from memfs.errors import StorageError
 
 TEMPORARY = ".memfs-tmp-"
+SPOOL = f"{TEMPORARY}output-"  # written without the vault's lock, for as long as its command runs
 PLAIN = getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
 REMEDIES = {
     errno.ENOSPC: "Free some space and try again; nothing stored was lost.",
@@ -39,8 +40,8 @@ def read(path: Path) -> bytes | None:
             return None
 
 
-def append(path: Path, lines: bytes) -> None:
-    """Add whole lines to a log. A torn last line stays, and is closed off so that it spoils no other."""
+def append(path: Path, lines: bytes) -> int:
+    """Add whole lines to a log, and return its size before. A torn last line is closed off, so it spoils no other."""
     with explained("write", path):
         make_folder(path.parent)
         with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | PLAIN, 0o666), "r+b", 0) as file:
@@ -57,6 +58,14 @@ def append(path: Path, lines: bytes) -> None:
                 raise
         if not size:
             sync_folder(path.parent)
+        return size
+
+
+def take_back(path: Path, size: int) -> None:
+    """Undo an `append`. It needs no room on the disk."""
+    with explained("write", path), os.fdopen(os.open(path, os.O_RDWR | PLAIN), "r+b", 0) as file:
+        file.truncate(size)
+        os.fsync(file.fileno())
 
 
 def replace(path: Path, data: bytes, expected: bytes | None) -> bool:
@@ -94,8 +103,17 @@ def _swapped_in(temporary: Path, path: Path, data: bytes, expected: bytes | None
     return False
 
 
-def temporary_in(folder: Path) -> Path:
-    return folder / f"{TEMPORARY}{os.urandom(6).hex()}"
+def temporary_in(folder: Path, prefix: str = TEMPORARY) -> Path:
+    return folder / f"{prefix}{os.urandom(6).hex()}"
+
+
+def is_leftover(name: str) -> bool:
+    return name.startswith(TEMPORARY) and not name.startswith(SPOOL)
+
+
+def leftovers(root: Path) -> list[Path]:
+    """To whoever holds the vault's lock: the files of writes that were killed. One may hold what it replaced."""
+    return sorted(path for path in root.rglob(f"{TEMPORARY}*") if is_leftover(path.name) and not path.is_dir())
 
 
 def make_folder(folder: Path) -> None:

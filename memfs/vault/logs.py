@@ -21,6 +21,7 @@ EVENT_IDS = {"id": "e", "node_id": "n", "result_ref": "r", "amends": "e"}
 LARGEST_COUNT = 2**53
 BODY_TYPES: dict[str, dict[str, type | UnionType]] = {
     "correct": {"text": str},
+    "change": {"on": str, "to": str | None, "after": str | None},
     "confirm": {"overrules": list | None},
     "retract": {"spans": list, "with": list | None},
     "purge": {"spans": list},
@@ -74,12 +75,14 @@ def _check_body(type: str, target: str, body: dict[str, Any]) -> None:
     elif type in ("retract", "purge"):
         _require(all(isinstance(span, list) and len(span) == 3 and _is_span(*span) for span in body["spans"]), "spans")
         _require(all(_is_id(id, "f") for id in body.get("with") or ()), "with")
+        _require(type == "retract" or _is_tombstone(body), "places")
     elif type == "correct":
         _require(body["text"].strip(), "text")
     elif type == "rev":
         _require(all(key[:1] == "#" or ID.fullmatch(key) for key in body["set"]), "set")
-    elif type == "place":
+    elif type in ("place", "change"):
         _require(body.get("page") in (None, IN_A_NOTE) or _is_id(body["page"], "s"), "page")
+        _require(type == "place" or (_is_time(body["on"]) and _is_time(body.get("after") or body["on"])), "on")
     elif type == "distilled":
         _require(all(isinstance(reason, str) for reason in (body.get("skipped") or {}).values()), "skipped")
 
@@ -100,6 +103,19 @@ def _check_claim(body: dict[str, Any]) -> None:
     _require(_is_count(claim.position), "position")
     _require(_is_time(claim.said_at), "said_at")
     _require(claim.valid_at is None or _is_time(claim.valid_at), "valid_at")
+
+
+def _is_tombstone(body: dict[str, Any]) -> bool:
+    def is_place(place: object) -> bool:
+        match place:
+            case [str(), [_, *_] as steps, start, end]:
+                return all(isinstance(step, str | int) for step in steps) and _is_count(start) and _is_count(end)
+        return False
+
+    lists = {name: body.get(name, []) for name in ("places", "steps", "pages", "renamed")}
+    if not all(isinstance(each, list) for each in lists.values()):
+        return False
+    return all(map(is_place, lists.pop("places"))) and all(isinstance(id, str) for ids in lists.values() for id in ids)
 
 
 def _is_id(value: object, letters: str) -> bool:

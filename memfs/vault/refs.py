@@ -56,7 +56,7 @@ class Refs:
         """The same for an output of any size, in bounded memory. It needs no lock."""
         self._vault.require_writable()
         folder = self._vault.file(self._vault.own("refs"))
-        temporary = files.temporary_in(folder)
+        temporary = files.temporary_in(folder, files.SPOOL)
         with files.explained("write", folder):
             files.make_folder(folder)
             try:

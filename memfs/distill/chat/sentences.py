@@ -8,6 +8,9 @@ Range = tuple[int, int]
 FENCE = re.compile(r" {0,8}(```|~~~)")
 NOT_PROSE = re.compile(r"\s{0,8}[>|#{}<$]|(?: {4}|\t)\s{0,40}[^\s*•\d-]")
 BULLET = re.compile(r"\s{0,16}(?:[-*•]|\d{1,2}[.)])\s+")
+ENVELOPE = re.compile(
+    r"\s{0,4}\[(?=[^\[\]\n]*\d[:/-]\d\d)[^\[\]\n]{4,200}\]\s*"
+)  # a gateway's stamp: when, and from where
 ATTACHMENT = re.compile(r"\[[A-Za-z]{3,12}(?:: | #)[^\[\]\n]{0,500}\]")
 ENCLOSED = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`|\([^()\n]{1,200}\)')
 STOP = re.compile(r"""(?<![.!?…])[.!?…]{1,12}["”'’)]?(?=\s|$)|(?<=[a-z]{2})[!?](?=[A-Z])|[。！？]""")
@@ -38,7 +41,7 @@ def _stretches(text: str) -> Iterator[Range]:
         if FENCE.match(line):
             fenced = not fenced and line.count("```") < 2
         elif not fenced and not NOT_PROSE.match(line):
-            bullet = BULLET.match(line)
+            bullet = BULLET.match(line) or (None if start else ENVELOPE.match(line))
             begin = start + (bullet.end() if bullet else 0)
             for attachment in ATTACHMENT.finditer(text, begin, end):
                 if not attachment[0].startswith("[redacted"):

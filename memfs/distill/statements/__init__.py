@@ -14,7 +14,7 @@ from memfs.records import Claim
 from memfs.records.facts import Mode
 from memfs.text.times import MONTHS
 
-__all__ = ["describe", "is_one_change", "is_setting", "reads", "slotted", "uncontracted"]
+__all__ = ["STATED_WEIGHT", "describe", "is_one_change", "is_setting", "reads", "slotted", "uncontracted"]
 
 STATED_WEIGHT = 0.8  # someone chose to write it down
 PAST_DATE = re.compile(

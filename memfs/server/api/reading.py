@@ -135,8 +135,8 @@ def doubts(view: Viewed, paging: Paging, below: Annotated[float, Query(gt=0, le=
 
 
 @routes.get("/inbox")
-def inbox(view: Viewed, paging: Paging, kind: Literal["uncertain", "new"] = "uncertain") -> Paged[Fact]:
-    """Facts that no person has decided on: those that are uncertain or may replace their `rivals`, or the new ones."""
+def inbox(view: Viewed, paging: Paging, kind: Literal["waiting", "uncertain", "new"] = "uncertain") -> Paged[Fact]:
+    """Facts that no person has decided on: `waiting` or `questioned` ones, those that may replace `rivals`, or new."""
     return paging.of(view.inbox(kind))
 
 

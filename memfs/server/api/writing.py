@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memfs.records import Fact
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
+from memfs.store.timelines import names_fact
 from memfs.text.ids import PREFIX
 
 MOST_MESSAGES = 10_000
@@ -49,6 +50,11 @@ class Correction(Target):
     text: str
 
 
+class Change(Target):
+    to: Annotated[str | None, Field(description="What holds since: new words, or a fact's id.")] = None
+    on: Name | None = None
+
+
 @dataclass(frozen=True)
 class Added:
     ids: list[str]  # an event id for each message
@@ -62,6 +68,7 @@ class Distilled:
 @dataclass(frozen=True)
 class Changed:
     facts: list[Fact]
+    revived: list[Fact]  # older facts that a retraction has made current again
 
 
 @routes.post("/add")
@@ -92,6 +99,13 @@ def correct(caller: Caller, own: Owned, body: Correction) -> Fact:
     return own.memory.correct(own.resolve(body.id), body.text, by=caller.by)
 
 
+@routes.post("/change")
+def change(caller: Caller, own: Owned, body: Change) -> Fact:
+    """Say that a fact was true until `on`, by default now. The answer is its successor, or else the fact."""
+    to = own.resolve(body.to) if body.to and names_fact(body.to) else body.to
+    return own.memory.change(own.resolve(body.id), to, body.on, by=caller.by)
+
+
 @routes.post("/confirm")
 def confirm(caller: Caller, own: Owned, body: Confirmation) -> Fact:
     """Say that a fact is true today."""
@@ -101,11 +115,12 @@ def confirm(caller: Caller, own: Owned, body: Confirmation) -> Fact:
 @routes.post("/forget")
 def forget(caller: Caller, own: Owned, body: Target) -> Changed:
     """Retract a fact, or those of a page or a message. The evidence stays: purging is not offered over the network."""
-    return Changed(own.memory.forget(own.resolve(body.id), by=caller.by))
+    forgotten = own.memory.forget(own.resolve(body.id), by=caller.by)
+    return Changed(forgotten, forgotten.revived)
 
 
 @routes.post("/restore")
 def restore(caller: Caller, own: Owned, body: Target) -> Changed:
-    """Undo a fact's retraction or its latest correction, or a page's deletion."""
+    """Undo an act by its own id; or else a fact's retraction or latest correction, or a page's deletion."""
     id = body.id if PREFIX.fullmatch(body.id) else own.resolve(body.id)  # the index no longer knows a deleted page
-    return Changed(own.memory.restore(id, by=caller.by))
+    return Changed(own.memory.restore(id, by=caller.by), [])

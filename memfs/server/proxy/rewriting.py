@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from memfs.purge.masking import everywhere
+from memfs.records.plain import with_strings
 from memfs.server.proxy.apis import Api, Raw, Reply
 from memfs.server.proxy.history import History, by_model
 from memfs.server.proxy.turns import Turn
@@ -69,7 +69,7 @@ def rounds_of(reply: Reply, answers: Sequence[Sequence[str]]) -> list[Raw]:
     for parts, texts in zip(reply.rounds, answers, strict=True):
         own = [(place, part) for place, part in enumerate(parts) if api.is_own(part)]
         size = api.size([part for part in parts if not api.is_own(part)])
-        calls = [part | {key: everywhere(part[key], clean) for key in WRITTEN if key in part} for _, part in own]
+        calls = [part | {key: with_strings(part[key], clean) for key in WRITTEN if key in part} for _, part in own]
         rounds.append({"size": size, "places": [place for place, _ in own], "calls": calls, "answers": list(texts)})
     return rounds if any(answers) else []
 

@@ -1,0 +1,76 @@
+"""What a purge leaves, named so that the person can go after it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from memfs.pages import source
+from memfs.pages.shelf import LARGEST_NOTE
+from memfs.purge import logs
+from memfs.purge.masking import masked
+from memfs.purge.sought import SHORTEST_CUT, Phrase, Sought
+from memfs.purge.spelling import Spelt
+from memfs.purge.tombstones import Tombstones
+from memfs.records import Fact
+from memfs.store import Store
+from memfs.vault import files
+
+ALWAYS = "git history, backups, the files that were imported, and copies on other machines until they sync"
+MOST_NAMED = 20
+
+
+def left(store: Store, sought: Sought, tombstones: Tombstones, facts: Iterable[Fact]) -> tuple[str, ...]:
+    values = [] if sought.strings else [Phrase(value) for value in {fact.value for fact in facts if fact.value}]
+    telling = [value for value in values if value.size >= SHORTEST_CUT]
+
+    def mentions(text: str) -> bool:
+        spelt = Spelt(text)
+        return sought.is_echoed(spelt) or any(True for value in telling for _ in value.ranges(spelt))
+
+    own, unread = list[str](), list[str]()
+    for path, text in _own_files(store):
+        if text is None:
+            unread.append(path)
+        if sought.copies(Spelt(path)) or (text and (sought.copies(Spelt(text)) or mentions(text))):
+            own.append(path)
+    said = list(dict.fromkeys(name for name, text in _remaining(store, tombstones) if mentions(text)))
+    found = (
+        ("Your own files, which memfs never writes", own),
+        ("Messages, outputs and tasks that have some of the words, to purge by id or with --text", said),
+        ("Files that were not searched, being binary, unreadable or larger than 4 MiB", unread),
+    )
+    return (*(f"{what}: {_some(names)}." for what, names in found if names), f"Out of reach: {ALWAYS}.")
+
+
+def _remaining(store: Store, tombstones: Tombstones) -> Iterator[tuple[str, str]]:
+    """Each text as it will be."""
+    for line in logs.all_lines(store.vault):
+        if logs.is_event(line) and not line.get("size"):
+            yield line["id"], tombstones.apply(line)["text"]
+        elif line.get("type") == "note":
+            yield f"the canvas of “{tombstones.apply(line)['target']}”", str(line.get("body", {}).get("text"))
+    for ref in logs.ref_files(store.vault):
+        yield ref, masked(store.refs.read(ref), tombstones.spans.get(ref, ()))
+
+
+def _own_files(store: Store) -> Iterator[tuple[str, str | None]]:
+    """All that a purge does not write, also what is not indexed: the trash, conflict copies, ignored notes."""
+    vault = store.vault
+    written = {*logs.log_files(vault), *logs.ref_files(vault).values(), *map(vault.file, store.index.files.marked())}
+    for folder, folders, names in os.walk(vault.root):
+        folders[:] = sorted(name for name in folders if name not in (".git", ".memfs", "node_modules"))
+        for place in (Path(folder, name) for name in sorted(names) if not files.is_leftover(name)):
+            if place not in written and not place.is_symlink() and place.is_file():
+                yield place.relative_to(vault.root).as_posix(), _text(place)
+
+
+def _text(place: Path) -> str | None:
+    try:
+        text = source.decode(place.read_bytes()) if place.stat().st_size <= LARGEST_NOTE else "\0"
+    except OSError:
+        return None
+    return None if "\0" in text[:1000] else source.readable(text)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else "")
