@@ -27,6 +27,13 @@ ISSUED = [
     ("npm" + "_" + RANDOM[:36], "token"),
     ("ey" + "JhbGciOiJIUzI1NiJ9." + "ey" + "JzdWIiOiIxIn0." + RANDOM[:43], "token"),
     (PRIVATE_KEY, "private-key"),
+    ("gl" + "rt-" + RANDOM[:20], "token"),
+    ("da" + "pi" + "0123456789abcdef" * 2, "token"),
+    ("do" + "o_v1_" + "0123456789abcdef" * 4, "token"),
+    ("hv" + "s." + RANDOM * 2, "token"),
+    ("abc8" + "Q~" + RANDOM[:34], "secret"),
+    (RANDOM[:14] + ".atlas" + "v1." + RANDOM + RANDOM[:19], "token"),
+    ("123456789:" + "AA" + RANDOM[:33], "token"),
 ]
 NAMED = [
     ("postgres://app:{}@db.test:5432/shop", PASSWORD, "password"),
@@ -106,6 +113,22 @@ def test_a_private_key_goes_even_when_cut_short_numbered_or_quoted():
     for text in ("\n".join(lines[:3]), numbered, json.dumps(lines), json.dumps(numbered)):
         assert RANDOM[:12] not in redact(text)
     assert len(json.loads(redact(json.dumps(lines)))) == len(lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("API_KEY=gl" + "rt-" + RANDOM, "API_KEY=[redacted:api-key]"),
+        ("password=da" + "pi" + "0123456789abcdef" * 2, "password=[redacted:password]"),
+        (f"DB_PASSWORD={PASSWORD};echo done", "DB_PASSWORD=[redacted:password];echo done"),
+        (f"Cookie: token={RANDOM}", "Cookie: token=[redacted:token]"),
+        (f"Cookie: api_key={RANDOM}", "Cookie: api_key=[redacted:api-key]"),
+        (f'"password": {PASSWORD}', '"password": "[redacted:password]"'),
+    ],
+    ids=range(6),
+)
+def test_an_added_rule_changes_no_text_that_event_ids_were_made_from(text, written):
+    assert redact(text) == written
 
 
 def test_a_numeric_password_leaves_json_valid():
