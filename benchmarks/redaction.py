@@ -71,7 +71,7 @@ def made_up(nodes: Any, chance: random.Random, groups: dict[int, str]) -> Iterat
                 yield groups.setdefault(argument[0] or -len(groups) - 1, "".join(made_up(argument[3], chance, groups)))
             case "MAX_REPEAT" | "MIN_REPEAT":
                 least, most, inner = argument
-                for _ in range(chance.randint(least, min(most, least + 24))):
+                for _ in range(chance.randint(least, min(most, least + 16))):
                     yield from made_up(inner, chance, groups)
 
 
@@ -83,8 +83,9 @@ def sample(rule: dict[str, Any], chance: random.Random) -> tuple[str, str]:
     pattern = rule["regex"].replace("(?i)", "").replace("[[:alnum:]]", "[A-Za-z0-9]").replace(r"\z", "$")
     groups: dict[int, str] = {}
     text = "".join(made_up(_parser.parse(pattern.replace("[\\w-]", "[\\w\\-]")), chance, groups))
-    if AFTER_A_NAME in pattern and 1 in groups:
-        return f'{rule["id"].upper().replace("-", "_")}="{groups[1]}"', groups[1]
+    if AFTER_A_NAME in pattern:
+        secret = max((group for number, group in groups.items() if number > 0), key=len)
+        return f'{rule["id"].upper().replace("-", "_")}="{secret}"', secret
     secret = groups[1] if len(groups.get(1, "")) >= 12 else text.strip()
     return (text if "=>" in text or "://" in text else f"use {secret} here"), secret
 
