@@ -1,7 +1,8 @@
 """The rules that run first: private keys, the commonest issuers, addresses and plain assignments.
 
 An event without an id of its own is known by a hash of its redacted text. If these rules changed what they write,
-importing a source again would store its events twice. So they stay as they are, and new rules read their output.
+importing a source again would store its events twice. So a secret is always written as it is here, and new rules read
+the output of these.
 """
 
 import re
@@ -75,6 +76,8 @@ def _after_name(text: str, position: int) -> Secret | None:
         return None
     if form == "bare":
         value = re.split(r"&\w+=", value)[0].rstrip(".:")
+    if regex("{plainly_code}").fullmatch(value):
+        return None
     setting = sign == "=" and (name[-3:].isupper() or bool(regex("{parameter}").search(name)))
     prose = sign.strip(" :").endswith(("is", "was", "now"))
     literal = form != "bare" or setting
