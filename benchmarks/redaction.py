@@ -64,7 +64,7 @@ def made_up(nodes: Any, chance: random.Random, groups: dict[int, str]) -> Iterat
                 yield "".join(map(chr, range(argument[0], argument[1] + 1)))
             case "IN":
                 choices = "".join(made_up(argument, chance, groups)).strip()
-                yield " " if str(argument[0][0]) == "NEGATE" else chance.choice(choices or string.ascii_letters)
+                yield " " if str(argument[0][0]) == "NEGATE" else chance.choice(choices or " ")
             case "BRANCH":
                 yield from made_up(chance.choice(argument[1]), chance, groups)
             case "SUBPATTERN":
