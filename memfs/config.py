@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import tzinfo
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -35,6 +36,7 @@ class VaultSettings:
     paths: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_PATHS))
     owner: str | None = None  # what facts call the user, where messages carry no name
     ignore: tuple[str, ...] = ()  # glob patterns of notes to leave out of the index
+    timezone: tzinfo | None = None  # where the speaker is, for sources that give only UTC
 
     @classmethod
     def names(cls) -> list[str]:
@@ -93,6 +95,7 @@ def vault_settings(root: Path) -> VaultSettings:
         paths={name: PurePosixPath(paths[name]).as_posix() for name in DEFAULT_PATHS},
         owner=_typed(data, "owner", str, path) or None,
         ignore=tuple(map(str, _typed(data, "ignore", list, path))),
+        timezone=_zone(_typed(data, "timezone", str, path), path),
     )
 
 
@@ -139,6 +142,15 @@ def _typed(data: Mapping[str, Any], name: str, kind: type, path: Path) -> Any:
         wanted = {"dict": "a mapping", "list": "a list", "str": "text"}[kind.__name__]
         raise MemfsError(f"{path}: `{name}` must be {wanted}.", "Mend that line.")
     return value
+
+
+def _zone(name: str, path: Path) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name) if name else None
+    except (KeyError, ValueError, OSError) as error:
+        raise MemfsError(f"{path}: `{name:.60}` is no time zone.", "Name one like Europe/Lisbon.") from error
 
 
 def _own_folder(purpose: str) -> Path:

@@ -1,6 +1,6 @@
 """L0: what was said or done. Every time is UTC, spelt as `memfs.text.times.stamp` spells it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 GLOBAL_ID = 16  # a source's id of this length is taken to be unique beyond its session
@@ -12,7 +12,7 @@ EventKind = Literal[
     "tool_result",  # also a step: it has a node_id and a result_ref
     "summary",  # the agent's own summary of earlier turns
     "injected",  # put there by a client or by memfs: kept, but never shown, searched or distilled
-    "statement",  # given to `remember`
+    "statement",  # given to `remember`, or an imported memory
     "note",  # a passage of the person's notes, copied because a fact cites it
     "edit",  # a person's act on a fact
     "amendment",  # a person's new wording of the event that `amends` names
@@ -28,6 +28,7 @@ class Message:
     kind: EventKind = "message"
     name: str | None = None
     time: str | None = None
+    utc_offset: int | None = None  # minutes that the speaker's clock was ahead of `time`; None if only UTC is known
     source_id: str | None = None  # the source's own id; from 16 characters on it is unique across sessions
     project: str | None = None
     tool: str | None = None
@@ -46,6 +47,14 @@ class Conversation:
     messages: tuple[Message, ...]
     title: str | None = None
     project: str | None = None
+    former: "Conversation | None" = field(default=None, compare=False)  # one for one as 0.1 read it, if that differs
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memories(Conversation):
+    """What another assistant remembered. Each `statement` among its messages is a fact, word for word."""
+
+    about: str | None = None  # whose they are, where the source holds several people's
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +74,7 @@ class Event:
     session: str
     position: int  # orders a session's events, also those with equal times
     time: str  # as given, or else when it was stored
+    utc_offset: int | None = None  # minutes that the speaker's clock was ahead of UTC
     role: Role
     text: str  # for an output that has a file in refs/, its head and tail
     kind: EventKind = "message"

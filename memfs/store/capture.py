@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import tzinfo
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.index.tables import Index
@@ -11,6 +12,7 @@ from memfs.records.events import GLOBAL_ID
 from memfs.records.ledger import MASK
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.redact import redact
+from memfs.text.times import moment_of, offset_of
 from memfs.text.tokens import clip
 from memfs.vault.refs import Refs, Stored
 
@@ -98,21 +100,23 @@ def _is_another(stored: Event, session: str, message: Message) -> bool:
 
 
 def new_events(
-    index: Index, refs: Refs, conversation: Conversation, fresh: Mapping[str, Message], clock: str
+    index: Index, refs: Refs, conversation: Conversation, fresh: Mapping[str, Message], clock: str, zone: tzinfo | None
 ) -> list[Event]:
     """The events for messages that are not stored yet. Large outputs are in `refs/` on return."""
     session, events = conversation.session, []
     known = index.events.title(session)
     title = None if conversation.title == known or MASK in (known or "") else conversation.title
-    time = next((message.time for message in conversation.messages if message.time), clock[:24])
+    live = clock[:24], _offset_in(zone, clock[:24])
+    time, offset = next((_dated(message, zone) for message in conversation.messages if message.time), live)
     project = conversation.project or index.events.project(session)
     nodes: set[str] = set()
     for position, (id, message) in enumerate(fresh.items(), index.events.next_position(session)):
-        time = message.time or time
+        time, offset = _dated(message, zone) if message.time else (time, offset)
         event = Event(
             id=id, session=session, position=position, time=time, role=message.role, text=message.text,
             kind=message.kind, name=message.name, project=message.project or project, title=title,
             tool=message.tool, call_id=message.call_id, failed=message.failed, amends=message.amends, clock=clock,
+            utc_offset=offset or None,
         )  # fmt: skip
         if message.kind == "tool_result":
             node = make_id("n", session, message.call_id or id)
@@ -125,6 +129,19 @@ def new_events(
         events.append(event)
         title = None
     return events
+
+
+def _dated(message: Message, zone: tzinfo | None) -> tuple[str, int | None]:
+    time = message.time or ""
+    return time, _offset_in(zone, time) if zone and message.utc_offset is None else message.utc_offset
+
+
+def _offset_in(zone: tzinfo | None, time: str) -> int | None:
+    """Without a zone, in this machine's."""
+    try:
+        return offset_of(moment_of(time).astimezone(zone))
+    except OverflowError:  # the calendar's first or last day
+        return None
 
 
 def _label(text: str | None) -> str | None:

@@ -81,7 +81,8 @@ class Store:
             if fresh:
                 clock = self._tick(self.index.records.latest_clock())
                 conversation = replace(conversation, session=capture.stored_name(self.index, conversation.session))
-                events = capture.new_events(self.index, self.refs, conversation, fresh, clock)
+                zone = self.vault.settings.timezone
+                events = capture.new_events(self.index, self.refs, conversation, fresh, clock, zone)
                 name = f"{events[0].time[:10]}/{slug(conversation.session)}.{self.vault.device}.jsonl"
                 self._append(f"{self.vault.own('raw')}/{name}", logs.encode(events))
                 stored |= {event.id: event for event in events}

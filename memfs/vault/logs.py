@@ -16,7 +16,7 @@ from memfs.text.times import moment_of
 
 TIME = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 CLOCK = re.compile(rf"{TIME.pattern}-\d{{4}}-\w+")
-EVENT_TYPES = {"position": int, "size": int, "failed": bool}
+EVENT_TYPES = {"position": int, "size": int, "utc_offset": int, "failed": bool}
 EVENT_IDS = {"id": "e", "node_id": "n", "result_ref": "r", "amends": "e"}
 LARGEST_COUNT = 2**53
 BODY_TYPES: dict[str, dict[str, type | UnionType]] = {
@@ -44,6 +44,7 @@ def decode_event(line: bytes) -> Event:
     for name, letter in EVENT_IDS.items():
         _require(name not in data or _is_id(data[name], letter), name)
     _require(_is_time(event.time), "time")
+    _require(abs(event.utc_offset or 0) < 24 * 60, "utc_offset")
     _require(_is_count(event.position), "position")
     _require(_is_count(event.size or 0), "size")
     _require(not event.clock or _is_clock(event.clock), "clock")

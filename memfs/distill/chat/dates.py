@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 from memfs.distill.chat.person import QUOTED
 from memfs.distill.chat.words import listed, words_of
-from memfs.text.times import MONTHS, day, moment_of, stamp
+from memfs.text.times import MONTHS, day, local_moment, stamp
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 SHORT_DAYS = {name[:size].lower(): name for name in WEEKDAYS for size in (3, 4, 5, 9)}
@@ -34,9 +34,8 @@ GOVERNING = listed("since from until till by for of before after on in during th
 NOT_RELATIVE = listed("the my our their his her a every")
 
 
-def resolve(text: str, said_at: str) -> tuple[str, str | None]:
-    """The text with calendar dates, and the latest moment that its first past date can mean."""
-    now = moment_of(said_at)
+def resolve(text: str, said_at: str, utc_offset: int | None = None) -> tuple[str, str | None]:
+    """The text with dates of the speaker's calendar, and the latest moment that its first past date can mean."""
     past: list[datetime] = []
 
     def replace(match: re.Match[str]) -> str:
@@ -57,12 +56,14 @@ def resolve(text: str, said_at: str) -> tuple[str, str | None]:
         return phrase[0].upper() + phrase[1:] if match.start() == 0 else phrase
 
     try:
+        now = local_moment(said_at, utc_offset)
         resolved = RELATIVE.sub(replace, text)
+        valid_at = stamp(past[0]) if past else None
     except (OverflowError, ValueError):  # a date off the calendar
         return text, None
     if UNRESOLVED.search(resolved):
-        resolved = f"{resolved} (as of {day(said_at)})"
-    return resolved, stamp(past[0]) if past else None
+        resolved = f"{resolved} (as of {_day(now)})"
+    return resolved, valid_at
 
 
 def _today(match: re.Match[str]) -> bool:
@@ -124,7 +125,7 @@ def _period(period: str, step: int, now: datetime) -> Meaning:
 
 
 def _day(moment: datetime) -> str:
-    return day(stamp(moment))
+    return day(moment.isoformat())
 
 
 def _month(moment: datetime) -> str:

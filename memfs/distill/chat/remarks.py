@@ -67,7 +67,7 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
             continue
         subject, at = stance.subject_of(words)
         leans = stance.leans(words)
-        dated, valid_at = resolve(_tidied(said, setting), event.time)
+        dated, valid_at = resolve(_tidied(said, setting), event.time, event.utc_offset)
         dated = JUST.sub("", dated) if valid_at else dated
         text = _rewritten(dated, words, setting)
         yield Remark(

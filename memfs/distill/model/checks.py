@@ -130,7 +130,7 @@ def _worded(text: str, kind: str, passage: Passage, spans: tuple[Span, ...]) -> 
         text = f"{speaker} said: “{one_line(spans[0].quote)}”"
     elif event.role == "assistant" and not re.search(r"\b(?:assistant|agent)\b", text, re.I):
         text = f"{text.rstrip('.')} (the assistant's words)"
-    text, valid_at = dates.resolve(text, event.time)
+    text, valid_at = dates.resolve(text, event.time, event.utc_offset)
     return Claim(
         text=text if text.endswith((".", "!", "?", "。", "”")) else f"{text}.",
         spans=spans,
