@@ -116,7 +116,12 @@ class Memory:
 
     @current
     def ingest(
-        self, path: str | Path | BinaryIO, *, distill: bool = True, progress: Progress | None = None
+        self,
+        path: str | Path | BinaryIO,
+        *,
+        distill: bool = True,
+        memories: bool = False,
+        progress: Progress | None = None,
     ) -> "Ingested":
         """Import a file, folder, zip or byte stream in any known format, then distill. Nothing is stored twice."""
         from memfs import importers
@@ -125,13 +130,14 @@ class Memory:
         self._store.vault.require_writable()
         if isinstance(path, str | Path):
             source, own = Path(path).expanduser(), functools.partial(is_own, self._store)
-            found = () if source.is_file() and source.suffix == ".md" and own(source) else importers.read(source, own)
+            indexed = source.is_file() and source.suffix == ".md" and own(source)
+            found = () if indexed else importers.read(source, own, memories)
         elif hasattr(path, "read"):
-            found = importers.read_stream(path, "standard input")
+            found = importers.read_stream(path, "standard input", memories)
         else:
             raise MemfsError("`ingest` takes a path or a byte stream.", "To store a list of messages, use `add`.")
         report = store_all(self._store, found, progress)
-        report.facts = self.distill(progress=progress) if distill else 0
+        report.facts += self.distill(progress=progress) if distill else 0
         return report
 
     @current

@@ -44,20 +44,25 @@ def ingest(
         list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips; - is standard input.")
     ],
     distill: Annotated[bool, typer.Option(help="Then write facts, pages and vectors.")] = True,
+    memories: Annotated[
+        bool, typer.Option("--memories", help="Each line or bullet is a memory, to keep as a fact.")
+    ] = False,
     vault: VaultOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Import conversations and notes. Nothing is stored twice."""
+    """Import conversations, memories and notes. Nothing is stored twice."""
     from memfs.cli.progress import shown_progress
 
     if missing := [path for path in paths if str(path) != "-" and not path.expanduser().exists()]:
         raise MemfsError(f"{missing[0]} does not exist.", "Give a file, a folder, or - for standard input.")
     with open_memory(vault) as memory, shown_progress() as progress:
-        sources = [sys.stdin.buffer if str(path) == "-" else path for path in paths]
-        report = _summed([memory.ingest(source, distill=False, progress=progress) for source in sources])
+        # Claude's `memories-000.zip` needs the names in its `projects-000.zip`.
+        ordered = sorted(paths, key=lambda path: path.name.startswith("memories"))
+        sources = [sys.stdin.buffer if str(path) == "-" else path for path in ordered]
+        report = _summed([memory.ingest(each, distill=False, memories=memories, progress=progress) for each in sources])
         for problem in report.problems:
             warn(problem)
-        report.facts = memory.distill(progress=progress) if distill else 0
+        report.facts += memory.distill(progress=progress) if distill else 0
     if json:
         say_json(report)
     else:
@@ -65,7 +70,9 @@ def ingest(
         say(f"Stored {counted(report.stored, 'event')}{known} from {counted(report.conversations, 'conversation')}.")
         if any(path.resolve().is_relative_to(memory.path) for path in paths if str(path) != "-"):
             say("Notes inside the vault are searched where they are, and need no import.")
-        if distill:
+        if report.undated:
+            say(f"Dated today, as the source gives no time: {counted(report.undated, 'event')}.")
+        if distill or report.facts:
             say(f"Distilled {counted(report.facts, 'fact')}.")
         for reason, count in report.skipped.items():
             say(f"Skipped {count:,}: {reason}")
@@ -148,6 +155,8 @@ def _summed(reports: list["Ingested"]) -> "Ingested":
         total.conversations += report.conversations
         total.stored += report.stored
         total.known += report.known
+        total.facts += report.facts
+        total.undated += report.undated
         total.skipped = dict(Counter(total.skipped) + Counter(report.skipped))
         total.problems += report.problems
     return total

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from memfs.errors import MemfsError
-from memfs.importers.drafts import BOOKKEEPING, UNSAID, Draft, NoMemory, mapping_at, text_at, time_of
+from memfs.importers.drafts import BOOKKEEPING, UNSAID, Draft, NoMemory, mapping_at, text_at
 from memfs.importers.messages import Item, identified, pieces_of
 from memfs.importers.projects import session_project
 from memfs.importers.titles import given_title, shortened
@@ -62,7 +62,7 @@ class Reader:
         if cwd := text_at(record, "cwd"):
             self._folders[session][cwd] = None
         pieces: list[Message] = []
-        for piece in pieces_of(said, draft.tools, time_of(record.get("timestamp"))):
+        for piece in pieces_of(said, draft.tools, draft.when(record.get("timestamp"))):
             if piece.kind == "tool_result":
                 pieces += without_reminders(piece)
             elif piece.text.strip() or piece.kind == "tool_call":

@@ -6,13 +6,14 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from memfs.importers.drafts import BOOKKEEPING, REPEATED, UNSAID, Draft, NoMemory, mapping_at, text_at, time_of
+from memfs.importers.dating import dated
+from memfs.importers.drafts import BOOKKEEPING, REPEATED, UNSAID, Draft, NoMemory, mapping_at, text_at
 from memfs.importers.messages import Item, pieces_of
 from memfs.importers.projects import project_of
 from memfs.importers.titles import given_title
 from memfs.records import Message
 from memfs.text.ids import fingerprint
-from memfs.text.times import moment_of
+from memfs.text.times import Dated, moment_of
 
 LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 ECHOES = {"user_message": "user", "agent_message": "assistant"}
@@ -42,14 +43,15 @@ def _seconds(start: str | None, end: str | None) -> float:
 class Reader:
     def __init__(self) -> None:
         self._draft = Draft()
-        self._started: str | None = None
+        self._started = Dated()
         self._subagent = False
         self._seen: Counter[str] = Counter()
         self._unpaired: dict[str, _Logged] = {}  # each role's last message, until its copy is seen
 
     def feed(self, record: Item) -> None:
         kind, payload = record.get("type"), mapping_at(record, "payload")
-        time = time_of(record.get("timestamp")) or self._started
+        when = self._draft.when(record.get("timestamp"))
+        time = when if when.time else self._started
         if kind == "session_meta" or _is_header(record):
             self._open(payload or record, time)
         elif kind == "event_msg":
@@ -57,7 +59,7 @@ class Reader:
         elif kind == "compacted":  # its `replacement_history` repeats what is already here
             if not (summary := text_at(payload, "message")):
                 raise NoMemory(REPEATED)
-            self._add([Message(role="assistant", kind="summary", text=summary, time=time)])
+            self._add(dated([Message(role="assistant", kind="summary", text=summary)], time))
         elif kind == "response_item" or "payload" not in record:
             self._item(payload or record, time)
         else:
@@ -66,7 +68,7 @@ class Reader:
     def drafts(self) -> list[Draft]:
         return [self._draft]
 
-    def _open(self, header: Item, time: str | None) -> None:
+    def _open(self, header: Item, time: Dated) -> None:
         if self._draft.session:  # a fork repeats its parent's header
             raise NoMemory(BOOKKEEPING)
         self._draft.session = text_at(header, "id")
@@ -75,7 +77,7 @@ class Reader:
         remote = text_at(mapping_at(header, "git"), "repository_url")
         self._draft.project = project_of(text_at(header, "cwd") or "", remote)
 
-    def _event(self, event: Item, time: str | None) -> None:
+    def _event(self, event: Item, time: Dated) -> None:
         kind = str(event.get("type"))
         if kind == "thread_name_updated":
             self._draft.title = given_title(event.get("thread_name"))
@@ -84,7 +86,7 @@ class Reader:
         else:
             raise NoMemory(UNSAID if "reasoning" in kind else BOOKKEEPING)
 
-    def _item(self, item: Item, time: str | None, channel: str = "item") -> None:
+    def _item(self, item: Item, time: Dated, channel: str = "item") -> None:
         kind = str(item.get("type") or item.get("record_type"))
         if "role" not in item and not kind.endswith(("_call", "_output")):
             raise NoMemory(UNSAID if "reasoning" in kind else BOOKKEEPING)

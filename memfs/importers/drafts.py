@@ -1,7 +1,7 @@
 """What every format shares: a conversation while it is being read, and the reader of a format of lines."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -9,10 +9,10 @@ from memfs.errors import MemfsError
 from memfs.importers.messages import Item, Tools, encodable
 from memfs.importers.titles import title_from
 from memfs.importers.voices import without_own_calls
-from memfs.records import Conversation, Message
+from memfs.records import Conversation, Message, Skipped
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
-from memfs.text.times import parse_time
+from memfs.text.times import Dated, read_time
 
 # Why a sound record is left out. An import's summary counts by these, so they are few.
 BOOKKEEPING = "a client's bookkeeping, or a line of unknown type"
@@ -41,19 +41,57 @@ class Draft:
     project: str | None = None
     messages: list[Message] = field(default_factory=list)
     tools: Tools = field(default_factory=dict)
+    unread: list[MemfsError] = field(default_factory=list)  # times that are there, but cannot be read
+    left_out: list[str] = field(default_factory=list)  # a reason for each sound record that is no message
+    former: "Draft | None" = None  # the same messages, one for one, as `importers.former` describes them
+
+    def when(self, *values: Any, day_first: bool | None = None) -> Dated:
+        """The first of these times that can be read."""
+        for value in filter(None, values):
+            try:
+                return read_time(value, day_first)
+            except MemfsError as error:
+                self.unread.append(error)
+        return Dated()
+
+    def found(self, where: str) -> Iterator[Conversation | Skipped]:
+        """The conversation, after what is wrong with it. Words whose time cannot be read need a neighbour's."""
+        yield from (Skipped(reason, where) for reason in self.left_out)
+        if not self.unread or not self.messages:
+            yield from [self.finish()] if self.messages else []
+            return
+        error, more = self.unread[0], len(self.unread) - 1
+        cause = error.message + (f" The same goes for {more:,} more." if more else "")
+        if any(message.time for message in self.messages):
+            yield Skipped(f"{cause} The nearest time stands in.", where, broken=True)
+            yield self.finish()
+        else:
+            yield Skipped(f"{cause} Nothing else dates it, so it is left out. {error.hint}", where, broken=True)
 
     def finish(self) -> Conversation:
-        messages = without_own_calls(list(self._settled()))
+        settled = dict(self._settled())
+        messages = without_own_calls(list(settled.values()))
+        session = self.session or session_from(messages)
         return Conversation(
-            session=self.session or _session_from(messages),
+            session=session,
             messages=messages,
             title=self.title or title_from(messages),
             project=self.project,
+            former=self._former(session, list(settled)),
         )
 
-    def _settled(self) -> Iterator[Message]:
+    def _former(self, session: str, places: list[int]) -> Conversation | None:
+        if not self.former:
+            return None
+        settled = dict(self.former._settled())
+        messages = without_own_calls([settled.get(place, self.former.messages[place]) for place in places])
+        name = self.former.session or session_from(messages)
+        same = name == session and self.former.messages == self.messages
+        return None if same else Conversation(session=name, messages=messages)
+
+    def _settled(self) -> Iterator[tuple[int, Message]]:
         texts: dict[str, str] = {}
-        for message in self.messages:
+        for place, message in enumerate(self.messages):
             if message.call_id and not message.tool:  # the result was logged before its call
                 message = replace(message, tool=self.tools.get(message.call_id))
             if id := message.source_id:
@@ -62,10 +100,10 @@ class Draft:
                 if id in texts:  # the store would take other words under a known id for a repeat
                     message = replace(message, source_id=fingerprint(id, message.text))
                 texts.setdefault(id, message.text)
-            yield message
+            yield place, message
 
 
-def _session_from(messages: tuple[Message, ...]) -> str:
+def session_from(messages: Sequence[Message]) -> str:
     """A name from the opening, which neither growth nor renaming changes. Many chats open with the same "Hi"."""
     opening = [message for message in messages if message.kind != "injected"][:2] or messages[:1]
     if opening and opening[0].time:
@@ -77,14 +115,6 @@ def _session_from(messages: tuple[Message, ...]) -> str:
 def gist(text: str) -> str:
     """What identifies a text, however an editor has saved its accents and spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
-def time_of(value: Any) -> str | None:
-    """A client's own time. Words are worth keeping even where it cannot be read."""
-    try:
-        return parse_time(value) if value else None
-    except MemfsError:
-        return None
 
 
 def text_at(record: Item, *keys: str) -> str | None:

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from memfs.errors import MemfsError, NotFoundError
+from memfs.importers import takeout
 from memfs.importers.formats import UNKNOWN, Found, read_text
 from memfs.records import Skipped
 
@@ -24,28 +25,31 @@ BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
+ATTACHMENT = "file that was attached to a conversation"
 LEFT_OUT = {
     "hidden file or folder": re.compile(r"\..*|__MACOSX|node_modules|__pycache__", re.S),
     "account details or another side file of an export": re.compile(
         r"(users?|user_settings|message_feedback|model_comparisons|shared_conversations|export_manifest|sessions-index"
-        r"|agent-\w+\.meta)\.json|chat\.html"
+        r"|conversation_asset_file_names|library_files|ads|login_history|agent-\w+\.meta)\.json"
+        r"|(chat|archive_browser)\.html"
     ),
+    ATTACHMENT: re.compile(r"file[-_]([\w-]+\.dat|(?=[A-Za-z]*\d)[A-Za-z0-9]{22,32}[-.].*)"),
     "image, sound or video": re.compile(r".*\.(png|jpe?g|gif|webp|svg|heic|wav|mp3|m4a|mp4|mov)", re.I),
     "copy left by an editor or a sync conflict": re.compile(r".*(\.sync-conflict-.*|conflicted copy.*|~|\.swp)"),
 }
 
 
-def read_path(path: Path, skip: Callable[[Path], bool] | None) -> Found:
+def read_path(path: Path, skip: Callable[[Path], bool] | None, memories: bool) -> Found:
     try:
         path.stat()
     except FileNotFoundError as error:
         raise NotFoundError(f"{path} does not exist.", "Give a file, a folder or a zip.") from error
     except (OSError, ValueError) as error:
         raise MemfsError(f"Cannot read {path!s:.200}: {error!s:.80}.", "Give a file, a folder or a zip.") from error
-    return _walk(path, skip or (lambda _: False))
+    return _walk(path, skip or (lambda _: False), memories)
 
 
-def _walk(start: Path, skip: Callable[[Path], bool]) -> Found:
+def _walk(start: Path, skip: Callable[[Path], bool], memories: bool) -> Found:
     pending, entered = [start], set()
     while pending:
         path = pending.pop()
@@ -60,7 +64,7 @@ def _walk(start: Path, skip: Callable[[Path], bool]) -> Found:
                     pending += sorted(path.iterdir(), reverse=True)
             elif path is start or path.is_file():  # a pipe is read when it is named, not when it is found
                 with path.open("rb") as stream:
-                    yield from read_stream(stream, str(path))
+                    yield from read_stream(stream, str(path), memories)
             else:
                 yield Skipped("Not a regular file.", str(path), broken=True)
         except OSError as error:
@@ -69,29 +73,29 @@ def _walk(start: Path, skip: Callable[[Path], bool]) -> Found:
             yield _unreadable(error, str(path))
 
 
-def read_stream(stream: IO[bytes] | io.BufferedIOBase, name: str, depth: int = 0) -> Found:
+def read_stream(stream: IO[bytes] | io.BufferedIOBase, name: str, memories: bool, depth: int = 0) -> Found:
     try:
         head = b""
         while len(head) < HEAD and (more := stream.read(HEAD - len(head))):
             head += more
         whole = io.BufferedReader(_Rewound(head, stream), HEAD)
         if not head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
-            yield from _decode(whole, head, name)
+            yield from _decode(whole, head, name, memories)
         elif depth >= DEEPEST_ARCHIVE:
             yield Skipped(f"Archives are nested more than {DEEPEST_ARCHIVE} deep.", name, broken=True)
         elif head.startswith(b"\x1f\x8b"):
-            yield from read_stream(gzip.GzipFile(fileobj=whole), name.removesuffix(".gz"), depth + 1)
+            yield from read_stream(gzip.GzipFile(fileobj=whole), name.removesuffix(".gz"), memories, depth + 1)
         elif depth == 0 and stream.seekable():
-            yield from _unzip(stream, name, depth)
+            yield from _unzip(stream, name, memories, depth)
         else:
             with tempfile.TemporaryFile() as copy:  # a zip's table of contents is at its end
                 shutil.copyfileobj(whole, copy)
-                yield from _unzip(copy, name, depth)
+                yield from _unzip(copy, name, memories, depth)
     except READ_ERRORS as error:
         yield _unreadable(error, name)
 
 
-def _unzip(stream: IO[bytes] | io.BufferedIOBase, name: str, depth: int) -> Found:
+def _unzip(stream: IO[bytes] | io.BufferedIOBase, name: str, memories: bool, depth: int) -> Found:
     with zipfile.ZipFile(stream) as archive:
         if {"[Content_Types].xml", "mimetype", "META-INF/MANIFEST.MF"} & set(archive.namelist()):
             yield Skipped(UNKNOWN, name, broken=True)  # a Word file, an e-book or a program
@@ -107,12 +111,12 @@ def _unzip(stream: IO[bytes] | io.BufferedIOBase, name: str, depth: int) -> Foun
             else:
                 try:
                     with archive.open(member) as inner:
-                        yield from read_stream(inner, where, depth + 1)
+                        yield from read_stream(inner, where, memories, depth + 1)
                 except READ_ERRORS as error:
                     yield _unreadable(error, where)
 
 
-def _decode(whole: IO[bytes], head: bytes, name: str) -> Found:
+def _decode(whole: IO[bytes], head: bytes, name: str, memories: bool) -> Found:
     encoding = _encoding(head)
     errors = "replace"
     if encoding == "utf-8-sig":
@@ -120,10 +124,12 @@ def _decode(whole: IO[bytes], head: bytes, name: str) -> Found:
         codecs.register_error(errors, _as_windows)
     start = head.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
     controls = len(re.findall("[\0-\x08\x0e-\x1a]", start[:4096]))
-    if start.startswith("%PDF-") or (controls > len(start[:4096]) / 50 and not start.startswith('{"')):
+    if takeout.is_attachment(name, start):
+        yield Skipped(ATTACHMENT, name)
+    elif start.startswith("%PDF-") or (controls > len(start[:4096]) / 50 and not start.startswith('{"')):
         yield Skipped(UNKNOWN, name, broken=True)
     else:
-        yield from read_text(io.TextIOWrapper(whole, encoding, errors), start, name)
+        yield from read_text(io.TextIOWrapper(whole, encoding, errors), start, name, memories)
 
 
 def _encoding(head: bytes) -> str:

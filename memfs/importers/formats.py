@@ -1,15 +1,29 @@
 """Tell a format from its content, and hand each record to that format's reader."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import PurePath
 from typing import Any, TextIO
 
 from memfs.errors import MemfsError
-from memfs.importers import claude_code, codex, exports, jsonstream, lists, prose
+from memfs.importers import (
+    chatgpt,
+    claude_ai,
+    claude_code,
+    codex,
+    gemini_cli,
+    jsonstream,
+    lists,
+    prose,
+    takeout,
+    takeout_page,
+)
 from memfs.importers.drafts import Draft, LineReader, NoMemory
 from memfs.importers.jsonstream import Damage, Numbered
+from memfs.importers.memories import exports as memory_exports
+from memfs.importers.memories import files as memory_files
+from memfs.importers.messages import Item
 from memfs.records import Conversation, Skipped
 
 JSON_START = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"|\s*\[\s*\]\s*$')
@@ -19,19 +33,35 @@ LARGEST_TEXT = 32 << 20  # characters
 PATIENCE = 200  # records of no known format, before a file is given up
 UNKNOWN = "Unknown format."
 
+STRINGS_START = re.compile(r'\s*\[\s*"')
+# Formats in which one record is whole by itself: how to know one, and how to read it.
+WHOLE: tuple[tuple[Callable[[Item], bool], Callable[[Item], Draft | list[Draft]]], ...] = (
+    (chatgpt.recognises, chatgpt.read),
+    (claude_ai.recognises, claude_ai.read),
+    (claude_ai.is_project, claude_ai.read_project),
+    (claude_ai.is_manifest, claude_ai.refuse_manifest),
+    (memory_exports.is_claude, memory_exports.read_claude),
+    (takeout.is_conversation, takeout.read_conversation),
+)
+
 Found = Iterator[Conversation | Skipped]
 
 
-def read_text(text: TextIO, head: str, name: str) -> Found:
+def read_text(text: TextIO, head: str, name: str, memories: bool) -> Found:
     """`head` is the start of `text`, not yet read from it."""
     if not head.strip():
         yield Skipped("empty file", name)
+    elif takeout_page.recognises(head):
+        yield from read_records(takeout_page.records(text), name)
+    elif memories and STRINGS_START.match(head):
+        values = jsonstream.documents(text)
+        yield from read_records(((n, {"text": v} if isinstance(v, str) else v) for n, v in values), name, memories)
     elif _is_json_lines(head):
-        yield from read_records(jsonstream.lines(text), name)
+        yield from read_records(jsonstream.lines(text), name, memories)
     elif JSON_START.match(head):
-        yield from read_records(jsonstream.documents(text), name)
+        yield from read_records(jsonstream.documents(text), name, memories)
     else:
-        yield from _read_prose(text, head, name)
+        yield from _read_prose(text, head, name, memories)
 
 
 def _is_json_lines(head: str) -> bool:
@@ -44,7 +74,7 @@ def _is_json_lines(head: str) -> bool:
     return sum(bool(JSON_START.match(line)) for line in sample) >= len(sample) / 2 and "```" not in head[:200]
 
 
-def _read_prose(text: TextIO, head: str, name: str) -> Found:
+def _read_prose(text: TextIO, head: str, name: str, memories: bool) -> Found:
     path = PurePath(name)
     if path.suffix.lower() in (".json", ".jsonl") and isinstance(damage := jsonstream.parse_line(head), Damage):
         if not prose.is_chat(head):
@@ -58,12 +88,13 @@ def _read_prose(text: TextIO, head: str, name: str) -> Found:
         yield Skipped(f"A text file is larger than {LARGEST_TEXT >> 20} MiB. Split it.", name, broken=True)
         return
     try:
-        yield from _finished([prose.read(whole, path.stem)], name)
+        drafts = memory_files.read(whole, name, memories)
+        yield from _finished(prose.recut(drafts, whole, path.stem) if drafts else [prose.read(whole, path.stem)], name)
     except MemfsError as error:
-        yield _skipped(error, name)
+        yield Skipped(str(error), name, broken=True)
 
 
-def read_records(records: Iterable[Numbered], name: str) -> Found:
+def read_records(records: Iterable[Numbered], name: str, memories: bool = False) -> Found:
     reader: LineReader | None = None
     known = False
     waiting: list[Numbered] = []  # what came before the first record that shows the format
@@ -73,7 +104,7 @@ def read_records(records: Iterable[Numbered], name: str) -> Found:
             yield from whole
             continue
         waiting.append((line, record))
-        if reader := reader or reader_for(record):
+        if reader := reader or reader_for(record, name, memories):
             for number, waited in waiting:
                 yield from feed(reader, waited, f"{name}:{number}")
             waiting.clear()
@@ -89,14 +120,23 @@ def read_records(records: Iterable[Numbered], name: str) -> Found:
         yield Skipped(UNKNOWN, name, broken=True) if waiting else Skipped("empty file", name)
 
 
-def reader_for(record: Any) -> LineReader | None:
+def reader_for(record: Any, name: str = "", memories: bool = False) -> LineReader | None:
     if not isinstance(record, dict):
         return None
+    if gemini_cli.recognises(record):
+        return gemini_cli.Reader(name)
+    if gemini_cli.is_prompt_log(record):
+        return gemini_cli.PromptLog(name)
     if codex.recognises(record):
         return codex.Reader()
     if lists.recognises(record) and "message" not in record:
         return lists.Reader()
-    return claude_code.Reader() if claude_code.recognises(record) else None
+    if claude_code.recognises(record):
+        return claude_code.Reader()
+    if takeout.recognises(record):
+        return takeout.Reader()
+    listed = memory_exports.recognises(record, memories)
+    return memory_exports.Reader(memory_files.source_named(name)) if listed else None
 
 
 def feed(reader: LineReader, record: Any, where: str) -> list[Skipped]:
@@ -113,10 +153,9 @@ def _whole(record: Any, where: str) -> list[Conversation | Skipped] | None:
     """What a record holds if it is a whole conversation, and None if it is not."""
     envelope = record if isinstance(record, dict) else {}
     try:
-        if isinstance(envelope.get("mapping"), dict):
-            return list(_finished([exports.chatgpt(envelope)], where))
-        if isinstance(envelope.get("chat_messages"), list):
-            return list(_finished([exports.claude_ai(envelope)], where))
+        if read := next((read for recognises, read in WHOLE if recognises(envelope)), None):
+            drafts = read(envelope)
+            return list(_finished(drafts if isinstance(drafts, list) else [drafts], where))
         if messages := lists.messages_in(record):
             reader = lists.Reader(envelope)
             skips = [s for n, said in enumerate(messages, 1) for s in feed(reader, said, f"{where} (message {n})")]
@@ -131,7 +170,7 @@ def _skipped(error: NoMemory | MemfsError, where: str) -> Skipped:
 
 
 def _finished(drafts: list[Draft], where: str) -> Found:
-    spoken = [draft for draft in drafts if draft.messages]
-    yield from (draft.finish() for draft in spoken)
-    if not spoken:
+    for draft in drafts:
+        yield from draft.found(where)
+    if not any(draft.messages for draft in drafts):
         yield Skipped("conversation without messages", where)

@@ -1,10 +1,17 @@
 """Files of OpenAI or Anthropic messages: a list, one message a line, or a request with its `messages`."""
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any, NamedTuple
 
-from memfs.importers.drafts import UNSAID, Draft, NoMemory, text_at, time_of
-from memfs.importers.messages import TIME_KEYS, Item, from_dict
+from memfs.importers import former
+from memfs.importers.dating import TIME_KEYS, dated, is_clock, time_in
+from memfs.importers.drafts import UNSAID, Draft, NoMemory, text_at
+from memfs.importers.messages import Item, Tools, from_dict
 from memfs.importers.titles import given_title
+from memfs.records import Message
+from memfs.text.times import day_comes_first
 
 SESSION_KEYS = ("session", "session_id", "conversation_id")
 LIST_KEYS = ("messages", "input", "conversation", "conversations", "history")
@@ -32,30 +39,50 @@ def _usual(record: Item) -> Item:
     return record if "content" in record or "text" not in record else record | {"content": record["text"]}
 
 
+class _Said(NamedTuple):
+    pieces: list[Message]
+    time: Any  # as the source has it
+    former: list[Message]
+
+
 class Reader:
+    """Times are read last, since a later date can show whether the day or the month comes first."""
+
     def __init__(self, envelope: Item | None = None) -> None:
         self._envelope = envelope or {}
-        self._time = next(filter(None, (time_of(self._envelope.get(key)) for key in TIME_KEYS)), None)
-        self._drafts: dict[str | None, Draft] = {}
+        self._former_start = former.time_in(self._envelope)
+        self._said: defaultdict[str | None, list[_Said]] = defaultdict(list)
+        self._tools: defaultdict[str | None, Tools] = defaultdict(dict)
         if system := self._envelope.get("system"):
-            self._draft(None).messages += from_dict({"role": "system", "content": system, "time": self._time}, {})
+            with suppress(NoMemory):
+                self.feed({"role": "system", "content": system})
 
     def feed(self, record: Item) -> None:
         record = _usual(record)
-        draft = self._draft(text_at(record, *SESSION_KEYS))
-        pieces = [p for p in from_dict(record, draft.tools) if p.text.strip() or p.kind.startswith("tool")]
-        if not pieces:
+        session = text_at(record, *SESSION_KEYS)
+        pieces = from_dict(dict(record) | dict.fromkeys(TIME_KEYS), self._tools[session])
+        if not (pieces := [piece for piece in pieces if piece.text.strip() or piece.kind.startswith("tool")]):
             raise NoMemory(UNSAID)
-        draft.messages += [
-            piece if piece.time or not self._time else replace(piece, time=self._time) for piece in pieces
-        ]
+        time = former.time_in(record) or self._former_start
+        before = [replace(piece, time=time) for piece in pieces]
+        if former.was_refused(record):  # so it had no part in the conversation's name
+            before = [replace(piece, kind="injected", source_id=None) for piece in before]
+        self._said[session].append(_Said(pieces, time_in(record), before))
 
     def drafts(self) -> list[Draft]:
-        return list(self._drafts.values())
+        times = (said.time for each in self._said.values() for said in each)
+        day_first = day_comes_first([time_in(self._envelope), *times])
+        return [self._draft(session, day_first) for session in self._said]
 
-    def _draft(self, session: str | None) -> Draft:
-        if session not in self._drafts:
-            about = self._envelope
-            name = session or text_at(about, *SESSION_KEYS)
-            self._drafts[session] = Draft(name, given_title(about.get("title")), text_at(about, "project"))
-        return self._drafts[session]
+    def _draft(self, session: str | None, day_first: bool | None) -> Draft:
+        about, name = self._envelope, session or text_at(self._envelope, *SESSION_KEYS)
+        draft = Draft(name, given_title(about.get("title")), text_at(about, "project"), tools=self._tools[session])
+        draft.former = Draft(name, tools=draft.tools)
+        start = draft.when(time_in(about), day_first=day_first)
+        for pieces, time, before in self._said[session]:
+            spelt = f"{start.time[:10]} {time}" if start.time and is_clock(time) else time
+            draft.messages += dated(pieces, draft.when(spelt, day_first=day_first) if time else start)
+            draft.former.messages += before
+        if draft.unread and start.time and not any(message.time for message in draft.messages):
+            draft.messages = dated(draft.messages, start)
+        return draft

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from memfs.errors import MemfsError, TooLargeError
+from memfs.importers.dating import TIME_KEYS, dated, time_in
 from memfs.importers.voices import by_voice, said_in_result
 from memfs.records import Message
 from memfs.records.events import GLOBAL_ID, Role
 from memfs.text.ids import fingerprint
-from memfs.text.times import parse_time
+from memfs.text.times import Dated, read_time
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -18,7 +19,6 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function"), "tool"),
 }
-TIME_KEYS = ("time", "timestamp", "created_at", "create_time", "date")
 UNSAID = frozenset({"thinking", "redacted_thinking", "reasoning", "compaction", "item_reference", "encrypted_content"})
 DEEPEST = 20
 SHAPE = 'Give a list like [{"role": "user", "content": "Hello"}].'
@@ -40,7 +40,8 @@ def from_each(messages: Iterable[Any]) -> list[list[Message]]:
     groups = []
     for number, item in enumerate(messages, 1):
         try:
-            groups.append(from_dict(item, tools))
+            said = _mapping(item, "a message")
+            groups.append(from_dict({**said, "time": time_in(said)}, tools))
         except MemfsError as error:
             raise type(error)(f"Message {number}: {error.message}", error.hint) from error
     return groups
@@ -49,22 +50,22 @@ def from_each(messages: Iterable[Any]) -> list[list[Message]]:
 def from_dict(item: Any, tools: Tools) -> list[Message]:
     """One message of a conversation whose earlier calls are in `tools`, which gains this one's."""
     item = _mapping(item, "a message")
-    time = next((parse_time(item[key]) for key in TIME_KEYS if item.get(key) not in (None, "")), None)
-    pieces = pieces_of(item, tools, time) or [Message(role="assistant", kind="injected", text="", time=time)]
+    when = next((read_time(item[key]) for key in TIME_KEYS if item.get(key) not in (None, "")), Dated())
+    pieces = pieces_of(item, tools, when) or dated([Message(role="assistant", kind="injected", text="")], when)
     return identified(pieces, _label(item, "id"))
 
 
-def pieces_of(item: Item, tools: Tools, time: str | None) -> list[Message]:
+def pieces_of(item: Item, tools: Tools, when: Dated) -> list[Message]:
     """A message split by voice and by call. It is empty for an item that holds only the model's reasoning."""
     pieces = []
     for found in _spoken(item) if item.get("role") is not None else _response_item(item):
-        piece = replace(found, text=encodable(found.text), time=time)
+        piece = replace(found, text=encodable(found.text))
         if piece.call_id and piece.tool:
             tools[piece.call_id] = piece.tool
         elif piece.call_id:
             piece = replace(piece, tool=tools.get(piece.call_id))
         pieces += [piece, *said_in_result(piece)] if piece.kind == "tool_result" else by_voice(piece)
-    return pieces
+    return dated(pieces, when)
 
 
 def identified(pieces: list[Message], id: str | None) -> list[Message]:

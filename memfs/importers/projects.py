@@ -1,7 +1,10 @@
 """A project is named after its repository, so that clones, worktrees and subfolders are one project."""
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 HOME = re.compile(r"(?:[A-Za-z]:|/mnt/[a-z]|/var)?/(?:(?:Users|home)/[^/]+|root)(?=/|$)")
@@ -13,6 +16,12 @@ WORKTREE = re.compile(r"(?:/\.claude/|/\.?|[._-])worktrees?/|/\.(?:trees|conduct
 INNER = re.compile(r"(?<=.)/(?:(?:cmd|internal|pkg|crates|packages|node_modules|tests?|docs|\.github)(?:/|$)|src$)")
 ORIGIN = re.compile(r'^\[remote "origin"\][^\[]{0,500}?^[ \t]*url[ \t]*=[ \t]*(\S+)', re.M)
 LONGEST_PATH = 4096
+CWD = re.compile(r'"cwd": ?("(?:[^"\\]|\\.){1,4096}")')
+DASHED_START = re.compile(
+    r"(?:[A-Za-z]-|-mnt-[a-z])?-(?:(?:Users|home)-[^-]+|root)?"
+    r"(?:-+(?:code|src|dev|git|github|repos|projects|work|workspace|documents|desktop|developer)(?=-|$))*-*",
+    re.I,
+)
 
 
 def project_of(cwd: str | Path, remote: str | None = None) -> str | None:
@@ -31,6 +40,35 @@ def session_project(folders: Iterable[str]) -> str | None:
         if not root or (root.startswith((folder + "/", folder + "\\")) and _is_inner(root, folder)):
             root = folder
     return project_of(root) if root else None
+
+
+def folder_project(folder: Path) -> str | None:
+    """The project of one of Claude Code's folders, which is named after a path with a dash for each other sign.
+
+    A transcript in it has that path. Without one, the disk may; or else the name is what follows the usual folders.
+    """
+    with suppress(OSError, ValueError):
+        for transcript in islice(folder.glob("*.jsonl"), 20):
+            for cwd in map(json.loads, CWD.findall(start_of(transcript))):
+                if _dashed(cwd) == folder.name:
+                    return project_of(cwd)
+    if path := _undashed(Path(folder.absolute().anchor), folder.name):
+        return project_of(path)
+    start = DASHED_START.match(folder.name)
+    return folder.name[start.end() if start else 0 :].partition("--")[0] or None
+
+
+def _dashed(path: object) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(path))
+
+
+def _undashed(above: Path, name: str) -> Path | None:
+    if _dashed(above) == name:
+        return above
+    with suppress(OSError):
+        below = (path for path in above.iterdir() if f"{name}-".startswith(f"{_dashed(path)}-"))
+        return next(filter(None, (_undashed(path, name) for path in below)), None)
+    return None
 
 
 def _is_inner(start: str, parent: str) -> bool:
@@ -55,14 +93,14 @@ def _on_disk(folder: Path) -> str | None:
 def _repository_name(root: Path) -> str:
     git = root / ".git"
     if git.is_file():
-        git = root / _start_of(git).removeprefix("gitdir:").strip()
-        git = (git / _start_of(git / "commondir").strip()).resolve()
-    origin = ORIGIN.search(_start_of(git / "config"))
+        git = root / start_of(git).removeprefix("gitdir:").strip()
+        git = (git / start_of(git / "commondir").strip()).resolve()
+    origin = ORIGIN.search(start_of(git / "config"))
     local = git.parent.name if git.name.startswith(".") else git.name.removesuffix(".git")
     return (_remote_name(origin[1]) if origin else None) or local
 
 
-def _start_of(file: Path) -> str:
+def start_of(file: Path) -> str:
     if not file.is_file():
         return ""
     with file.open(encoding="utf-8", errors="replace") as text:

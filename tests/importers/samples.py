@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 from memfs.importers import read_stream
 from memfs.records import Conversation, Skipped
@@ -27,6 +28,27 @@ def said(messages):
 
 def jsonl(records):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def written(folder, files):
+    """Write text, bytes or JSON values under a folder, and return it."""
+    for name, data in files.items():
+        data = data if isinstance(data, str | bytes) else json.dumps(data, indent=1)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder
+
+
+def ingested(memory, data, **options):
+    return memory.ingest(io.BytesIO((data if isinstance(data, str) else json.dumps(data)).encode()), **options)
 
 
 def claude_line(number, role, content, **more):
@@ -101,12 +123,84 @@ CLAUDE_AI = {
         {"uuid": "a", "sender": "human", "created_at": "2026-03-14T09:00:00Z", "text": "Where is Malmö?"},
     ],
 }
+PROJECT_UUID = "0199aa00-0000-7000-8000-000000000001"
+CLAUDE_PROJECT = {
+    "uuid": PROJECT_UUID,
+    "name": "Allotment",
+    "prompt_template": "Use metric units.",
+    "created_at": "2026-02-01T09:00:00Z",
+    "docs": [{"uuid": "d", "filename": "soil.txt", "content": "I am a geologist. The soil is clay."}],
+}
+CLAUDE_MEMORIES = {
+    "conversations_memory": "**Work context**\n\nThe user works at Fabrikam.\n\n*Earlier*\n\n" + "Much went on. " * 60,
+    "project_memories": {PROJECT_UUID: "**Purpose**\n\n- The plot has **four** raised beds."},
+    "memory_files": [
+        {
+            "path": "/people/mira.md",
+            "content": "---\nname: mira\nsources: [chat]\n---\n- [stated] Plays the oboe\n",
+            "updated_at": "2026-03-14T09:00:00Z",
+        }
+    ],
+}
+MEM0 = [
+    {"id": "1", "memory": "Lives in Malmö", "user_id": "ada", "created_at": "2026-03-14T09:00:00Z", "updated_at": None},
+    {"id": "2", "memory": "Lives in Oslo", "user_id": "ada", "created_at": "2025-01-20T09:00:00Z"},
+]
+GEMINI_CLI = [
+    {"sessionId": SESSION, "projectHash": "ab" * 32, "startTime": "2026-03-14T09:00:00Z", "kind": "main"},
+    {"id": "u1", "timestamp": "2026-03-14T09:00:01Z", "type": "user", "content": [{"text": "Run the café tests"}]},
+    {"id": "g1", "timestamp": "2026-03-14T09:00:02Z", "type": "gemini", "content": "On it."},
+    {"$set": {"lastUpdated": "2026-03-14T09:00:02Z"}},
+    {
+        "id": "g1",
+        "timestamp": "2026-03-14T09:00:02Z",
+        "type": "gemini",
+        "content": "On it.",
+        "thoughts": [{"subject": "Planning"}],
+        "toolCalls": [
+            {
+                "id": "c1",
+                "name": "run_shell_command",
+                "args": {"command": "make"},
+                "status": "success",
+                "result": [{"functionResponse": {"id": "c1", "response": {"output": "no rule\nExit Code: 2"}}}],
+            }
+        ],
+    },
+    {"id": "u2", "type": "user", "content": [{"functionResponse": {"id": "c1", "response": {"output": "no rule"}}}]},
+]
+
+
+def activity(title, reply="<p>In <b>Sweden</b>.</p>", time="2026-03-14T09:00:00.250Z", chat=None, header="Gemini Apps"):
+    record = {"header": header, "title": title, "time": time, "products": [header]}
+    link = {"details": [{"url": f"https://gemini.google.com/app/{chat}"}]} if chat else {}
+    return record | link | ({"safeHtmlItem": [{"html": reply}]} if reply else {})
+
+
+def activity_page(*bodies, header="Gemini Apps"):
+    cards = (
+        f'<div class="outer-cell mdl-cell"><div class="mdl-grid"><div class="header-cell"><p>{header}<br></p></div>'
+        f'<div class="content-cell mdl-typography--body-1">{body}</div><div class="content-cell"></div>'
+        '<div class="content-cell mdl-typography--caption"><b>Products:</b><br>Gemini</div></div></div>'
+        for body in bodies
+    )
+    return f"<html><head><style>.outer-cell {{}}</style></head><body>{''.join(cards)}</body></html>"
+
+
 MESSAGES = [{"role": "user", "content": "Where is Malmö?"}, {"role": "assistant", "content": "In Sweden."}]
 FILES = {
     "claude-code": jsonl(CLAUDE_CODE),
     "codex": jsonl(CODEX),
     "chatgpt": json.dumps([CHATGPT], indent=2),
     "claude-ai": json.dumps([CLAUDE_AI], indent=2, ensure_ascii=False),
+    "claude-project": json.dumps(CLAUDE_PROJECT, indent=2),
+    "claude-memories": json.dumps([CLAUDE_MEMORIES], indent=2),
+    "mem0": json.dumps({"results": MEM0}, indent=2, ensure_ascii=False),
+    "chatgpt-memories": "1. [2026-03-14]. User lives in Malmö.\n\n2. [2026-03-15]. User likes tea.\n",
+    "gemini-cli": jsonl(GEMINI_CLI),
+    "takeout": json.dumps([activity("Prompted Where is Malmö?")], indent=2, ensure_ascii=False),
+    "takeout-page": activity_page("Prompted\xa0Where is Malmö?<br>Mar 14, 2026, 10:00:00 AM CET<br><p>In Sweden.</p>"),
+    "whatsapp": "14/3/2026 8:28 p. m. - Zoë: Where is Malmö?\n14/3/2026 8:29 p. m. - Ada: In Sweden.\n",
     "list": json.dumps(MESSAGES, indent=2, ensure_ascii=False),
     "lines": jsonl(MESSAGES),
     "request": json.dumps({"model": "m", "messages": MESSAGES}, indent=2),

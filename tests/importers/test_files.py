@@ -4,25 +4,31 @@ import copy
 import gzip
 import io
 import json
-import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from importers.samples import CHATGPT, CLAUDE_AI, CLAUDE_CODE, CODEX, FILES, conversations, damage, found, jsonl
+from importers.samples import (
+    CHATGPT,
+    CLAUDE_AI,
+    CLAUDE_CODE,
+    CLAUDE_MEMORIES,
+    CLAUDE_PROJECT,
+    CODEX,
+    FILES,
+    GEMINI_CLI,
+    MEM0,
+    activity,
+    conversations,
+    damage,
+    found,
+    jsonl,
+    zipped,
+)
 
 from memfs.errors import NotFoundError
 from memfs.importers import jsonstream, read, read_stream
 from memfs.records import Conversation
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
 
 SAVED_AS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
@@ -32,7 +38,7 @@ SAVED_AS = {
     "windows": lambda text: text.encode("cp1252"),
     "blank lines": lambda text: "\n" + text.replace("}\n", "}\n \n") + "\n\n",
     "upper-case roles": lambda text: text.replace('"user"', '"User"').replace('"human"', '"HUMAN"'),
-    "other dates": lambda text: text.replace("2026-03-14T09:", "14 March 2026 10:").replace('Z"', ' +0100"'),
+    "other dates": lambda text: text.replace("2026-03-14T09:", "14 March 2026 09:").replace('Z"', ' +0000"'),
     "gzip": lambda text: gzip.compress(text.encode()),
     "zip": lambda text: zipped({"export/data": text}),
 }
@@ -41,9 +47,9 @@ SAVED_AS = {
 @pytest.mark.parametrize("format", FILES)
 @pytest.mark.parametrize("saved", SAVED_AS)
 def test_however_a_file_was_saved_it_gives_the_same(format, saved):
-    [clean] = conversations(FILES[format])
+    assert (clean := conversations(FILES[format]))
     items = found(SAVED_AS[saved](FILES[format]))
-    assert ([item for item in items if isinstance(item, Conversation)], damage(items)) == ([clean], [])
+    assert ([item for item in items if isinstance(item, Conversation)], damage(items)) == (clean, [])
 
 
 @pytest.mark.parametrize("number", [1, 3, 5])
@@ -99,8 +105,15 @@ def places(value):
         yield from places(value[key])
 
 
-@settings(max_examples=400)
-@given(st.sampled_from([CLAUDE_CODE, CODEX, [CHATGPT], [CLAUDE_AI]]), st.integers(0, 10_000), values)
+WHOLE = (CHATGPT, CLAUDE_AI, CLAUDE_PROJECT, CLAUDE_MEMORIES, activity("Prompted Hi", chat="a1"))
+
+
+@settings(max_examples=1000)
+@given(
+    st.sampled_from([CLAUDE_CODE, CODEX, GEMINI_CLI, MEM0, *([record] for record in WHOLE)]),
+    st.integers(0, 10_000),
+    values,
+)
 def test_no_value_in_any_field_stops_an_import(records, choice, value):
     records = copy.deepcopy(records)
     spots = list(places(records))

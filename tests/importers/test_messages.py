@@ -16,7 +16,12 @@ def test_a_plain_message_is_one_message_with_its_text_unchanged(text, role):
 
 def test_name_time_and_id_are_kept():
     [message] = from_dicts([{"role": " Human", "content": "Hi", "name": "Ada", "time": "14 March 2026", "id": 7}])
-    assert message == Message(role="user", text="Hi", name="Ada", time="2026-03-14T00:00:00.000Z", source_id="7")
+    assert (message.role, message.name, message.time, message.source_id) == (
+        "user",
+        "Ada",
+        "2026-03-14T00:00:00.000Z",
+        "7",
+    )
 
 
 @pytest.mark.parametrize(

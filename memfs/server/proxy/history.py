@@ -10,7 +10,8 @@ from hashlib import blake2b
 from typing import Any
 
 from memfs.errors import MemfsError
-from memfs.importers.messages import TIME_KEYS, from_dict
+from memfs.importers.dating import TIME_KEYS
+from memfs.importers.messages import from_dict
 from memfs.offload.messages import MEDIA_BLOCKS
 from memfs.records import Message
 from memfs.server.proxy.apis import Raw

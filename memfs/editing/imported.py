@@ -1,0 +1,36 @@
+"""Facts for the memories that another assistant kept: each in its own words, citing the event that holds them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from memfs.distill.statements import describe
+from memfs.facts.acts import statement_id
+from memfs.records import Event, Record, Span, compact
+from memfs.records.facts import LONGEST_FACT
+from memfs.records.ledger import MASK
+from memfs.store import Store
+from memfs.text.ids import make_id
+from memfs.text.markdown import printable
+from memfs.text.tokens import one_line
+
+
+def record_memories(store: Store, events: Iterable[Event], about: str | None) -> int:
+    """Record a fact for each statement that has none, and return how many. `about` is None for the vault's owner."""
+    statements = {statement_id(event.id): event for event in events if event.kind == "statement"}
+    with store.writing():
+        known = store.index.records.known(make_id("l", "fact", id) for id in statements)
+        waiting = {id: event for id, event in statements.items() if make_id("l", "fact", id) not in known}
+        return len(store.append(_records(waiting, store.vault.settings.owner, about)))
+
+
+def _records(statements: dict[str, Event], owner: str | None, about: str | None) -> Iterator[Record]:
+    for id, event in statements.items():
+        text = one_line(printable(one_line(event.text)))
+        if 0 < len(text) <= LONGEST_FACT and MASK not in text:
+            other = None if about and about.casefold() == (owner or "").casefold() else about
+            claim = describe(text, owner, origin="agent", project=event.project, speaker=other, topic=other)
+            claim = replace(
+                claim, text=text, spans=(Span(event.id, 0, len(event.text), event.text),),
+                said_at=event.time, session=event.session, position=event.position,
+            )  # fmt: skip
+            yield Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
