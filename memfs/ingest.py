@@ -98,6 +98,10 @@ def _without_former(store: Store, conversation: Conversation) -> Conversation:
     fitting = tuple(message if _fits(message) else replace(message, text="") for message in former.messages)
     ids = capture.event_ids(store.index, capture.cleaned(replace(former, messages=fitting)), resent=True)
     held = store.index.events.many(ids)
+    for id, message in zip(ids, former.messages, strict=True):
+        # Within one conversation, a second "ok" that 0.1 counted as the first has the id of the real first.
+        if id in held and held[id].session == conversation.session and message.time not in (None, held[id].time):
+            del held[id]
     # 0.1 kept a memory only as part of a note. It still needs its fact, unless words of that note were purged.
     new = [
         id not in held or (message.kind == "statement" and MASK not in held[id].text)

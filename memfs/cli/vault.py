@@ -57,7 +57,7 @@ def ingest(
         raise MemfsError(f"{missing[0]} does not exist.", "Give a file, a folder, or - for standard input.")
     with open_memory(vault) as memory, shown_progress() as progress:
         # Claude's `memories-000.zip` needs the names in its `projects-000.zip`.
-        ordered = sorted(paths, key=lambda path: path.name.startswith("memories"))
+        ordered = sorted(paths, key=lambda path: "memories" in path.name)
         sources = [sys.stdin.buffer if str(path) == "-" else path for path in ordered]
         report = _summed([memory.ingest(each, distill=False, memories=memories, progress=progress) for each in sources])
         for problem in report.problems:

@@ -1,17 +1,20 @@
 """Facts for the memories that another assistant kept: each in its own words, citing the event that holds them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memfs.distill.statements import describe
 from memfs.facts.acts import statement_id
-from memfs.records import Event, Record, Span, compact
+from memfs.records import Claim, Event, Record, Span, compact
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.text.markdown import printable
 from memfs.text.tokens import one_line
+
+LABELLED = re.compile(r"([^:`]{1,60}): (?!.*\b(?:user|I|my)\b)(.+)", re.I)
 
 
 def record_memories(store: Store, events: Iterable[Event], about: str | None) -> int:
@@ -27,10 +30,18 @@ def _records(statements: dict[str, Event], owner: str | None, about: str | None)
     for id, event in statements.items():
         text = one_line(printable(one_line(event.text)))
         if 0 < len(text) <= LONGEST_FACT and MASK not in text:
-            other = None if about and about.casefold() == (owner or "").casefold() else about
-            claim = describe(text, owner, origin="agent", project=event.project, speaker=other, topic=other)
+            claim = _claim(text, owner, about, event.project)
             claim = replace(
                 claim, text=text, spans=(Span(event.id, 0, len(event.text), event.text),),
                 said_at=event.time, session=event.session, position=event.position,
             )  # fmt: skip
             yield Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
+
+
+def _claim(text: str, owner: str | None, about: str | None, project: str | None) -> Claim:
+    """A memory without a subject is about the person, unless it has a label, as in "Mira: Lives in Oslo"."""
+    if (labelled := LABELLED.match(text)) and describe(labelled[2]).kind in ("profile", "preference"):
+        claim = describe(text, origin="agent", project=project, speaker=labelled[1], topic=project or "Notes")
+        return replace(claim, speaker=None, lasting=False)
+    other = None if (about or "").casefold() == (owner or "").casefold() else about
+    return describe(text, owner, origin="agent", project=project, speaker=other, topic=other)

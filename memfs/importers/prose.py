@@ -29,12 +29,12 @@ DISTINCTIVE = 200  # characters from which the same words in two files are a cop
 
 
 def is_chat(text: str) -> bool:
-    body = front_matter(_plain(text))[1]
+    body = front_matter(plain_text(text))[1]
     return bool(chatlogs.turns_of(body)[1]) or messenger.recognises(body)
 
 
 def read(text: str, stem: str) -> Draft:
-    if not messenger.recognises(body := _plain(text)):
+    if not messenger.recognises(body := plain_text(text)):
         return _read(text, stem)
     draft = messenger.read(body)
     plain = _read(text, stem, day_first=True)
@@ -49,7 +49,7 @@ def recut(drafts: list[Draft], text: str, stem: str) -> list[Draft]:
 
 def _read(text: str, stem: str, day_first: bool | None = None) -> Draft:
     """As a labelled log or a document. `day_first` counts where no date shows the order."""
-    text = _plain(text)
+    text = plain_text(text)
     properties, body = front_matter(text)
     given, named = properties.get("date") or properties.get("created") or "", DATE.search(stem)
     draft = Draft()
@@ -78,7 +78,7 @@ def _recut(drafts: list[Draft], plain: Draft) -> list[Draft]:
     return [replace(d, former=Draft(session, messages=list(islice(holders, len(d.messages))))) for d in drafts]
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """Without a terminal's colours, and with each accent joined to its letter, so that labels match."""
     return unicodedata.normalize("NFC", COLOUR.sub("", text))
 

@@ -48,7 +48,7 @@ class Reader:
         self._activities: list[_Activity] = []
 
     def feed(self, record: Item) -> None:
-        title = text_at(record, "title") or ""
+        title = (text_at(record, "title") or "").lstrip()
         if not PRODUCT.search(f"{record.get('header')} {record.get('products')}") or title.startswith(OTHER_ACTS):
             raise NoMemory(NO_PROMPT)
         reply = _markdown("".join(text_at(item, "html") or "" for item in mappings_at(record, "safeHtmlItem")))

@@ -38,7 +38,9 @@ SOURCES = {
         {"uuid": f"{ID}4", "chat_messages": [{"uuid": f"{ID}5", "sender": "human", "content": BLOCKS}]}
     ],
     "a chat taken for a note": "20/6/2026 8:28 p. m. - Ilse: I keep bees.\n20/6/2026 8:29 p. m. - Olek: Nice\n",
-    "notices taken for words": "20/06/2026, 20:28 - Ada: One\n20/06/2026, 20:28 - Ada added Bo\n20/06/2026, 20:29 - Bo: Two\n",
+    "notices taken for words": (
+        "20/06/2026, 20:28 - Ada: One\n20/06/2026, 20:28 - Ada added Bo\n20/06/2026, 20:29 - Bo: Two\n"
+    ),
 }
 
 
@@ -62,6 +64,12 @@ def test_what_a_file_has_gained_joins_its_conversation_with_its_own_time(upgrade
     assert [ingested(upgraded, json.dumps(grown)).stored for _ in range(2)] == [1, 0]
     [fact] = (fact for fact in upgraded.facts() if "Tartu" in fact.text)
     assert (fact.said_at[:10], upgraded.status().conversations) == ("2026-03-09", before)
+
+
+def test_a_repeated_message_in_a_grown_log_is_not_taken_for_a_former_one(memory):
+    lines = ["Ada: One", "Bo: Two", "Ada: ok", "Ada added Cy", "Bo: Three", "Ada: ok"]
+    log = [f"20/06/2026, 20:0{minute} - {line}\n" for minute, line in enumerate(lines)]
+    assert [ingested(memory, "".join(log[:end]), distill=False).stored for end in (5, 6, 6)] == [4, 1, 0]
 
 
 @pytest.mark.parametrize("purged", [False, True])

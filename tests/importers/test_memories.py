@@ -69,7 +69,7 @@ def test_importing_again_adds_nothing_and_brings_nothing_back(memory, purge):
     "data",
     [
         "Lives in Oslo\nIs vegetarian\n",
-        "# Saved memories\n\nLives in Oslo\n\nIs vegetarian\n",
+        "Saved memories\n\nLives in Oslo\n\nIs vegetarian\n",
         "Here is what I remember:\n• Lives in\n  **Oslo**\n• Is vegetarian\n",
         "Sure.\n```text\n[unknown] - Lives in Oslo\n[2026-03-14] - Is vegetarian\n```\nThat is all.",
         '["Lives in Oslo", "Is vegetarian"]',
@@ -106,6 +106,12 @@ def test_mem0s_later_memory_replaces_its_earlier_one(memory, data):
 def test_the_memories_of_several_people_stay_apart(memory):
     ingested(memory, [MEM0[0], MEM0[1] | {"user_id": "bo"}])
     assert {fact.key: fact.value for fact in memory.facts()} == {"ada::home": "Malmö", "bo::home": "Oslo"}
+
+
+def test_a_memory_under_a_name_is_not_about_the_person(memory):
+    ingested(memory, "- Lives in Tartu\n\nMira:\n- Lives in Oslo\n", memories=True)
+    assert {fact.key: fact.value for fact in memory.facts()} == {"user::home": "Tartu", "Mira::home": "Oslo"}
+    assert "Oslo" not in memory.persona()
 
 
 @pytest.mark.parametrize("named", [False, True], ids=["as a folder", "one by one"])

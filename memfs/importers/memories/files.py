@@ -14,7 +14,7 @@ from memfs.importers.projects import folder_project, project_of
 CLAUDE_CODE_PLACE = re.compile(
     r"(?:^|/)(?:\.claude/projects/([^/]+)|((?:[A-Za-z]-)?-[^/]+))/memory/(?:[^/]+/)?[^/]+\.md$"
 )
-PROPERTY = re.compile(r"^[ \t]*(description|type|modified|node_type|originSessionId):[ \t]*(.*)", re.M)
+PROPERTY = re.compile(r"^[ \t]*(description|type|modified|originSessionId):[ \t]*(.*)", re.M)
 CODEX_START = re.compile(r"\s*(?:# Task Group: |v\d+\s+## User Profile\b)")
 CODEX_FOLDER = re.compile(
     r"^applies_to:.*?\bcwd=`?((?:[A-Za-z]:|~)?[/\\][^;,`\n]*?)`?(?: (?:and|or|\().*?)?(?:[;,]|$)", re.M
@@ -33,11 +33,12 @@ SOURCES = ("ChatGPT", "Claude", "Gemini", "Copilot", "Codex", "mem0")
 
 def read(text: str, name: str, listed: bool) -> list[Draft] | None:
     """None unless the file's place or content shows that it holds memories, or it is `listed` as such."""
-    path = PurePosixPath(_whole_path(name))
+    path = PurePosixPath(str(Path(name).absolute()).replace("\\", "/"))
+    text = prose.plain_text(text).replace("\xa0", " ")  # a list that was copied from a web page has them
     found = prose.FRONT_MATTER.match(text)
     properties = {key: value.strip().strip("\"'") for key, value in PROPERTY.findall(found[1])} if found else {}
     body = text[found.end() :] if found else text
-    if (place := CLAUDE_CODE_PLACE.search(str(path))) or properties.keys() & {"originSessionId"}:
+    if (place := CLAUDE_CODE_PLACE.search(str(path))) or "originSessionId" in properties:
         return _claude_code(body, properties, name, place[1] or place[2] if place else "")
     if CODEX_START.match(text) or path.match(".codex/memories/MEMORY.md") or path.match("memories/memory_summary.md"):
         return list(_codex(text, _modified(name)))
@@ -85,10 +86,6 @@ def _list(text: str) -> Iterator[Entry]:
             time = found[1] or found[2]
             entry = entry._replace(text=DATED.sub("", entry.text, count=1), time=time if time[0].isdigit() else None)
         yield entry
-
-
-def _whole_path(name: str) -> str:
-    return str(Path(name).absolute()).replace("\\", "/")
 
 
 def _modified(name: str) -> float | None:

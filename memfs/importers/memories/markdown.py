@@ -16,7 +16,7 @@ LONGEST_STATEMENT = 600  # characters
 LONGEST_LEAD = 200
 LISTS = ("bullet_list", "ordered_list")
 BOLD = re.compile(r"(`[^`\n]*`)|(?<![\w*/])\*\*(?=[^\s*/])([^*\n]{1,600})(?<=\S)\*\*")
-EMPHASISED_LINE = re.compile(r"^(\*\*?|__?)([^\s*_][^*_\n]{0,80}?)(?<![.!\s])\1:?[ \t]*$", re.M)
+EMPHASISED_LINE = re.compile(r"^ ?(\*\*?|__?)([^\s*_][^*_\n]{0,80}?)(?<![.!\s])\1:?[ \t]*$", re.M)
 BULLET = re.compile(r"^([ \t]*)[•◦▪] ?", re.M)
 # These need what stands before them, or only point to another file.
 LEANS = re.compile(
@@ -25,6 +25,7 @@ LEANS = re.compile(
     re.I,
 )
 REVERSES = re.compile(r"\b(?:don['’]?ts?|not|never|avoid|dislikes?|anti|rejected|deprecated)\b", re.I)
+TITLE = re.compile(r"(?:(?:my|saved|chatgpt) ){0,3}memories|model set context", re.I)
 NAMES_THE_LIST = re.compile(r"memories|remember", re.I)
 
 
@@ -74,7 +75,8 @@ class _Walk:
         if not lead and self._heading and (_is_fragment(text) or REVERSES.search(self._heading)):
             lead = self._as_lead(self._heading)
         doubtful = len(text) > LONGEST_STATEMENT or LEANS.match(text) or (_is_fragment(text) and not lead)
-        if text.endswith(":") or not any(map(str.isalpha, text)) or (doubtful and not self._each_is_one):
+        says_nothing = text.endswith(":") or TITLE.fullmatch(text) or not any(map(str.isalpha, text))
+        if says_nothing or (doubtful and not self._each_is_one):
             return self._note(lead + words)
         return Entry(lead + text)
 
