@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
+from typing import BinaryIO
 
+from memfs import importers
 from memfs.config import SETTINGS_FILE
-from memfs.errors import TooLargeError
+from memfs.errors import MemfsError, TooLargeError
 from memfs.records import Conversation, Message, Skipped
 from memfs.records.events import Memories
 from memfs.records.ledger import MASK
 from memfs.records.progress import Progress
 from memfs.store import Store, capture
 from memfs.store.capture import LONGEST_MESSAGE
+from memfs.vault import obsidian
 
 MOST_PROBLEMS = 1000
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -31,6 +34,25 @@ class Ingested:
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     problems: list[str] = field(default_factory=list)  # damage, each with its file and line
     undated: int = 0  # new events that nothing dates, and which have the time of the import
+
+
+def found_in(store: Store, given: str | Path | BinaryIO, memories: bool) -> Iterable[Conversation | Skipped]:
+    """Without the vault's own files, and without those that Obsidian excludes."""
+    if not isinstance(given, str | Path):
+        if not hasattr(given, "read"):
+            raise MemfsError("`ingest` takes a path or a byte stream.", "To store a list of messages, use `add`.")
+        return importers.read_stream(given, "standard input", memories)
+    source = Path(given).expanduser()
+    if source.is_file() and source.suffix == ".md" and is_own(store, source):
+        return ()
+    excluded = obsidian.excluded(source.resolve()) if source.is_dir() else obsidian.Excluded()
+
+    def skip(path: Path) -> bool:
+        return is_own(store, path) or (not path.is_dir() and excluded.has(path.relative_to(source).as_posix()))
+
+    return chain(
+        (Skipped(why, str(source), broken=True) for why in excluded.warnings), importers.read(source, skip, memories)
+    )
 
 
 def store_all(store: Store, found: Iterable[Conversation | Skipped], progress: Progress | None) -> Ingested:

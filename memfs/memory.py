@@ -124,19 +124,10 @@ class Memory:
         progress: Progress | None = None,
     ) -> "Ingested":
         """Import a file, folder, zip or byte stream in any known format, then distill. Nothing is stored twice."""
-        from memfs import importers
-        from memfs.ingest import is_own, store_all
+        from memfs.ingest import found_in, store_all
 
         self._store.vault.require_writable()
-        if isinstance(path, str | Path):
-            source, own = Path(path).expanduser(), functools.partial(is_own, self._store)
-            indexed = source.is_file() and source.suffix == ".md" and own(source)
-            found = () if indexed else importers.read(source, own, memories)
-        elif hasattr(path, "read"):
-            found = importers.read_stream(path, "standard input", memories)
-        else:
-            raise MemfsError("`ingest` takes a path or a byte stream.", "To store a list of messages, use `add`.")
-        report = store_all(self._store, found, progress)
+        report = store_all(self._store, found_in(self._store, path, memories), progress)
         report.facts += self.distill(progress=progress) if distill else 0
         return report
 

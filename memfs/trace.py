@@ -171,7 +171,8 @@ class _Tracer:
     def _event(self, event: Event) -> Node:
         path, line = self.index.events.place(event.id) or (None, None)
         how = event.tool or (event.kind if event.kind != "message" else None)
-        label = f"{event.speaker}{f' ({how})' if how else ''}, {day(event.time)} {event.time[11:16]}"
+        who = "document" if event.kind == "note" else event.speaker
+        label = f"{who}{f' ({how})' if how else ''}, {day(event.time)} {event.time[11:16]}"
         amendments = self.index.events.amendments([event.id]).get(event.id, [])
         below = (self._step(event),) if event.node_id else ()
         children = (*below, *map(self._event, amendments if not event.amends else ()))

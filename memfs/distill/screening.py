@@ -23,6 +23,7 @@ class Screen:
         self._fresh = window.fresh
         self._turns = {e.id: e for e in window.events if e.kind == "message" and e.role == "user"}
         self._outputs = {id for id, event in self._turns.items() if is_tool_output(event.text)}
+        self._documents = {event.id for event in window.events if event.kind == "note"}
         people = not any(event.role == "assistant" for event in window.events)
         self._authors = {id: Authorship(e.text, people and bool(e.name)) for id, e in self._turns.items()}
         self.wishes = {
@@ -39,7 +40,8 @@ class Screen:
             # At work, a pasted review or log is a source like any other, so long as it lays down no rule.
             speaks = not claim.project or claim.lasting or claim.kind in ORDERS
             author = self._authors.get(first.source)
-            if not (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
+            imported = first.source in self._documents and (claim.lasting or claim.kind in ORDERS)
+            if not imported and not (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
                 yield claim
             elif claim.weight >= PAGE_WEIGHT:
                 yield replace(claim, waits=PASTED)

@@ -39,9 +39,11 @@ FORGET = re.compile(
 NO_WISH = re.compile(
     r"\b(?:i|we|they|he|she|it|do you|don['’]t you) (?:\w+ )?(?:\w+n['’]?t|not|never|cannot) "
     r"(?:\w+ )?(?:remember|sav|stor)"
-    r"|^\W*how (?:do|can|to)\b|\bfor (?:now|a (?:sec|second|moment|minute|bit))\b|\bforget (?:about )?it\s*(?:[^\w\s]|$)",
+    r"|^\W*how (?:do|can|to)\b|\bfor (?:now|a (?:sec|second|moment|minute|bit))\b"
+    r"|\bforget (?:about )?it\s*(?:[^\w\s]|$)",
     re.I,
 )
+POINTS = re.compile(rf"\b{THAT}{ENDS}", re.I)
 WHOLE_TALK = re.compile(r"\b(?:anything|nothing|none)\b.{0,30}\b(?:this|our) (?:chat|conversation|session)\b", re.I)
 ASKING = frozenset(
     words("""
@@ -65,8 +67,8 @@ def wishes(text: str) -> Iterator[Wish]:
         sentence = text[start:end]
         if ((unkept := NOT_KEPT.search(sentence)) or FORGET.search(sentence)) and not NO_WISH.search(sentence):
             about = frozenset(words(" ".join(word for word in w.words_of(sentence) if word not in w.FUNCTION))) - ASKING
-            whole = unkept or not about or re.search(rf"\b{THAT}{ENDS}", sentence, re.I)
-            yield Wish(start, end, about, bool(whole), bool(WHOLE_TALK.search(sentence)))
+            whole = bool(unkept or not about or POINTS.search(sentence))
+            yield Wish(start, end, about, whole, bool(WHOLE_TALK.search(sentence)))
 
 
 def meant_by(wish: Wish, facts: Sequence[Fact]) -> list[Fact]:

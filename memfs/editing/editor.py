@@ -15,6 +15,7 @@ from memfs.store.capture import clean, require_text
 from memfs.store.settling import records_of
 from memfs.text.ids import make_id
 from memfs.text.markdown import printable
+from memfs.text.private import MARK
 from memfs.text.times import MONTHS, day
 from memfs.text.tokens import one_line
 
@@ -28,7 +29,9 @@ def fact_text(text: str) -> str:
     if len(text) > LONGEST_FACT:
         cause = f"A fact has at most {LONGEST_FACT:,} characters, and this has {len(text):,}."
         raise TooLargeError(cause, "Split it, or store it as a message or a note.")
-    return one_line(printable(one_line(clean(text))))
+    if (stored := one_line(printable(one_line(clean(text))))) == MARK:
+        raise MemfsError("All of that is marked as private, so nothing is stored.", "Leave the tags out to keep it.")
+    return stored
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Editor:
         claim = describe(text, self.store.vault.settings.owner, origin=self._origin, **given)
         with self.store.writing():
             event = self.say(text, "edit" if self.view else "statement", "added" if self.view else None, key)
-            record = _stated(claim, event, cited)
+            record = stated(claim, event, cited)
             self.store.append([record])
             fact = self.store.index.facts.holder(record.target)
             return fact or Fact.from_json(record.body, id=record.target, status="retracted")
@@ -86,7 +89,7 @@ class Editor:
             following |= {"page": fact.page, "section": fact.section or ""} if fact.page else {}
         with self.store.writing():
             event = self._acting("changed", fact, said, on)
-            born = [_stated(claim, event)] if claim else []
+            born = [stated(claim, event)] if claim else []
             successor = to.id if isinstance(to, Fact) else next((record.target for record in born), None)
             body = {"on": on, "to": successor} | more
             records = [Record(type="change", target=id, body=body) for id in _members(fact)]
@@ -229,7 +232,7 @@ class Editor:
         return removals or [record for record in records if record.type == "correct"][-1:]
 
 
-def _stated(claim: Claim, event: Event, cited: Sequence[Span] = ()) -> Record:
+def stated(claim: Claim, event: Event, cited: Sequence[Span] = ()) -> Record:
     """The fact that is all of an event's text."""
     claim = replace(
         claim, spans=(Span(event.id, 0, len(event.text), event.text), *cited), said_at=event.time,

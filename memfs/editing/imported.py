@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from memfs.distill.authorship import reads_as_an_order
 from memfs.distill.statements import describe
+from memfs.editing.editor import stated
 from memfs.facts.acts import statement_id
-from memfs.records import Claim, Event, Record, Span, compact
+from memfs.records import Claim, Event, Record
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.text.markdown import printable
+from memfs.text.private import MARK
 from memfs.text.tokens import one_line
 
 LABELLED = re.compile(r"([^:`]{1,60}): (?!.*\b(?:user|I|my)\b)(.+)", re.I)
@@ -22,20 +25,17 @@ def record_memories(store: Store, events: Iterable[Event], about: str | None) ->
     statements = {statement_id(event.id): event for event in events if event.kind == "statement"}
     with store.writing():
         known = store.index.records.known(make_id("l", "fact", id) for id in statements)
-        waiting = {id: event for id, event in statements.items() if make_id("l", "fact", id) not in known}
+        waiting = [event for id, event in statements.items() if make_id("l", "fact", id) not in known]
         return len(store.append(_records(waiting, store.vault.settings.owner, about)))
 
 
-def _records(statements: dict[str, Event], owner: str | None, about: str | None) -> Iterator[Record]:
-    for id, event in statements.items():
+def _records(statements: Iterable[Event], owner: str | None, about: str | None) -> Iterator[Record]:
+    for event in statements:
         text = one_line(printable(one_line(event.text)))
-        if 0 < len(text) <= LONGEST_FACT and MASK not in text:
-            claim = _claim(text, owner, about, event.project)
-            claim = replace(
-                claim, text=text, spans=(Span(event.id, 0, len(event.text), event.text),),
-                said_at=event.time, session=event.session, position=event.position,
-            )  # fmt: skip
-            yield Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
+        if 0 < len(text) <= LONGEST_FACT and MASK not in text and text != MARK:
+            # The other assistant may have read an order anywhere, so the persona takes one only once it is confirmed.
+            claim = replace(_claim(text, owner, about, event.project), text=text, uncertain=reads_as_an_order(text))
+            yield stated(claim, event)
 
 
 def _claim(text: str, owner: str | None, about: str | None, project: str | None) -> Claim:

@@ -16,6 +16,7 @@ from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.records.events import EventKind
 from memfs.text.ids import fingerprint
+from memfs.text.private import without_private
 from memfs.text.redact import redact
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n---[ \t]*(?:\n|$)", re.S)
@@ -92,7 +93,7 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
 
 def _notes(text: str) -> Iterator[Message]:
     seen: Counter[str] = Counter()
-    for passage in _passages(text):
+    for passage in _passages(without_private(text)):
         key = gist(passage)
         seen[key] += 1
         id = fingerprint("note", key, seen[key], length=16 if len(key) >= DISTINCTIVE else 12)

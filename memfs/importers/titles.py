@@ -6,6 +6,7 @@ from itertools import islice
 
 from memfs.importers.messages import encodable
 from memfs.records import Message
+from memfs.text.private import without_private
 from memfs.text.redact import redact
 
 LONGEST = 70
@@ -61,7 +62,7 @@ def shortened(sentence: str) -> str:
 
 
 def _sentences(text: str) -> Iterable[str]:
-    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", redact(text[:4000])[:2000])))[:12]:
+    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", redact(without_private(text)[:4000])[:2000])))[:12]:
         sentence = part.strip().lstrip("#>- ")
         if courtesy := COURTESY.match(sentence):
             sentence = sentence[courtesy.end() :].rstrip("?")

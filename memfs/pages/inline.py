@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from memfs.pages.source import readable
 from memfs.text.markdown import ESCAPED, printable
+from memfs.text.private import MARK, without_private
 from memfs.text.tokens import one_line
 
 BLOCK = r"[efp]-[0-9a-z]{12}"
@@ -49,6 +50,12 @@ def masked(markdown: str) -> str:
 def read(markdown: str, heading: bool = False) -> Said:
     """A bullet's content, without its marker."""
     markdown = one_line(printable(readable(markdown)))
+    if (
+        public := without_private(markdown)
+    ) != markdown:  # like a comment, it stays on the page and is no part of the fact
+        markdown = " ".join(
+            [public.replace(MARK, ""), *(f"^{id}" for id in BLOCK_ID.findall(markdown)[-1:] if id not in public)]
+        )
     literal = iter([match[1] or match[2] for match in ESCAPED.finditer(markdown)])
     links = list(BLOCK_LINK.finditer(masked(markdown)))
     text = ESCAPED.sub(lambda _: f"{HIDDEN}{next(literal).encode().hex()}{HIDDEN}", markdown)

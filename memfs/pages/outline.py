@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memfs.pages import inline, source
+from memfs.text.private import without_private
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -60,13 +61,13 @@ def parse(text: str) -> Outline:
     titled = headings and headings[0].level == 1 and not "".join(lines[body : headings[0].start]).strip()
     top = headings.pop(0).end if titled else body
     starts = [heading.start for heading in headings]
-    bullets = []
+    bullets, public = [], [*source.lines_of(without_private(text, keep_lines=True)), *[""] * len(lines)]
     for start, end in _ranges(lines, body, items):
         said = inline.read("".join(lines[start:end])[len(_marker(lines[start])) :])
         boxes = list(_boxes(lines, end)) if (said.id or "").startswith("i-") else []
         above = bisect_left(starts, start)
         ticked = tuple((box[2] or "").lower() for box in boxes if box[1] != " ")
-        if said.id or said.text:
+        if said.id or (said.text and public[start].strip()):
             bullets.append(
                 Bullet(said, headings[above - 1].text if above else "", start, end, end + len(boxes), ticked)
             )

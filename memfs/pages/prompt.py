@@ -4,6 +4,7 @@ import re
 
 from memfs.pages import outline, source
 from memfs.text.ids import short
+from memfs.text.private import MARK, without_private
 
 COMMENT = re.compile(r"^\s*<!--.*-->\s*$", re.M)
 
@@ -17,4 +18,5 @@ def for_prompt(text: str) -> str:
             words = f"(no longer true) {bullet.said.text}" if bullet.said.struck else bullet.said.text
             lines[bullet.start : bullet.end] = [f"- {words} [{short(id)}]\n", *[""] * (bullet.end - bullet.start - 1)]
     body = COMMENT.sub("", "".join(lines[page.top :]).replace("\r\n", "\n").removeprefix(source.BOM))
+    body = without_private(body).replace(MARK, "")
     return re.sub(r"\n{3,}", "\n\n", body).strip()

@@ -10,7 +10,7 @@ from memfs.pages import outline, plans, source, transcript
 from memfs.pages.identity import identify
 from memfs.pages.merge import merge
 from memfs.pages.plans import Plan
-from memfs.pages.revisions import Mark, heading_key
+from memfs.pages.revisions import Mark, Revision, heading_key
 from memfs.pages.selection import TOPIC_WORDS
 from memfs.pages.shelf import MID_SAVE_SECONDS, File, Pages
 from memfs.pages.templating import render, template_text
@@ -118,24 +118,27 @@ class Publisher:
             raise MemfsError(f"The template {template} leaves out the line {min(lacking)}.", "End each in its ^id.")
         old = file.text if file and file.data.strip() else ""
         text, own = self._patched(plan, old, fresh) if old else (fresh, {heading for heading, _ in plan.sections})
-        if (
-            file
-            and file.age < MID_SAVE_SECONDS
-            and plan.id in self.index.pages.stale("tail")
-            and _same_lines(old, text)
-        ):
-            raise _UnreadError(path)  # its last lines may be on their way, into the very file that would be replaced
-        if file and plan.kind == "scene" and text != old and _is_bare(text):
-            self.pages.revisions.record(plan.id, {}, plan.topic)  # so that no other device takes this for a deletion
+        parsed = outline.parse(text)
+        entries = {str(each.said.id): str(Mark.of(each)) for each in parsed.bullets if each.said.id in wanted}
+        entries |= {heading_key(heading.text): "" for heading in parsed.headings if heading.text in own}
+        bare = plan.kind == "scene" and text != old and _is_bare(text)
+        unfinished = file and 0 <= file.age < MID_SAVE_SECONDS and self._may_be_cut_short(plan.id, old, parsed)
+        if file and (bare or unfinished):
+            # Recorded first, so that no other device takes a page that goes for a deletion.
+            self.pages.revisions.record(plan.id, {} if bare else entries, plan.topic)
+            if unfinished:
+                raise _UnreadError(path)
             self.pages.delete(file)
             return
-        parsed = outline.parse(text)
-        entries = {bullet.said.id: str(Mark.of(bullet)) for bullet in parsed.bullets if bullet.said.id in wanted}
-        entries |= {heading_key(heading.text): "" for heading in parsed.headings if heading.text in own}
-        self._save(
-            plan.id, path, file, text, {str(id): entry for id, entry in entries.items()}, plan.topic, plan.updated
-        )
+        self._save(plan.id, path, file, text, entries, plan.topic, plan.updated)
         self.index.pages.set_plan(plan.id, summary)
+
+    def _may_be_cut_short(self, id: str, old: str, new: outline.Outline) -> bool:
+        """Whether bullets have gone, and no other needs a change. The rest may be on its way into this very file."""
+        said = [bullet.said for bullet in outline.parse(old).bullets]
+        base = self.pages.revisions.get(id, source.prop(old, "memfs_rev")) or Revision()
+        gone = {block for block in base.entries if block[0] != "#"} - {each.id for each in said}
+        return bool(gone) and said == [bullet.said for bullet in new.bullets]
 
     def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:
         """The page with the plan's bullets, and the headings in it that memfs wrote."""
@@ -212,10 +215,6 @@ class Publisher:
 def _title(events: list[Event]) -> str:
     first = next((event for event in events if event.kind == "message" and event.role == "user"), None)
     return clip(first.text, 60) if first else ""
-
-
-def _same_lines(old: str, new: str) -> bool:
-    return [bullet.said for bullet in outline.parse(old).bullets] == [b.said for b in outline.parse(new).bullets]
 
 
 def _is_bare(text: str) -> bool:

@@ -22,7 +22,7 @@ HEADER = re.compile(r">\s*(\*\*|__).+\1 · ")
 WHOLE_HEADER = re.compile(r"(\*\*|__).{1,1000}?\1\s+·\s+\d+\s+\w+\s+\d{4},\s+\d\d:\d\d\s+UTC", re.S)
 MORE = re.compile(r"[*_][\d,]{1,20}\s+more\s+characters:\s+`memfs\s+trace\s[^`]{1,40}`[*_]")
 QUOTE = re.compile(r"^ {0,3}> ?|^[-*+] ")
-LABELS = {"summary": "summary", "statement": "remembered", "note": "note", "edit": "edit"}
+LABELS = {"summary": "summary", "statement": "remembered", "edit": "edit"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +137,8 @@ def _render(vault: Vault, event: Event, amended: str | None) -> str:
             f"{event.tool or 'Tool'} {'failed' if event.failed else 'output'}, {size}, `{event.node_id}`",
             one_line(amended or ""),
         )
+    elif event.kind == "note":
+        label = f"Document ({event.tool})" if event.tool else "Document"
     elif how := event.tool or LABELS.get(event.kind):
         label = f"{label} ({how})"
     more = f"{len(text) - SHOWN:,}" if len(text) > SHOWN else ""

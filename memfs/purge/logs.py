@@ -18,7 +18,7 @@ Steps = tuple[str | int, ...]  # the keys that lead to one string of a line
 WORDLESS = ("purge", "rev", "distilled")
 # Ids, times, hashes and the format's own words. A purged text may equal one, and must not spoil its line.
 STRUCTURE = frozenset({
-    "id", "v", "type", "kind", "role", "time", "offset", "clock", "replaces", "node_id", "result_ref", "amends",
+    "id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends",
     "call_id", "session", "target", "source", "said_at", "valid_at", "event", "view", "with", "page", "overrules",
     "origin", "mode", "waits", "on", "to", "after", "undoes", "bullet", "gone", "mark", "keys", "parent", "ask", "path",
     "reply", "shown", "response", "upstream_response",

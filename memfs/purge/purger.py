@@ -96,7 +96,10 @@ def _mask(pages: Pages, tombstones: Tombstones, sought: Sought) -> None:
     for ref in tombstones.refs():
         logs.rewrite(store.vault.file(store.refs.path(ref)), partial(_masked_ref, tombstones, ref))
     store.read_logs(sorted({path for path in paths if not CONFLICT.search(path)}))
-    reread_events(store.vault, store.index, list(tombstones.events))  # a mask in mid-output changes no line of a log
+    # A mask in mid-output changes no line of a log, and a passage is searched under its document's title.
+    titled = {event.session for event in tombstones.events.values() if event.title}
+    passages = (e.id for name in titled for e in store.index.events.of_session(name) if e.kind == "note")
+    reread_events(store.vault, store.index, [*tombstones.events, *passages])
     keys = {transcript_key(stored_name(store.index, e.session), e.position) for e in tombstones.events.values()}
     store.index.pages.mark("transcript", keys)
     for name in renamed:

@@ -149,7 +149,7 @@ class _Reader:
             time=event.time, project=event.project, title=event.tool or "",
         )  # fmt: skip
         if event.kind == "note":
-            doc = replace(doc, speaker=document_name(self.index, event), title="")
+            doc = replace(doc, speaker=_document_name(self.index, event), title="")
         elif event.role == "user" and is_tool_output(event.text):
             doc = replace(doc, role="tool", speaker="tool")
         if amendments and amendments[-1].text != event.text:
@@ -162,9 +162,11 @@ class _Reader:
         return doc
 
 
-def document_name(index: Index, event: Event) -> str:
-    """A passage is its document's words, whoever imported or cited it."""
-    return (event.tool or "").partition("noted in ")[2] or index.events.title(event.session) or "document"
+def _document_name(index: Index, event: Event) -> str:
+    """A passage is its document's words, whoever imported or cited it. The marks keep a title from posing as a role."""
+    first = (each.title for each in index.events.of_session(event.session, 0, 1))
+    name = (event.tool or "").partition("noted in ")[2] or next(first, None)
+    return f"“{name}”" if name else "document"
 
 
 def _digest(file: BinaryIO, size: int) -> str:

@@ -154,9 +154,6 @@ class Intake:
                 self._hold(page.path, why)
                 return
             edits = list(amendments(reading)) if page.kind == "transcript" else reading.take_in()
-            self.index.pages.unmark("tail", page.id)
-            if torn.lost_tail(self.index.pages.text(page.id), as_indexed(file.text)):
-                self.index.pages.mark("tail", [page.id])
             behind = reading.base and reading.base.entries != self.pages.revisions.latest(page.id).entries
             unmarked = claimed_id(file.text) != page.id
             self.repairs |= bool(edits or unmarked or reading.text != file.text or (behind and not self._rebuilding))

@@ -26,10 +26,5 @@ def is_shortened_bullet(now: str, rest: str) -> bool:
     return len(BULLET_ID.findall(rest)) == 1 and not re.search(r"\[\[?[^]]*$|\]\]|\^", now.rpartition("\n")[2])
 
 
-def lost_tail(before: str, now: str) -> bool:
-    """Whether a page is as it was, but for its last lines. Deleting the last bullet looks like that too."""
-    return len(now) < len(before) and before.startswith(now)
-
-
 def _is_in(line: str, text: str) -> bool:
     return any(id in text for id in BULLET_ID.findall(line))

@@ -7,6 +7,7 @@ replacement takes in one quote or half an escape, so JSON stays JSON. The rules 
 
 from collections.abc import Iterable, Iterator
 
+from memfs.text.private import without_private, without_private_chunks
 from memfs.text.secrets import fixed, rules
 from memfs.text.secrets.patterns import LONGEST, Secret
 
@@ -16,15 +17,18 @@ PASSES = 10
 
 
 def redact(text: str) -> str:
-    """`text` with each API key, token, private key and password replaced. Doing it again changes nothing."""
-    return _redacted(text) if len(text) <= BLOCK else "".join(redact_chunks([text]))
+    """`text` with each API key, token, private key and password replaced, and without what is `<private>`.
+
+    Doing it again changes nothing.
+    """
+    return _redacted(without_private(text)) if len(text) <= BLOCK else "".join(redact_chunks([text]))
 
 
 def redact_chunks(chunks: Iterable[str]) -> Iterator[str]:
     """What `redact` gives for the chunks joined, however they cut a secret. It is passed on a block at a time."""
     held: list[str] = []
     size, limit = 0, BLOCK
-    for chunk in chunks:
+    for chunk in without_private_chunks(chunks):
         held.append(chunk)
         size += len(chunk)
         if size < limit + 2 * REACH:

@@ -47,7 +47,9 @@ def excluded(folder: Path) -> Excluded:
         if not pattern
     )
     prefix = "".join(f"{part}/" for part in folder.relative_to(path.parent.parent).parts)
-    return Excluded(tuple(filter(None, patterns.values())), prefix, tuple(warnings))
+    # Whoever gives memfs a folder that is itself excluded means it to be read.
+    inner = (pattern for pattern in patterns.values() if pattern and not (prefix and pattern.search(prefix)))
+    return Excluded(tuple(inner), prefix, tuple(warnings))
 
 
 def _pattern(typed: str) -> re.Pattern[str] | None:

@@ -127,6 +127,7 @@ RULES = {
     "POST /api/distill": [Write()],
     "POST /api/remember": [Write({"text": "The office plant is a fern."})],
     "POST /api/correct": [Write({"id": "$fact", "text": "The billing timeout is 61 kiloticks."})],
+    "POST /api/change": [Write({"id": "$fact", "to": "The billing timeout is 62 kiloticks."})],
     "POST /api/confirm": [Write({"id": "$fact"})],
     "POST /api/forget": [Write({"id": "$fact"})],
     "POST /api/restore": [Write({"id": "$fact"})],

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from memfs.importers.memories.drafts import Entry
+from memfs.text.private import without_private
 from memfs.text.tokens import one_line
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def entries(text: str, each_is_one: bool = False) -> list[Entry]:
     """With `each_is_one`, the text is a list of memories, so every item or line counts however it is worded."""
     from markdown_it.tree import SyntaxTreeNode
 
-    text = EMPHASISED_LINE.sub(r"## \2", BULLET.sub(r"\1- ", text))
+    text = EMPHASISED_LINE.sub(r"## \2", BULLET.sub(r"\1- ", without_private(text)))
     blocks = SyntaxTreeNode(_parser().parse(text)).children
     by_line = each_is_one and not any(block.type in LISTS for block in blocks)
     return list(_Walk(text.split("\n"), each_is_one, by_line).through(blocks, ""))

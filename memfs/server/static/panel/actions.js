@@ -16,7 +16,7 @@ export function factActions({ id, text, status, rivals }, { corrected = false } 
   }
   const correct = h("button.button", { type: "button", onclick: edit }, "Correct");
   const buttons = [
-    status === "current" && confirmations(id, rivals),
+    ["current", "waiting"].includes(status) && confirmations(id, rivals),
     correct,
     corrected && action("Undo correction", () => write("restore", { id }, "The earlier wording is back.")),
     action("Retract", () => write("forget", { id }, "Retracted. The evidence is kept.", { undo: true }), "danger"),

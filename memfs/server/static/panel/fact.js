@@ -28,6 +28,7 @@ export async function fact({ id, vault }) {
     meta(
       badge(found.status),
       !owns(vault) && `in ${vault}'s vault`,
+      found.waits,
       found.kind,
       period(found),
       found.mentions > 1 && `said in ${counted(found.mentions, "conversation")}`,

@@ -11,6 +11,7 @@ const TONES = {
   outdated: "warn",
   superseded: "warn",
   draft: "warn",
+  waiting: "warn",
 };
 
 export function heading(title, ...about) {

@@ -10,9 +10,10 @@ const SHOWN_FOR = 8000;
 
 /** Send a write and say `done`. With `undo`, offer the restore that takes it back. */
 export async function write(verb, body, done, { undo = false } = {}) {
-  await post(verb, body);
+  const { revived = [] } = await post(verb, body);
   announce("changed");
-  toast(done, undo && action("Undo", () => write("restore", { id: body.id }, "Undone.")));
+  const told = [done, ...revived.map(({ text }) => `Current again: ${text}`)].join(" ");
+  toast(told, undo && action("Undo", () => write("restore", { id: body.id }, "Undone.")));
 }
 
 /** A button that is busy while `act` runs, and reports its failure. */

@@ -9,7 +9,14 @@ import { paged } from "../ui/paged.js";
 import { badge, choice, dateField, heading, opener } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 
-const SHOWN = { "": "Current", superseded: "Replaced", retracted: "Retracted", archived: "Archived", all: "All" };
+const SHOWN = {
+  "": "Current",
+  waiting: "Waiting",
+  superseded: "Replaced",
+  retracted: "Retracted",
+  archived: "Archived",
+  all: "All",
+};
 const AXES = { "": "what was true", known: "what memfs believed" };
 
 export const facts = {

@@ -15,7 +15,8 @@ const AT_ONCE = 12;
 export const review = {
   async content({ params: { vault } }) {
     const some = { vault, limit: AT_ONCE };
-    const [uncertain, doubts, fresh, status] = await Promise.all([
+    const [waiting, uncertain, doubts, fresh, status] = await Promise.all([
+      get("inbox", { ...some, kind: "waiting" }),
       get("inbox", some),
       get("doubts", some),
       get("inbox", { ...some, kind: "new" }),
@@ -23,6 +24,11 @@ export const review = {
     ]);
     const doubted = new Set(doubts.items.map(({ fact }) => fact.id));
     const groups = [
+      group(
+        "Waiting for your word",
+        waiting,
+        waiting.items.map((fact) => item(fact, vault, meta(reason(fact), `said on ${day(fact.said_at)}`))),
+      ),
       group("Uncertain", uncertain, await Promise.all(uncertain.items.map((fact) => question(fact, vault)))),
       group(
         "May be out of date",
@@ -36,7 +42,7 @@ export const review = {
       ),
     ].filter(Boolean);
     return [
-      heading("Review", "Nothing here is hidden from recall while it waits. Your word settles it."),
+      heading("Review", "Your word settles these. A line that may not be yours is no fact until then."),
       status.problems.length > 0 &&
         section(
           "Problems in the vault",
@@ -53,6 +59,7 @@ function group(title, { items, total }, rows) {
   return rows.length > 0 && section(title, h("ul.items", {}, rows), rest);
 }
 
+const reason = ({ waits }) => waits ?? "you seem to have asked that it be forgotten";
 const said = (fact) => meta(fact.topic, `said on ${day(fact.said_at)}`);
 
 function item(fact, vault, ...about) {
