@@ -71,7 +71,9 @@ def change(
         str | None,
         typer.Argument(metavar="[TO]", help="What holds since, in words or as a fact's id. Default: nothing."),
     ] = None,
-    on: Annotated[str | None, typer.Option(metavar="TIME", help="When it changed. Default: now.")] = None,
+    on: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When it changed. Default: now, or when that fact began.")
+    ] = None,
     vault: VaultOption = None,
     json: JsonOption = False,
 ) -> None:

@@ -15,16 +15,19 @@ from memfs.distill.statements import describe
 from memfs.records import Span
 
 LONGEST_FRAME = 300  # characters that a person types before or after what they paste
+TERSE = 14  # words in such a frame, where no line break sets it apart
 BRIEF = 4  # words, in a greeting or an aside
 ELEMENT = re.compile(r"<(?!user|human|task|query|prompt)([a-z][\w:-]{0,40})(?: [^<>\n]{0,500})?>", re.I)
-QUOTATION = re.compile(r'(?<!\S)(?:"[^"]{1,5000}"|“[^“”]{1,5000}”)')
+QUOTATION = re.compile(r'(?<!\S)(?:"[^"]{1,5000}"|“[^“”]{1,5000}”)|^[\'‘].{1,5000}[\'’]\s*$', re.M)
 DOCUMENT = re.compile(
     r"^(?:#{1,6} \S|[-=_*]{3,}\s*$|\[?\d\d?:\d\d|By [A-Z]\w+ [A-Z]|https?://\S+\s*$"  # headings, rules and bylines
-    r"|(?:(?:Hi|Hello|Hey|Dear) )?[A-Z]\w+,\s*\n)",  # a letter's first line
+    r"|(?:(?:Hi|Hello|Hey|Dear) )?[A-Z]\w+,\s*\n"  # a letter's first line
+    r"|[^\n|]{1,40}(?: \| [^\n|]{1,40})+$|[^\n:]{1,30} \(?\d\d?:\d\d)",  # a site's menu, and a speaker's time
     re.M,
 )
 JUDGING = re.compile(r"\b(?:tl;?dr|thoughts|fact.?check|true|truth|legit|scam|mean|reply|respond|answer)\b", re.I)
 SOURCE = re.compile(r"^from\b|\b(?:this|these|that)\b.{0,40}\b(?:from|on|in) (?:an?|my|the|our)\b", re.I)
+WRITING = re.compile(r"\b(?:write|draft|compose|create|make|give me|send)\b", re.I)  # the text is yet to come
 OWN_HEADING = re.compile(r"\b(?:my|me|i|future|rules?|preferences?|background|context|from now on)\b", re.I)
 ORDER = re.compile(
     r"(?:^|[.;:,] |\b(?:and|to) )(?:always|never|do not|don['’]t|please|from now on|make sure|be sure|ensure)\b"
@@ -50,7 +53,7 @@ class Authorship:
     def doubt(self, span: Span, order: bool = True) -> bool:
         """Whether these words may be someone else's. An `order` steers every later answer, so it needs more trust."""
         at = next((at for at, (_, end) in enumerate(self._parts) if span.start < end), None)
-        if at is None or any(start < span.start < end for start, end in self._enclosed):
+        if at is None or any(start < span.end and span.start < end for start, end in self._enclosed):
             return True
         opening, body, closing = (self.text[slice(*self._parts[place])] for place in (0, at, -1))
         if at < len(self._parts) - 1 and self._frames(closing, body, after=True):
@@ -59,9 +62,8 @@ class Authorship:
             return False
         if at and self._frames(opening, body, after=False):
             return True
-        before = self.text[: span.start]
-        document = bool(DOCUMENT.search(before) or LETTER.search(before))
-        return self._in_lines and (document or (order and self._is_amid_prose(span, body)))
+        document = self._in_lines and bool(DOCUMENT.search(self.text) or LETTER.search(self.text, 0, span.start))
+        return document or (order and self._is_amid_prose(span, body))
 
     @cached_property
     def _parts(self) -> list[Range]:
@@ -75,8 +77,12 @@ class Authorship:
         """People put neither tags nor quotation marks around their own sentences."""
         lower, tags = self.text.lower(), list(ELEMENT.finditer(self.text))
         ends = {name: lower.rfind(f"</{name}>") for name in {tag[1].lower() for tag in tags}}
-        quoted = (found.span() for found in QUOTATION.finditer(self.text))
-        return [*((tag.start(), ends[tag[1].lower()]) for tag in tags), *quoted]
+        quoted = (
+            found.span()
+            for found in QUOTATION.finditer(self.text)
+            if len(sentences(found[0][1:-1])) > 1 or found[0][-2] in ".!?"
+        )
+        return [*((tag.start(), end) for tag in tags if (end := ends[tag[1].lower()]) > tag.start()), *quoted]
 
     def _frames(self, frame: str, body: str, after: bool) -> bool:
         """Whether a first or last part hands over some material, or asks about it."""
@@ -86,22 +92,31 @@ class Authorship:
         points = _points(said) or "^" in frame
         handles = bool(JUDGING.search(frame) or WORK_ON.search(frame))
         document = any(w.among(word.removesuffix("s"), "document") for word in said)
+        document &= points or not WRITING.search(frame)
         if not self._in_lines:  # within one paragraph, "this" mostly means what the person has just said
-            return points and (document or handles) and len(self._parts) > 2
+            hands_over = (points and (document or handles)) or (not after and bool(REPORTED.search(frame)))
+            return hands_over and len(self._parts) > 2 and len(said) <= TERSE and not frame.startswith(("I ", "I'"))
         personal = not w.SINGULAR.isdisjoint(said)
         # One hand does not write both in haste and with care.
         if frame[0].islower() and frame[-1] != "." and body[0].isupper() and len(sentences(body)) > 1:
             return True
-        if (points and document) or (handles and (points or not personal)) or (points and asks and not personal):
+        if (
+            document
+            or {"above", "below"} & set(said)
+            or (handles and (points or not personal))
+            or (points and asks and not personal)
+        ):
             return True
         if after:
             return not w.THIRD_SINGULAR.isdisjoint(said) or bool(SOURCE.search(frame))
-        return _tells(frame) or frame.endswith(":") or (document and not personal)
+        return _tells(frame) or frame.endswith(":")
 
     def _is_amid_prose(self, span: Span, line: str) -> bool:
         """A person's orders stand among their other orders, questions and remarks on themselves, not in an article."""
-        if not w.SINGULAR.isdisjoint(w.words_of(line)):
+        if not w.SINGULAR.isdisjoint(w.words_of(line)) or len(self._parts) < 3:
             return False
+        if self._in_lines and len(self._parts) > 3 and not self._opens_as_own():
+            return True
         others = (self.text[start:end] for start, end in sentences(self.text) if not start <= span.start < end)
         return any(
             len(said := w.words_of(other)) > BRIEF
@@ -110,6 +125,10 @@ class Authorship:
             and not (instruction(other, "The user") or ORDER.search(other))
             for other in others
         )
+
+    def _opens_as_own(self) -> bool:
+        opening = self.text[slice(*self._parts[0])]
+        return bool(OWN_HEADING.search(opening) or ORDER.search(opening) or instruction(opening, "The user"))
 
 
 def _tells(frame: str) -> bool:

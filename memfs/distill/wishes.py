@@ -15,24 +15,25 @@ MOST_QUESTIONED = 5
 # The assistant's memory, and not a computer's or the person's own.
 MEMORY = (
     r"your (?:\w+ )?(?:memor(?:y|ies)|notes|records?|info\w*)|(?:from|to) memory|the memory (?:about|of|that)"
-    r"|my profile|(?:off|from|on) the record|on file|what(?:ever)? you (?:know|keep|have|remember)|any mention"
+    r"|my profile|(?:off|from|on) the record|on file|any mention"
+    r"|(?:what(?:ever)?|anything) you(?:['’]ve)? (?:know|keep|have|remember|saved|stored)"
     r"|what i (?:just )?(?:said|told|mentioned|shared)|i told you(?! to)|(?:other|future) (?:chats|conversations)"
 )
 THAT = r"(?:this|that|it|any(?:thing| of (?:this|that|it))|the following)(?: (?:one|bit|part|down))?"
 # "Don't save this" ends there. "Don't save this to disk" is about something else.
 ENDS = r"(?=\s*(?:$|[^\w\s]|(?:but|please|pls|anywhere|though|because|thanks|about|from|after\w*|for later|i)\b))"
 KEEPING = (
-    rf"remember\w*|memori[sz]\w+|want you to know|(?:record|note) of|(?:saved|stored|saving){ENDS}"
+    rf"remember\w*|memori[sz]\w+|want you to know|(?:record|note) of|(?:saved|stored|saving){ENDS}|storing"
     rf"|(?:sav|stor|record|log|keep|not|retain|writ)(?:e|ed|ing)? {THAT}{ENDS}|{MEMORY}"
 )
 NOT_KEPT = re.compile(
-    rf"(?:\b(?:not|no|never|none|stop|avoid|dont)|n['’]t)\b(?! forget)(?: [\w'’]+){{0,5}}? (?:{KEEPING})"
+    rf"(?:\b(?:not|no|never|none|stop|avoid|refrain|dont)|n['’]t)\b(?! forget)(?: [\w'’]+){{0,5}}? (?:{KEEPING})"
     r"|\boff the record|\b(?:just|only) for this (?:chat|conversation)\b|\bfor this (?:chat|conversation) only\b",
     re.I,
 )
 FORGET = re.compile(
-    r"(?:^|[,:;] |\b(?:please|pls|just|actually|and|then|also|now|u|you(?: can| should| to| mind)?) )"
-    r"(?:forget(?:ting)?|unlearn)\b"
+    r"(?:^|[,:;] |(?<! to )\b(?:please|pls|just|actually|then|also|now|u|you(?: can| should| to| mind)?) )"
+    r"(?:forget(?:ting)?|un(?:learn|remember|sav)\w*)\b"
     rf"|^(?=.*\b(?:{MEMORY}))(?=.*\b(?:(?:delet|remov|eras|wip|clear|drop|scra[pt]|strik|purg)\w*|rid of|out of)\b)",
     re.I,
 )
@@ -47,9 +48,10 @@ POINTS = re.compile(rf"\b{THAT}{ENDS}", re.I)
 WHOLE_TALK = re.compile(r"\b(?:anything|nothing|none)\b.{0,30}\b(?:this|our) (?:chat|conversation|session)\b", re.I)
 ASKING = frozenset(
     words("""
-        forget forgetting unlearn remember remembering stop delete remove erase wipe clear drop scrap scratch strike
-        take purge rid get memory profile note record file know told said mention mentioned shared thing bit part fact
-        detail info information saved stored keep save store want like need possible mind thank actually earlier
+        forget forgetting unlearn unremember remember remembering stop delete remove erase wipe clear drop scrap scratch
+        strike take purge rid get memory profile note record file know told said mention mentioned shared thing bit part
+        fact detail info information saved stored storing keep save store want like need possible mind thank actually
+        earlier
     """)
 )
 

@@ -42,6 +42,8 @@ def changed(editor: Editor, fact: Fact, to: Fact | str | None, on: str | None, *
         raise MemfsError(f"{fact.id} says that already.", "Give what holds now, or nothing if it only ended.")
     if isinstance(to, Fact) and _leads_to(editor, to, fact):
         raise MemfsError(f"{to.id} has itself given way to {fact.id}.", "Give its words, to say that they hold again.")
+    if isinstance(to, Fact) and not on and fact.valid_from <= to.valid_from <= editor.store.now():
+        on = to.valid_from
     return editor.change(fact, to, checked_date(on, editor.store.now()), **more)
 
 

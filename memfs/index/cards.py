@@ -64,7 +64,7 @@ def card(part: int, number: int, doc: Doc, start: int, text: str) -> bytes:
         seconds(doc.time),
         len(text),
         sort,
-        doc.speaker not in ("", "user", "assistant", "system", "tool"),
+        doc.speaker not in ("", "user", "assistant", "system", "tool") and (doc.layer, doc.kind) != ("event", "note"),
         start == 0,
         len(text) == len(doc.text),
         NO_CUES if sort in (Sort.CALL, Sort.OUTPUT) else cues(text),

@@ -1,5 +1,6 @@
 """What a purge looks for. Evidence loses only whole copies of it; what memfs made from that also loses excerpts."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -155,8 +156,12 @@ class Sought:
                 )
 
 
-def _forms(text: str) -> tuple[str, str]:
-    return text, Spelt(text).plain.strip() or text
+def _forms(text: str) -> Iterator[str]:
+    """A backslash of its own cannot be told from an escape's, so it is also looked for as JSON would write it."""
+    yield from (text, Spelt(text).plain.strip() or text)
+    for only_ascii in (True, False) if "\\" in text else ():
+        yield (once := json.dumps(text, ensure_ascii=only_ascii)[1:-1])
+        yield json.dumps(once, ensure_ascii=only_ascii)[1:-1]
 
 
 def _parts(texts: Iterable[str]) -> list[str]:

@@ -65,7 +65,7 @@ def elsewhere(catalog: Catalog, project: str) -> np.ndarray:
 def _spoken_by(catalog: Catalog, names: list[str]) -> np.ndarray:
     mask = np.isin(catalog["speaker"], [label(name) for name in names])
     for role in {"user", "assistant"}.intersection(names):  # a role also stands for those who have a name
-        mask |= catalog["sort"] == Sort[role.upper()]
+        mask |= (catalog["sort"] == Sort[role.upper()]) & catalog["named"]
     return mask
 
 

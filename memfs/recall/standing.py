@@ -47,6 +47,8 @@ def mark_fact(lead: Lead, leads: Leads, beliefs: Beliefs, query: Query, challeng
         lead.note = QUESTIONED
     elif challenge and (newer := beliefs.challenger(fact)):
         lead.note = "may have been replaced"
+        # A fact is shown just ahead of its quote, so its rival must pass that too.
+        lead.share = max([lead.share, *(text.share for text in leads.texts.values() if lead in text.citing)])
     elif challenge and beliefs.doubted(fact):
         lead.note = "may be out of date"
     for ahead in leads.of_facts([newer] if newer else []):

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from vaults import append, edit, line_of, page_of, said, sound, texts, tracked
+from vaults import append, edit, fact_with, line_of, page_of, said, sound, texts, tick, tracked
 
 from memfs import Memory
 
@@ -13,19 +13,6 @@ def scene(memory):
     memory.add([said("I am allergic to peanuts."), said("I am allergic to penicillin.")], session="intro")
     memory.distill()
     return page_of(memory, "peanuts")
-
-
-def fact_with(memory, words):
-    (fact,) = [fact for fact in memory.facts(history=True) if words in fact.text]
-    return fact
-
-
-def tick(memory, words, box):
-    inbox = memory.path / "inbox.md"
-    before, line, after = inbox.read_text().partition(
-        next(x for x in inbox.read_text().splitlines() if words in x and "^i-" in x)
-    )
-    inbox.write_text(before + line + after.replace(f"[ ] {box}", f"[x] {box}", 1))
 
 
 def test_editing_a_bullet_corrects_the_fact_and_the_other_pages_follow(memory, scene, root):
@@ -347,10 +334,10 @@ def test_mending_a_replaced_bullet_does_not_make_it_current(memory, moved):
     assert "~~The user lives in Bremen.~~" in moved.read_text()
 
 
-@pytest.mark.parametrize(("wording", "current"), [("Lisbon, at last!", 1), ("The user likes cats.", 2)])
-def test_a_reworded_fact_still_replaces_the_old_one_unless_it_says_something_else(memory, moved, wording, current):
+@pytest.mark.parametrize("wording", ["Lisbon, at last!", "The user likes cats.", "Not Lisbon.", "住在里斯本"])
+def test_a_reworded_fact_still_replaces_the_old_one_whatever_it_says(memory, moved, wording):
     edit(moved, "The user moved to Lisbon.", wording)
-    assert wording in texts(memory) and len(texts(memory)) == current
+    assert texts(memory) == [wording]
 
 
 def test_a_correction_keeps_the_key_that_the_caller_gave(memory):

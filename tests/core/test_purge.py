@@ -1,13 +1,16 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from vaults import append, page_of, said, sound, texts
+from vaults import append, files_holding, page_of, said, sound, texts
 
 from memfs import Memory
-from memfs.purge.masking import Phrases
+from memfs.purge.masking import masked
+from memfs.purge.sought import Sought
+from memfs.purge.spelling import Spelt
 from memfs.vault import files
 
 SECRET = "I am allergic to zanzibarite."
@@ -27,11 +30,7 @@ HISTORY = [
 ]
 
 
-def holding(root, word=b"zanzibar"):
-    """Every file whose bytes or name hold the word, the index and its log among them."""
-    paths = [path for path in root.rglob("*") if ".git" not in path.parts]
-    found = [p for p in paths if word.decode() in p.name.lower() or (p.is_file() and word in p.read_bytes().lower())]
-    return sorted(path.relative_to(root).as_posix() for path in found)
+holding = partial(files_holding, word=b"zanzibar")
 
 
 @pytest.fixture
@@ -56,7 +55,7 @@ def test_the_words_leave_every_file_and_the_rest_stays(memory, fact, root):
     memory.distill()
     assert {name.split("/")[0] for name in holding(root)} >= {".memfs", "raw", "refs", "ledger", "tasks", "transcripts"}
     memory.forget(fact.id, purge=True)
-    assert holding(root, b"to zanzibar") == holding(root, b"zanzibarite gives") == []
+    assert holding(root, word=b"to zanzibar") == holding(root, word=b"zanzibarite gives") == []
     assert texts(memory, history=True) == ["The user lives in Graz."]
     sound(memory)
 
@@ -102,7 +101,7 @@ def test_a_message_or_an_output_can_be_purged_whole(memory, fact, root):
     (id,) = memory.add([{"role": "tool", "content": "pin 7741\n" + "quokka census row\n" * 500}], session="s")
     memory.forget(memory.trace(id).children[0].id, purge=True)
     memory.forget(fact.sources[0], purge=True)
-    assert holding(root, b"quokka") == holding(root, b"pin 7741") == holding(root, b"in graz") == []
+    assert holding(root, word=b"quokka") == holding(root, word=b"pin 7741") == holding(root, word=b"in graz") == []
     sound(memory)
 
 
@@ -123,7 +122,7 @@ words = st.lists(st.text("abé中😀\"\\\n' ", min_size=1, max_size=6), min_siz
 def test_a_mask_keeps_the_length_and_keeps_json_valid(before, middle, after, ascii_only):
     quote = f"distinctive {middle.replace('😀', '')} ending"
     text = json.dumps({"a": f"{before} {quote} {after}"}, ensure_ascii=ascii_only)
-    hidden = Phrases([quote]).mask(text)
+    hidden = masked(text, Sought(copied=[quote]).copies(Spelt(text)))
     assert len(hidden) == len(text) and "distinctive" not in json.loads(hidden)["a"]
 
 
@@ -163,7 +162,7 @@ def test_words_of_a_script_without_spaces_leave_titles_and_names(memory, root):
     (id,) = memory.add([said("我对花生过敏")], "花生问题", title="花生过敏的讨论")
     memory.distill()
     memory.forget(id, purge=True)
-    assert holding(root, "花生".encode()) == []
+    assert holding(root, word="花生".encode()) == []
 
 
 def test_the_key_and_project_of_a_remembered_fact_go_with_it(memory, root):

@@ -1,12 +1,17 @@
-"""After any adds, edits, moves and deletions, the incremental index equals one rebuilt from the files."""
+"""After any adds, edits, undos, partial writes and purges, the incremental index equals one rebuilt from the files.
+
+On the way, an undo and a finished write leave the facts as they were, and a purge changes only what it listed.
+"""
 
 import random
 import shutil
+from contextlib import contextmanager
 
 import pytest
-from vaults import append, said, sound, tracked
+from vaults import append, events_of, files_holding, said, sound, tracked
 
 from memfs import MemfsError, Memory
+from memfs.pages import publish
 from memfs.sync import intake, syncer
 
 SAYINGS = ["I live in {place}.", "I am allergic to {thing}.", "I love {thing}.", "I work at {place} Freight.", "Hello."]
@@ -82,11 +87,60 @@ class Person:
         if self.buffers and (buffer := self.chance.choice(self.buffers))[0].exists():
             buffer[0].write_text(buffer[1])
 
+    def settled(self):
+        """A scene with nothing waiting to be written, and every fact as it stands."""
+        self.memory.distill()
+        page = self.page("scenes/*.md")
+        return page, page.read_bytes(), self.standing()
+
+    def standing(self):
+        return {(fact.id, fact.text, fact.status) for fact in self.memory.facts(history=True)}
+
+    def slip_and_undo(self):
+        page, saved, before = self.settled()
+        bullets = [line for line in saved.decode().splitlines(keepends=True) if "^f-" in line and "~~" not in line]
+        if bullets and page.parent.name == "scenes":
+            line = self.chance.choice(bullets)
+            slip = self.chance.choice(
+                ["", line.replace("- ", "- Slip ", 1), f"- Slip (changed 2026-10-01) {line[-16:]}"]
+            )
+            page.write_text(saved.decode().replace(line, slip))
+            self.memory.sync()
+            page.write_bytes(saved)
+            assert {fact for fact in self.standing() if fact[1] != "Slip"} == {
+                fact for fact in before if fact[1] != "Slip"
+            }
+            assert not any("Slip" in fact.text for fact in self.memory.facts())
+
+    def write_in_two_parts(self):
+        page, saved, before = self.settled()
+        cut = self.chance.randrange(len(saved) + 1)
+        with patience(), page.open("wb", buffering=0) as file:
+            file.write(saved[:cut])
+            self.memory.sync()
+            file.write(saved[cut:])
+        page.write_bytes(saved)
+        assert self.standing() == before
+
+    def purge(self):
+        self.memory.distill()
+        before, facts = events_of(self.root), self.memory.facts(history=True)
+        targets = [*({"id": id} for id in (*before, *(fact.id for fact in facts))), *({"text": t} for t in THINGS)]
+        target = self.chance.choice(targets)
+        preview = self.memory.purge(**target, dry_run=True)
+        self.memory.purge(**target, agreed=preview)
+        self.memory.distill()
+        after = events_of(self.root)
+        assert {id for id in before if before[id] != after[id]} <= set(preview.events)
+        if word := target.get("text"):
+            left = set(files_holding(self.root, word.encode())) - {".memfs/index.db", ".memfs/index.db-wal"}
+            assert all(path in preview.left[0] for path in left)
+
 
 ACTS = [Person.add] * 4 + [
     Person.remember, Person.forget_or_restore, Person.reword, Person.write, Person.write_a_page,
     Person.delete_a_bullet, Person.move_a_bullet, Person.rename, Person.delete_a_page, Person.open_a_buffer,
-    Person.save_a_stale_buffer,
+    Person.save_a_stale_buffer, Person.slip_and_undo, Person.write_in_two_parts, Person.purge,
 ]  # fmt: skip
 
 
@@ -98,6 +152,17 @@ def pytest_generate_tests(metafunc):
 def no_waiting(monkeypatch):
     monkeypatch.setattr(syncer, "GRACE_SECONDS", 0)
     monkeypatch.setattr(intake, "SETTLE_SECONDS", 0)
+    for module in (intake, publish):
+        monkeypatch.setattr(module, "MID_SAVE_SECONDS", 0)
+
+
+@contextmanager
+def patience():
+    """memfs waits for a save to end, as it does outside these tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (intake, publish):
+            patch.setattr(module, "MID_SAVE_SECONDS", 1000)
+        yield
 
 
 def test_the_incremental_index_equals_a_rebuilt_one(memory, root, tmp_path, seed):

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import random
@@ -6,10 +7,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import apsw
 import pytest
-from vaults import append, edit, said, sound, texts, tracked
+from vaults import append, edit, events_of, said, sound, texts, tracked
 
 from memfs import MemfsError, Memory
+from memfs.config import FORMAT
+from memfs.store import store
+from memfs.vault import files
 
 FACT = "The user lives in Graz."
 
@@ -36,6 +41,45 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_the_files_intact(filled, tmp
     assert {name: data for name, data in tracked(filled).items() if data} == before
     with Memory(filled) as memory:
         assert memory.ingest(source).stored
+        sound(memory)
+
+
+WRITES = {
+    "add": lambda memory: memory.add([said("The ferry leaves at nine.")], session="s"),
+    "remember": lambda memory: memory.remember("The ferry leaves at nine."),
+    "correct": lambda memory: memory.correct(memory.facts()[0].id, "The ferry leaves at nine."),
+    "offload": lambda memory: memory.task("t").offload("The ferry leaves at nine.\n" * 400),
+}
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("room", range(7))
+def test_a_write_that_a_full_disk_refuses_can_be_repeated_and_is_stored_once(filled, monkeypatch, write, room):
+    """The disk fills up after `room` writes to a log, the index or a page."""
+    left = iter(range(room))
+
+    def filling(work, error):
+        def call(*arguments, **options):
+            if (work is not read_logs or options.get("appended")) and next(left, None) is None:
+                with files.explained("write", filled):
+                    raise error
+            return work(*arguments, **options)
+
+        return call
+
+    read_logs, no_room = store.read_logs, OSError(errno.ENOSPC, "No space left on device")
+    with Memory(filled) as memory:
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr(store, "read_logs", filling(read_logs, apsw.FullError("database or disk is full")))
+                patch.setattr(files, "append", filling(files.append, no_room))
+                patch.setattr(files, "replace", filling(files.replace, no_room))
+                WRITES[write](memory)
+        except MemfsError as error:
+            assert "Free some space" in error.hint
+            WRITES[write](memory)
+        memory.distill()
+        assert sum("ferry" in event["text"] for event in events_of(filled).values()) == 1
         sound(memory)
 
 
@@ -92,7 +136,7 @@ def test_a_read_only_vault_can_be_read_and_refuses_writes(filled):
 
 def test_a_vault_of_a_newer_format_is_refused_untouched(filled):
     with Memory(filled) as opened:
-        edit(filled / "memfs.yaml", "format: 1", "format: 20")
+        edit(filled / "memfs.yaml", f"format: {FORMAT}", "format: 20")
         before = tracked(filled)
         for attempt in (lambda: Memory.init(filled), lambda: opened.remember("I row.")):
             with pytest.raises(MemfsError, match="Upgrade memfs"):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from memfs.text.private import MARK
+
 Range = tuple[int, int]
 
 FENCE = re.compile(r" {0,8}(```|~~~)")
@@ -56,7 +58,8 @@ def _split(text: str, offset: int, end: int) -> Iterator[Range]:
     inside = enclosed(line)
     cuts = [stop.end() for stop in STOP.finditer(line) if stop.end() not in inside and _ends(line, stop.end())]
     for start, cut in zip([0, *cuts], [*cuts, len(line)], strict=True):
-        piece = line[start:cut]
+        piece = line[start:cut].lstrip().removeprefix(MARK)
+        start = cut - len(piece)
         if any(letter.isalnum() for letter in piece):
             yield offset + cut - len(piece.lstrip()), offset + start + len(piece.rstrip())
 

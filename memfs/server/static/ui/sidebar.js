@@ -46,16 +46,17 @@ function vaultChoice() {
 }
 
 async function contents(vault) {
-  const total = (path) => get(path, { vault, limit: 1 }).then((page) => page.total);
+  const total = (path, more) => get(path, { vault, limit: 1, ...more }).then((page) => page.total);
   // The view reports a failure, and the way to the other views must stay.
-  const [status, scenes, doubts, uncertain] = await Promise.all([
+  const [status, scenes, doubts, uncertain, held] = await Promise.all([
     get("status", { vault }),
     getAll("scenes", { vault }),
     total("doubts"),
     total("inbox"),
-  ]).catch(() => [null, [], 0, 0]);
+    total("inbox", { kind: "waiting" }),
+  ]).catch(() => [null, [], 0, 0, 0]);
   const whole = accessTo(vault) !== "pages";
-  const waiting = doubts + uncertain + (status?.problems.length ?? 0);
+  const waiting = doubts + uncertain + held + (status?.problems.length ?? 0);
   return [
     entry("persona", "persona", whole ? "Persona" : "Shared with you"),
     entry("facts", "fact", "Facts", status?.facts.current),
