@@ -92,7 +92,7 @@ def check(syncer: Syncer) -> Report:
         finally:
             fresh.close()
         killed = [f"{path.relative_to(store.vault.root)}: {KILLED}" for path in files.leftovers(store.vault.root)]
-        if store.index.records.of_type("purge"):
+        if store.index.records.count("purge"):
             found, killed = [*found, *killed, *_unfinished_purge(store)], []
         return Report(tuple(found), (*warnings, *killed, *_outgrown_notes(store.index)))
 
@@ -193,6 +193,8 @@ def _links(pages: Pages, page: Page) -> Iterator[str]:
         return
     for bullet in outline.parse(text).bullets:
         id, link, place = bullet.said.id, bullet.said.link, f"{page.path}:{bullet.start + 1}"
+        if page.kind == "inbox" and (id or "")[:1] != "i":
+            continue  # a person's own line there
         if id and not index.facts.get(f"f{id[1:]}"):
             yield f"{place}: the fact {id} is not in the ledger."
         elif id and link and not _leads_somewhere(index, link):

@@ -67,6 +67,9 @@ class Records:
     def of_type(self, type: str) -> list[Record]:
         return self._select("type = ?", type)
 
+    def count(self, type: str) -> int:
+        return int(self.db.value("SELECT count(*) FROM records WHERE type = ?", type))
+
     def naming(self, type: str, keys: Iterable[str]) -> list[Record]:
         """By `keys_of`."""
         found = self._select(f"id IN (SELECT id FROM record_keys WHERE type = ? AND key {ANY_OF})", type, listed(keys))

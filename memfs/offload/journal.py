@@ -35,7 +35,7 @@ class Journal:
     def read(self) -> StepReader:
         """The steps so far, with those that other processes have added."""
         index = self.store.index
-        if (purges := len(index.records.of_type("purge"))) != self._purges:  # purged words must not linger here
+        if (purges := index.records.count("purge")) != self._purges:  # purged words must not linger here
             self._purges, self._position, self._reader = purges, 0, StepReader(self._ends)
             self.session = stored_name(index, self._name)
             self._marks: list[str] = []

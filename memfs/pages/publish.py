@@ -177,9 +177,8 @@ class Publisher:
         self._save(id, path, file, text, entries, None, max((event.time[:10] for event in events), default=""))
         # Bullets that were written while their message had no page can now link to it.
         citing = self.index.facts.citing(entries.keys() - linkable)
-        self.index.pages.mark(
-            "page", {block.page for block in self.index.pages.blocks(f.id for f in citing) if block.page}
-        )
+        ids = [letter + fact.id[1:] for fact in citing for letter in "fi"]
+        self.index.pages.mark("page", {block.page for block in self.index.pages.blocks(ids) if block.page})
 
     def _path(self, id: str) -> str | None:
         return page.path if (page := self.pages.find(id)) else None

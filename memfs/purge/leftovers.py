@@ -44,13 +44,10 @@ def left(store: Store, sought: Sought, tombstones: Tombstones, facts: Iterable[F
 
 def _remaining(store: Store, tombstones: Tombstones) -> Iterator[tuple[str, str]]:
     """Each text as it will be."""
-    for line in logs.all_lines(store.vault):
-        if logs.is_event(line) and not line.get("size"):
-            yield line["id"], tombstones.apply(line)["text"]
-        elif line.get("type") == "note":
-            yield f"the canvas of “{tombstones.apply(line)['target']}”", str(line.get("body", {}).get("text"))
-    for ref in logs.ref_files(store.vault):
-        yield ref, masked(store.refs.read(ref), tombstones.spans.get(ref, ()))
+    for id, text in logs.texts(store):
+        note = store.index.records.get(id) if id[0] == "l" else None
+        ranges = tombstones.places[id]["body", "text"] if note else tombstones.spans.get(id, set())
+        yield f"the canvas of “{note.target}”" if note else id, masked(text, ranges)
 
 
 def _own_files(store: Store) -> Iterator[tuple[str, str | None]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from memfs.errors import StorageError
 from memfs.pages.shelf import ATTEMPTS
+from memfs.store import Store
 from memfs.text.ids import ID
 from memfs.vault import Vault, files, logs
 from memfs.vault.scan import LOG_FOLDERS, is_log
@@ -44,6 +45,13 @@ def raw_lines(path: Path) -> Iterator[bytes]:
 
 def all_lines(vault: Vault) -> Iterator[Line]:
     return (line for path in log_files(vault) for raw in raw_lines(path) if (line := parsed(raw)))
+
+
+def texts(store: Store) -> Iterator[tuple[str, str]]:
+    """All that was said, put out or noted on a canvas, by id."""
+    yield from store.index.events.texts()
+    yield from ((record.id, str(record.body.get("text"))) for record in store.index.records.of_type("note"))
+    yield from ((ref, store.refs.read(ref)) for ref in ref_files(store.vault))
 
 
 def parsed(raw: bytes) -> Line | None:

@@ -1,6 +1,6 @@
 """Titles and names are made from a conversation's words, so they can keep one that is gone from all else."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from memfs.purge import logs
 from memfs.purge.masking import Range, masked
@@ -21,7 +21,7 @@ def orphans(store: Store, sought: Sought, sessions: Collection[str], spans: Mapp
     titles = [*titled, *filter(None, map(index.events.title, titled)), *(page.title for page in pages if page)]
     found = {term for title in titles for term, _, _ in Spelt(title).terms()} & sought.terms
     found = {term for term in found if len(term) >= SHORTEST or not term.isascii()} - GENERIC
-    for name, text in _texts(store) if found else ():
+    for name, text in logs.texts(store) if found else ():
         if any(term in text.casefold() for term in found):
             left = masked(text, spans.get(name) or sought.copies(Spelt(text))).casefold()
             if not (found := {term for term in found if term not in left}):
@@ -44,10 +44,3 @@ def pages_of(store: Store, sessions: Collection[str]) -> set[str]:
     shown = (event.id for session in sessions for event in index.events.of_session(session))
     transcripts = {block.page for block in index.pages.blocks(shown) if block.page}
     return transcripts | {make_id(letter, session) for session in sessions for letter in "ck"}
-
-
-def _texts(store: Store) -> Iterator[tuple[str, str]]:
-    """All that was said, put out or noted, by id."""
-    yield from store.index.events.texts()
-    yield from ((record.id, str(record.body.get("text"))) for record in store.index.records.of_type("note"))
-    yield from ((ref, store.refs.read(ref)) for ref in logs.ref_files(store.vault))

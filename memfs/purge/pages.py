@@ -27,7 +27,7 @@ from memfs.vault import files
 
 # What makes a page work: properties, ids, links and seals, and on a canvas or a skill its headings and numbers.
 MARKUP = re.compile(
-    rf"^[ \t]*(?:memfs_\w+|updated|name|metadata):.*|^description:|<!-- /?memfs:.*?-->|{inline.BLOCK_LINK.pattern}"
+    r"^[ \t]*(?:memfs_\w+|updated|name|metadata):.*|^description:|<!-- /?memfs:.*?-->|#\^[a-z]-\w{12}(?:\|[^\[\]\n]*)?"
     r"|\[\[[^\[\]\n]*(?:#\^n-|\|the task's canvas)[^\[\]\n]*\]\]|\[output\]\([^()\n]*\)"
     r"|\^?\b[a-z]-[0-9a-z]{6,12}\b(?=\s*$| \^)",
     re.M,
@@ -64,6 +64,7 @@ class Sweep:
     ) -> None:  # fmt: skip
         self.pages, self.sought, self.tombstones, self.names = pages, sought, tombstones, names
         self.near, self.everywhere = pages_of(pages.store, sessions), everywhere
+        self._named = {_name(path) for path in pages.store.index.files.marked()}
         self.blocks = {*tombstones.events, *(event.amends for event in tombstones.events.values())}
 
     def pages_changed(self) -> dict[str, str]:
@@ -80,7 +81,8 @@ class Sweep:
         for path, id in pages.store.index.files.marked().items():
             _change(pages, path, partial(self._swept, id))
             if name := self._new_name(path, id):
-                _rename(pages, path, pages.new_path(KINDS[id[0]], name))
+                _rename(pages, path, new := pages.new_path(KINDS[id[0]], name))
+                self._named.add(_name(new))
         for name in self.names:
             for letter in "ck":
                 _hand_over(pages, name, letter)
@@ -89,6 +91,9 @@ class Sweep:
         text, spared = self._emptied(id, page)
         if id in self.near or id in self.tombstones.pages or self.everywhere:
             spared += [found.span() for found in MARKUP.finditer(text)]
+            # A link to a page follows that page's new name. One that leads nowhere may still spell an old one.
+            links = inline.BLOCK_LINK.finditer(text)
+            spared += [link.span() for link in links if inline.link_of(link).path.rpartition("/")[2] in self._named]
             spared += [found.span() for found in LAYOUT.finditer(text)] if id[0] in "ck" else []
             text = masked(text, self._ranges(id, text, _hidden(text, spared)))
         return resealed(page, text) if id[0] == "k" and text != page else text

@@ -1,7 +1,6 @@
 """Carrying a purge out, and again whenever a merge brings the words back. Call these under the vault's lock."""
 
 import json
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
@@ -22,12 +21,10 @@ from memfs.skills.shelf import redraft
 from memfs.store import Store
 from memfs.store.capture import purged_name, stored_name
 from memfs.store.reading import reread_events
-from memfs.text.ids import ID, make_id
+from memfs.text.ids import make_id
 from memfs.vault import files
 from memfs.vault.names import slug
 from memfs.vault.scan import CONFLICT
-
-ID_BYTES = re.compile(ID.pattern.encode())
 
 
 def purge(pages: Pages, plan: Purge) -> None:
@@ -43,9 +40,8 @@ def enforce(pages: Pages) -> bool:
     store = pages.store
     tombstones = _all_tombstones(store)
     survivors, drawn = list(surviving_words(pages, tombstones)), set[str]()
-    wanted = {name.encode() for name in tombstones.names()}
     for raw in (raw for path in logs.log_files(store.vault) for raw in logs.raw_lines(path)):
-        if not wanted.isdisjoint(ID_BYTES.findall(raw)) and (line := logs.parsed(raw)):
+        if tombstones.bear_on(raw) and (line := logs.parsed(raw)):
             survivors += tombstones.survivors(line)
             drawn |= {line["target"]} - tombstones.facts if tombstones.has_drawn(line) else set()
     for ref in tombstones.refs():
@@ -127,7 +123,7 @@ def _masked_lines(data: bytes, tombstones: Tombstones, sought: Sought) -> Iterat
     for raw in data.splitlines(keepends=True):
         if not (line := logs.parsed(raw)):
             yield masked_damage(raw, sought)
-        elif (new := tombstones.apply(json.loads(raw))) == line:
+        elif not (tombstones.renamed or tombstones.bear_on(raw)) or (new := tombstones.apply(json.loads(raw))) == line:
             yield raw
         else:
             yield json.dumps(new, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace") + b"\n"

@@ -17,7 +17,7 @@ UNMISTAKABLE = 32  # and from which any are
 PASSAGE = 6  # words in a row that make an excerpt
 SHARED = 80  # characters in a row from which another text is named as sharing a passage
 ENDS = 1 << 20  # of a longer text, excerpts come from this many characters at either end
-SHORT = 8  # a shorter string of only letters, or only digits, is not looked for inside a longer one
+SHORT = 6  # a shorter string of only letters, or only digits, is not looked for inside a longer one
 SHORTEST_CUT = 4  # characters before an ellipsis
 
 
@@ -145,7 +145,7 @@ class Sought:
         for last, (_, end) in enumerate(text.spans):
             for first in range(max(0, last - PASSAGE), last + 1) if text.plain.startswith("…", end) else ():
                 start = " " + " ".join(text.words[first : last + 1])
-                if len(start) > SHORT and any(phrase.joined.startswith(start) for phrase in self._wholes):
+                if len(start) > 2 * SHORTEST_CUT and any(phrase.joined.startswith(start) for phrase in self._wholes):
                     yield text.place_of_words(first, last + 1 - first)
         for ellipsis in re.finditer("…", text.plain):
             end = ellipsis.start()

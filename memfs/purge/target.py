@@ -30,9 +30,8 @@ class Target:
     def shortest_in(self, line: Line) -> int:
         """Two people may say the same few words, and an agent may run the same short command again."""
         if self.facts:
-            return (
-                UNMISTAKABLE if line["role"] == "user" and line.get("name", "user") not in self.speakers else DISTINCT
-            )
+            another = line["role"] == "user" and line.get("name", "user") not in self.speakers
+            return UNMISTAKABLE if another else self.sought.shortest
         spoken = (event for event in self.events if not event.kind.startswith("tool"))
         return DISTINCT if any(event.session == line["session"] for event in spoken) else UNMISTAKABLE
 
@@ -93,5 +92,7 @@ def _of_facts(store: Store, facts: Sequence[Fact]) -> Target:
     speakers = {event.speaker for event in sources}
     owner = {"user", store.vault.settings.owner or "user"}
     speakers |= owner if speakers & owner or any(event.role != "user" for event in sources) else set()
-    sought = Sought([*said, *(span.quote for span in spans)], [*said, *stating])
+    at_work = any(fact.project or fact.kind == "command" for fact in members.values())  # where a few words recur
+    texts = [*said, *(span.quote for span in spans)]
+    sought = Sought(texts, [*said, *stating], shortest=UNMISTAKABLE if at_work else DISTINCT)
     return Target(sought, list(members), spans, speakers=frozenset(speakers))

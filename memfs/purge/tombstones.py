@@ -1,5 +1,6 @@
 """What tombstones mean for one line of a log. They hold places, so a line changes nowhere else."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,8 +14,10 @@ from memfs.purge.masking import Range, masked
 from memfs.records import Event, Record
 from memfs.records.ledger import MASK
 from memfs.store.capture import purged_name
+from memfs.text.ids import ID
 from memfs.vault.refs import PREVIEW
 
+ID_BYTES = re.compile(ID.pattern.encode())
 OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "outline", "topic", "section", "project", "speaker")
 
 
@@ -43,13 +46,14 @@ class Tombstones:
         named = [*index.events.many([*self.spans, *self.places]).values()]
         self.events = {e.id: e for e in (*named, *(e for ref in self.refs() for e in index.events.with_ref(ref)))}
         self._holders = {event.node_id: holder_of(event) for event in self.events.values() if event.node_id}
+        self._names = {name.encode() for name in (*self.facts, *self.spans, *self.places, *self._holders)}
 
     def refs(self) -> list[str]:
         return sorted(name for name in self.spans if name[0] == "r")
 
-    def names(self) -> set[str]:
-        """Every id that a line with something to mask holds."""
-        return {*self.facts, *self.spans, *self.places, *self._holders}
+    def bear_on(self, raw: bytes) -> bool:
+        """Whether a line holds an id that they name. Most lines need not even be parsed."""
+        return not self._names.isdisjoint(ID_BYTES.findall(raw))
 
     def survivors(self, line: Line) -> Iterator[Survivor]:
         for holder, key, ranges, source in self._ranges(line):

@@ -21,7 +21,7 @@ from memfs.records.pages import IN_A_NOTE
 from memfs.sync.undoing import Undoing, change_on, made_on
 from memfs.text.times import moment_of, stamp
 
-TYPING = timedelta(hours=1)
+TYPING = timedelta(minutes=10)
 
 Elsewhere = Callable[[str, str], str | None]  # a block id and a path to leave out: the page, or IN_A_NOTE
 

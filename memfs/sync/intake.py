@@ -163,6 +163,7 @@ class Intake:
                 self.gone.discard(before.path)
                 self._relink()
                 edits.append(Change("renamed", page.path, page.id, f"from {before.path}"))
+            self._mark(self.index.pages.at(page.path))  # it may have been saved over another page
             self.pages.index(file, page.id)
             self._mark(page)
         self.changes += edits or [Change("indexed", page.path)]

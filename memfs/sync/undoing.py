@@ -85,6 +85,9 @@ class Undoing:
                 return now.text == line.was.text
             case "change":
                 return bool(act.body.get("bullet", now.text) != now.text)
+            case "restore" if "undoes" in act.body and now.text == line.was.text:
+                undone = map(self.index.records.get, act.replaces)
+                return any(each and each.body.get("text") == line.bullet.said.text for each in undone)
             case "place":
                 return now.heading == line.was.heading
         return False

@@ -65,6 +65,12 @@ def test_another_persons_same_words_are_no_copy_of_a_fact(memory):
     assert texts(memory) == ["Bram is allergic to walnuts."]
 
 
+def test_a_fact_about_a_command_does_not_take_each_run_of_it(memory):
+    fact = memory.remember("Run `make lint`.", project="shop")
+    (other,) = memory.add([said("Please run make lint again.")], "s", project="shop")
+    assert other not in changed_by(memory, fact.id).events
+
+
 def test_a_long_line_goes_to_its_end_wherever_it_is_repeated(memory, root):
     line = " ".join(f"word{n}" for n in range(900))
     own, _ = (memory.add([said(text)], name)[0] for text, name in ((line, "a"), (f"See: {line}.", "b")))

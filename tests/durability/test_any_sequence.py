@@ -100,17 +100,12 @@ class Person:
         page, saved, before = self.settled()
         bullets = [line for line in saved.decode().splitlines(keepends=True) if "^f-" in line and "~~" not in line]
         if bullets and page.parent.name == "scenes":
-            line = self.chance.choice(bullets)
-            slip = self.chance.choice(
-                ["", line.replace("- ", "- Slip ", 1), f"- Slip (changed 2026-10-01) {line[-16:]}"]
-            )
-            page.write_text(saved.decode().replace(line, slip))
+            line, word = self.chance.choice(bullets), f"Slip{self.chance.randrange(10**9)}"
+            slips = ["", line.replace("- ", f"- {word} ", 1), f"- {word} (changed 2026-10-01) {line[-16:]}"]
+            page.write_text(saved.decode().replace(line, self.chance.choice(slips)))
             self.memory.sync()
             page.write_bytes(saved)
-            assert {fact for fact in self.standing() if fact[1] != "Slip"} == {
-                fact for fact in before if fact[1] != "Slip"
-            }
-            assert not any("Slip" in fact.text for fact in self.memory.facts())
+            assert {fact for fact in self.standing() if fact[1:] != (word, "retracted")} == before
 
     def write_in_two_parts(self):
         page, saved, before = self.settled()
