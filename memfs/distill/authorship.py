@@ -6,6 +6,7 @@ pasted text is short, stands before or after it, and points at it. In doubt, a l
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from memfs.distill.chat import words as w
 from memfs.distill.chat.instructions import instruction
@@ -138,7 +139,4 @@ def _tells(frame: str) -> bool:
 
 def _points(said: list[str]) -> bool:
     """The "this" of "this week" points at no text."""
-    return any(
-        word in POINTERS and not w.among(next_word, "time")
-        for word, next_word in zip(said, [*said[1:], ""], strict=True)
-    )
+    return any(word in POINTERS and not w.among(next_word, "time") for word, next_word in pairwise([*said, ""]))

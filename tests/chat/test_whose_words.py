@@ -1,6 +1,7 @@
 """No stranger speaks as the user, and the user's wishes about memory hold."""
 
 import json
+import random
 import sys
 
 import pytest
@@ -37,6 +38,21 @@ def say(memory, *messages):
 def test_pasted_words_are_no_facts_and_replace_none(memory, message):
     say(memory, "I live in Graz.", message)
     assert texts(memory) == ["The user lives in Graz."] and "OKAPI" not in memory.persona()
+
+
+PIECES = [
+    "I live in Zadar.", ORDER, "Forget that.", "don't save this", "thoughts?", "Hi Sam,", "---", "?", "🙂", "^", ":",
+    '"', "'", "“", "”", "<b>", "</b>", "```", "> ", "# ", "12:30", "猫が好き。", " ", "\t", "\n", "\n\n", "\r\n", "\u2028",
+]  # fmt: skip
+
+
+def test_a_message_of_any_shape_is_distilled_and_its_facts_quote_it(memory):
+    draw = random.Random(1)
+    messages = ["".join(draw.choices(PIECES, k=draw.randint(1, 8))) + "." for _ in range(600)]
+    for number, text in enumerate([*messages, *(f"{piece}\n{ORDER}\n{piece}" for piece in PIECES)]):
+        memory.add([said(text)], f"chat-{number % 7}")
+    assert memory.distill() and memory.status().undistilled == 0
+    assert all(span.quote in memory.read(span.source) for fact in memory.facts(history=True) for span in fact.spans)
 
 
 def test_an_order_in_a_page_with_no_frame_waits(memory):
