@@ -31,15 +31,17 @@ NOT_KEPT = re.compile(
     r"|\boff the record|\b(?:just|only) for this (?:chat|conversation)\b|\bfor this (?:chat|conversation) only\b",
     re.I,
 )
+REMOVING = r"(?:(?:delet|remov|eras|wip|clear|drop|scra[pt]|strik|purg)\w*|rid of|out of)\b"
 FORGET = re.compile(
     r"(?:^|[,:;] |(?<! to )\b(?:please|pls|just|actually|then|also|now|u|you(?: can| should| to| mind)?) )"
     r"(?:forget(?:ting)?|un(?:learn|remember|sav)\w*)\b"
-    rf"|^(?=.*\b(?:{MEMORY}))(?=.*\b(?:(?:delet|remov|eras|wip|clear|drop|scra[pt]|strik|purg)\w*|rid of|out of)\b)",
+    rf"|^(?=.*\b(?:{MEMORY}))(?=.*\b{REMOVING})",
     re.I,
 )
 NO_WISH = re.compile(
     r"\b(?:i|we|they|he|she|it|do you|don['’]t you) (?:\w+ )?(?:\w+n['’]?t|not|never|cannot) "
     r"(?:\w+ )?(?:remember|sav|stor)"
+    rf"|(?:\b(?:not|never|dont)|n['’]t) (?:ever )?{REMOVING}|\b(?:do|did|didn['’]?t) (?:you|u) (?:\w+ )?forget"
     r"|^\W*how (?:do|can|to)\b|\bfor (?:now|a (?:sec|second|moment|minute|bit))\b"
     r"|\bforget (?:about )?it\s*(?:[^\w\s]|$)",
     re.I,
