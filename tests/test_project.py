@@ -18,7 +18,8 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / page).read_text("utf-8"), re.M | re.S)
 
 
-def test_the_example_vault_is_what_the_demo_writes(cli, root):
+def test_the_example_vault_is_what_the_demo_writes(cli, root, monkeypatch):
+    monkeypatch.setenv("TZ", "XXX+8")
     shown = cli("demo", root).stdout
     assert tracked(root) == tracked(PROJECT / "vault-example"), STALE
     assert re.findall(r"^[ │└├─]*(\w+)  [a-z]-", shown, re.M)[-6:] == [

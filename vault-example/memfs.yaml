@@ -1,5 +1,6 @@
 # Settings of this memfs vault. Models and keys are set per machine, not here.
-format: 1
-# owner: Sam            # what facts call you
-# ignore: ["private/*"] # notes to leave out of the index
+format: 2
+# owner: Sam              # what facts call you
+# timezone: Europe/Lisbon # whose day "today" is, where a source gives only UTC
+# ignore: ["private/*"]   # notes to leave out of the index
 owner: "Noor"

@@ -1,6 +1,7 @@
-"""A small vault from a fictional history. Its clock and device are fixed, so it is the same on every machine."""
+"""A small vault from a fictional history. Its clock, zone and device are fixed, so it is the same on every machine."""
 
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, timedelta
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -38,7 +39,8 @@ def open_demo(root: Path) -> Memory:
     history = yaml.safe_load(files("memfs.demo").joinpath("history.yaml").read_text("utf-8"))
     create(root, owner=history["owner"])
     with Memory(root) as memory:
-        memory._store.vault.device = "demo"
+        vault = memory._store.vault
+        vault.device, vault.settings = "demo", replace(vault.settings, timezone=UTC)
         for conversation in history["conversations"]:
             _replay(memory, conversation)
     (root / ABOUT).write_bytes(ABOUT_TEXT.encode())

@@ -14,8 +14,9 @@ GIT_RULES = {"raw": "-text merge=union", "refs": "-text", "ledger": "-text merge
 SETTINGS = f"""\
 # Settings of this memfs vault. Models and keys are set per machine, not here.
 format: {FORMAT}
-# owner: Sam            # what facts call you
-# ignore: ["private/*"] # notes to leave out of the index
+# owner: Sam              # what facts call you
+# timezone: Europe/Lisbon # whose day "today" is, where a source gives only UTC
+# ignore: ["private/*"]   # notes to leave out of the index
 """
 
 

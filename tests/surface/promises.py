@@ -23,6 +23,7 @@ RETURNED = [
     "memfs.recall:Decision", "memfs.recall.ask:Answer", "memfs.recall.ask:Citation", "memfs.trace:Node",
     "memfs.facts.doubts:Doubt", "memfs.ingest:Ingested", "memfs.health:Status", "memfs.health:Report",
     "memfs.sync:Change", "memfs.offload:Canvas", "memfs.offload:Step", "memfs.offload.shell:Ran", "memfs.skills:Skill",
+    "memfs.purge:Purge",
 ]  # fmt: skip
 # Of these JSON objects the keys are data.
 MAPS = {"why", "skipped", "nodes", "pages", "accounts", "teams", "keys", "status.facts", "reindex.facts"}
@@ -160,7 +161,7 @@ def _printed():
         for name, *arguments in [
             ("init",), ("ingest", chat), ("distill",), ("recall", "kiln"), ("ask", "kiln"), ("trace", id),
             ("trace --full", id), ("facts",), ("history", "home"), ("doubts", "--below", 1), ("confirm", id),
-            ("correct", id, "The kiln is fired on Mondays."), ("forget", id), ("restore", id),
+            ("correct", id, "The kiln is fired on Mondays."), ("forget", id), ("restore", id), ("change", id),
             ("forget --purge --yes", id), ("run", "--", sys.executable, "-V"), ("skills",), ("status",), ("check",),
             ("reindex",), ("capture pause",), ("connect cursor --dry-run",), ("team add", "ada"), ("team list",),
             ("team log",),
