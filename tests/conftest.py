@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,10 @@ settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+os.environ["TZ"] = "UTC"  # in which the frozen vaults were written
+if hasattr(time, "tzset"):
+    time.tzset()
 
 
 def pytest_addoption(parser):
