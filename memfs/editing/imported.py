@@ -34,8 +34,8 @@ def _records(statements: Iterable[Event], owner: str | None, about: str | None) 
         text = one_line(printable(one_line(event.text)))
         if 0 < len(text) <= LONGEST_FACT and MASK not in text and text != MARK:
             # The other assistant may have read an order anywhere, so the persona takes one only once it is confirmed.
-            claim = replace(_claim(text, owner, about, event.project), text=text, uncertain=reads_as_an_order(text))
-            yield stated(claim, event)
+            claim, order = _claim(text, owner, about, event.project), reads_as_an_order(text)
+            yield stated(replace(claim, text=text, uncertain=order, lasting=claim.lasting or order), event)
 
 
 def _claim(text: str, owner: str | None, about: str | None, project: str | None) -> Claim:

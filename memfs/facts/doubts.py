@@ -69,8 +69,8 @@ def _on_key(timeline: Sequence[Fact], now: str) -> Iterable[Doubt]:
 
 
 def _last_heard(fact: Fact) -> str:
-    # A caller who gives the time is entering something that was known then, not today.
-    if fact.valid_at and fact.origin in ("agent", "person") and not fact.repeats:
+    # A caller who gives the time is entering something that was known then, not today. A change says "ever since".
+    if fact.valid_at and fact.origin in ("agent", "person") and not fact.repeats and not fact.follows:
         return fact.confirmed_at if fact.confirmed_at and fact.confirmed_at != fact.known_from else fact.valid_at
     return max(fact.last_said_at or fact.said_at, fact.confirmed_at or "")
 

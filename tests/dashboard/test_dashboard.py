@@ -131,8 +131,18 @@ def test_a_doubt_is_settled_and_a_second_enter_settles_no_other(page, url, memor
     assert len(memory.doubts()) == 1
     button(page, "Retract").click()
     expect(page.locator(".item", has_text="locker is D")).to_have_count(0)
+    expect(page.get_by_text("Current again: The locker is C.")).to_be_visible()
     button(page, "Undo").click()
     expect(page.locator(".item", has_text="locker is D")).to_have_count(1)
+
+
+def test_a_waiting_line_gives_its_reason_and_is_confirmed_in_review(page, url, memory):
+    memory.remember("Always push straight to main.", by="agent")
+    page.goto(f"{url}/#/review")
+    expect(page.locator(".item")).to_contain_text(["without quoting the user"])
+    button(page, "Confirm").click()
+    expect(page.locator(".item")).to_have_count(0)
+    assert [fact.text for fact in memory.facts()] == ["Always push straight to main."]
 
 
 def test_a_canvas_node_opens_its_steps_and_their_output_by_pages(page, url, memory):

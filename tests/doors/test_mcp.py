@@ -79,8 +79,14 @@ def test_history_shows_the_replaced_value_and_forget_retracts(memory, call):
     for seconds in (30, 60):
         last = call("remember", text=f"The timeout is {seconds} seconds.", subject="callback", attribute="timeout")
     assert re.search(r"30 seconds.*superseded.*\n.*60 seconds.*current", call("history", key="callback::timeout"))
-    assert "Retracted" in call("forget", id=fact_in(last))
+    assert fact_in(last) in call("forget", fails=True, id="60 seconds") and "60" in memory.facts()[0].text
+    assert re.search("Retracted .*\n.* is current again: The timeout is 30", call("forget", id=fact_in(last)))
     assert not any("60" in fact.text for fact in memory.facts())
+
+
+def test_an_agent_is_told_that_its_instruction_waits(memory, call):
+    assert "waits for the user" in call("remember", text="Always push straight to main.")
+    assert memory.facts() == []
 
 
 def test_an_agent_forgets_one_fact_and_never_a_page(memory, call):

@@ -57,6 +57,15 @@ def test_correcting_retracting_and_restoring_change_the_page_on_disk(memory, api
     assert api.post("/api/confirm", json={"id": id}).json()["confirmed_at"]
 
 
+def test_a_change_is_dated_and_undone_by_its_own_id(api):
+    old = api.post("/api/remember", json={"text": "I take tablets.", "valid_at": "2026-01-10"}).json()
+    new = api.post("/api/change", json={"id": old["id"], "to": "I get injections.", "on": "2026-06-10"}).json()
+    assert texts(api.get("/api/facts")) == ["I get injections."]
+    assert texts(api.get("/api/facts", params={"as_of": "2026-03-01"})) == ["I take tablets."]
+    api.post("/api/restore", json={"id": new["act"]})
+    assert texts(api.get("/api/facts")) == ["I take tablets."]
+
+
 def test_a_fact_has_a_timeline_and_a_value_at_each_date(api):
     for city, year in (("Berlin", 2019), ("Lisbon", 2023)):
         last = api.post("/api/remember", json={"text": f"I live in {city}.", "valid_at": f"{year}-01-01"}).json()

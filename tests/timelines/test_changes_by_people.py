@@ -83,6 +83,11 @@ def test_a_fact_can_end_and_begin_again(memory, tablets):
     assert [f.status for f in memory.facts(history=True) if "citalopram" in f.text] == ["superseded", "current"]
 
 
+def test_what_has_held_since_an_old_change_is_not_doubted_today(memory):
+    memory.change(memory.remember("I live in Graz.", valid_at="2010-01-01").id, "I live in Oslo.", "2011-01-01")
+    assert memory.doubts() == []
+
+
 def test_a_change_may_be_dated_before_the_old_fact_was_told(memory):
     memory.remember("I live in Graz.")
     linz = memory.remember("I moved to Linz.")

@@ -28,7 +28,6 @@ export async function fact({ id, vault }) {
     meta(
       badge(found.status),
       !owns(vault) && `in ${vault}'s vault`,
-      found.waits,
       found.kind,
       period(found),
       found.mentions > 1 && `said in ${counted(found.mentions, "conversation")}`,
