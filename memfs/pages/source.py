@@ -24,8 +24,9 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    """A byte-order mark stays, and so does any byte that is not UTF-8."""
-    return data.decode(encoding_of(data), "surrogateescape")
+    """A byte-order mark stays, and so does any byte that is not UTF-8. Lines that all end in CR get LF."""
+    text = data.decode(encoding_of(data), "surrogateescape")
+    return text.replace("\r", "\n") if _ends_lines_in_cr(data) else text
 
 
 def whole_characters(data: bytes) -> bytes:
@@ -36,7 +37,15 @@ def whole_characters(data: bytes) -> bytes:
 
 
 def encode(text: str, like: bytes | None) -> bytes:
+    if like and _ends_lines_in_cr(like):
+        text = text.replace("\r\n", "\n").replace("\n", "\r")
     return text.encode(encoding_of(like or b""), "surrogateescape")
+
+
+def _ends_lines_in_cr(data: bytes) -> bool:
+    """One CR alone may be half of a CRLF that is still being saved."""
+    text = data.decode(encoding_of(data), "surrogateescape") if b"\r" in data else ""
+    return "\n" not in text and "\r" in text[:-1]
 
 
 def readable(text: str) -> str:

@@ -28,8 +28,13 @@ def unused(pattern: str, name: str, taken: Callable[[str], bool]) -> str:
     return next(path for path in paths if not taken(path))
 
 
+def composed(name: str) -> str:
+    """macOS may store an accent apart from its letter, where a keyboard types one character."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _normal(text: str) -> str:
-    return unicodedata.normalize("NFC", text[: LONGEST * 8])
+    return composed(text[: LONGEST * 8])
 
 
 def _usable(name: str, gap: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memfs.config import LARGEST_SETTINGS
+from memfs.vault.names import composed
 
 SETTINGS = ".obsidian/app.json"
 # A vault may come from someone else, and these can make a match take for ever.
@@ -21,7 +22,7 @@ class Excluded:
     warnings: tuple[str, ...] = ()
 
     def has(self, path: str) -> bool:
-        return any(pattern.search(self.prefix + path) for pattern in self.patterns)
+        return any(pattern.search(composed(self.prefix + path)) for pattern in self.patterns)
 
 
 def settings_of(folder: Path) -> Path | None:
@@ -36,7 +37,7 @@ def excluded(folder: Path) -> Excluded:
     try:
         with path.open("rb") as file:
             filters = json.loads(file.read(LARGEST_SETTINGS).strip() or b"{}").get("userIgnoreFilters") or []
-        typed = [each.strip() for each in filters if each.strip()]
+        typed = [composed(each.strip()) for each in filters if each.strip()]
     except (OSError, ValueError, RecursionError, AttributeError, TypeError) as error:
         return Excluded(warnings=(f"{SETTINGS} cannot be read ({error}), so its excluded files are searched.",))
     patterns = {each: _pattern(each) for each in typed}
@@ -46,7 +47,7 @@ def excluded(folder: Path) -> Excluded:
         for each, pattern in patterns.items()
         if not pattern
     )
-    prefix = "".join(f"{part}/" for part in folder.relative_to(path.parent.parent).parts)
+    prefix = "".join(f"{composed(part)}/" for part in folder.relative_to(path.parent.parent).parts)
     # Whoever gives memfs a folder that is itself excluded means it to be read.
     inner = (pattern for pattern in patterns.values() if pattern and not (prefix and pattern.search(prefix)))
     return Excluded(tuple(inner), prefix, tuple(warnings))

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 
 from memfs.config import SETTINGS_FILE
 from memfs.vault.folder import Vault
+from memfs.vault.names import composed
 
 LOG_FOLDERS = ("raw", "ledger", "tasks")
 SKIPPED_FOLDERS = ("node_modules", "__pycache__", "memfs-templates")
@@ -143,5 +144,5 @@ def _nameable(name: str) -> bool:
 
 def _ignored(vault: Vault, path: str, is_file: bool = False) -> bool:
     patterns = vault.settings.ignore
-    listed = bool(patterns) and any(fnmatchcase(path, p.strip("/")) for p in patterns)
+    listed = bool(patterns) and any(fnmatchcase(composed(path), composed(p).strip("/")) for p in patterns)
     return (listed or (is_file and vault.excluded.has(path))) and not vault.owner_of(path)

@@ -183,6 +183,7 @@ def test_prose_headings_and_properties_stay_byte_for_byte_and_are_searched(memor
 
 REFORMATS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "stars": lambda text: text.replace("\n- ", "\n*   ").encode(),
@@ -208,6 +209,7 @@ def test_reformatting_is_no_edit(memory, scene, name):
     page = scene.read_text("utf-16" if name == "utf-16" else "utf-8")
     assert [page.count(f"^{fact.id}") for fact in memory.facts()] == [1, 1, 1]
     assert name != "crlf" or b"\n" not in scene.read_bytes().replace(b"\r\n", b"")
+    assert name != "cr" or (b"\n" not in scene.read_bytes() and page.count("memfs_id") == 1)
     sound(memory)
 
 

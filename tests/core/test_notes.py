@@ -34,7 +34,7 @@ def test_all_front_matter_is_searchable(memory, root, front):
     assert "QX-4471" in memory.recall("QX-4471").text and not memory.recall("rating").hits
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "note",
     [
@@ -55,6 +55,15 @@ def test_obsidians_excluded_files_stay_out_and_follow_its_settings(memory, root)
     assert found(memory) == ["Journalism.md", "Plain.md"]
     exclude(root)
     assert len(found(memory)) == 4
+
+
+@pytest.mark.parametrize(("saved", "typed"), [("Cafe\u0301", "Caf\xe9"), ("Caf\xe9", "Cafe\u0301")])
+def test_a_folder_stays_out_however_its_accents_are_stored(memory, root, saved, typed):
+    write(root, f"{saved} A/day.md", f"{saved} B/day.md", f"{saved} C/day.md", "Plain.md")
+    exclude(root, f"{typed} A/", f"/{typed} B/")
+    with (root / "memfs.yaml").open("a", encoding="utf-8") as file:
+        file.write(f'ignore: ["{typed} C/*"]\n')
+    assert found(memory) == ["Plain.md"]
 
 
 def test_they_stay_out_of_an_import_and_of_a_vault_in_a_subfolder(memory, tmp_path):

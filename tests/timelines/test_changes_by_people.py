@@ -109,6 +109,13 @@ def test_a_change_with_a_bad_date_is_refused_and_its_page_is_left_alone(memory, 
     assert fact_with(memory, "latex").valid_until[:10] == "2026-04-03" and memory.status().problems == ()
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_change_is_one_with_any_line_end(memory, tablets, newline):
+    page = page_of(memory, "latex")
+    page.write_text(page.read_text().replace("to latex.", "to lace. (changed 2026-04-03)"), newline=newline)
+    assert fact_with(memory, "latex").valid_until[:10] == fact_with(memory, "lace").valid_from[:10] == "2026-04-03"
+
+
 @pytest.mark.parametrize("folder", ["scenes", "."])
 @pytest.mark.parametrize("saves", [1, 2])
 @pytest.mark.parametrize("mark", ["(changed 3 Apr 2026)", "(Changed on April 3, 2026).", "(changed: 2026-04-03)"])
