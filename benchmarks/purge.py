@@ -11,7 +11,7 @@ from statistics import median
 from memfs import Memory
 
 SIZES = (1_000, 10_000)
-RUNS = 5
+RUNS = 21
 
 
 def seconds(lines: int, by_text: bool) -> float:
@@ -32,5 +32,6 @@ if __name__ == "__main__":
     os.environ["MEMFS_EMBEDDER"] = "off"
     seconds(10, False)  # loads the code
     for name, by_text in (("The output", False), ("A string on each line", True)):
-        small, large = (median(seconds(lines, by_text) for _ in range(RUNS)) for lines in SIZES)
+        runs = [[seconds(lines, by_text) for lines in SIZES] for _ in range(RUNS)]  # in turn, so drift hits both
+        small, large = map(median, zip(*runs, strict=True))
         print(f"{name:24}{small:6.2f} s {large:6.2f} s {large / small:5.1f}× for ten times the lines")
