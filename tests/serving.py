@@ -11,20 +11,20 @@ from memfs.server.listening import address_of, server_for
 
 
 @contextmanager
-def serving(app):
-    """Yields the address of an ASGI application."""
+def serving(app, wait=True):
+    """Yields the address of an ASGI application. Stopping takes 0.2 s, which a mock need not `wait` for."""
     server = server_for(app)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        eventually(lambda: server.started or not thread.is_alive())
-        assert server.started
-        try:
-            yield address_of(listener)
-        finally:
-            server.should_exit = True
-            thread.join(60)
+    listener = socket.create_server(("127.0.0.1", 0))  # the server closes it
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    eventually(lambda: server.started or not thread.is_alive())
+    assert server.started
+    try:
+        yield address_of(listener)
+    finally:
+        server.should_exit = True
+        thread.join(60 if wait else 0)
 
 
 def client_of(url, key=None):

@@ -33,7 +33,7 @@ def patient(monkeypatch):
 @pytest.fixture
 def model():
     fake = Model()
-    with serving(fake.app) as fake.url:
+    with serving(fake.app, wait=False) as fake.url:
         yield fake
 
 
