@@ -22,6 +22,11 @@ def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="run the durability tests at their full size")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for a server or a process."""
+    return (os.cpu_count() or 1) + 1
+
+
 @pytest.fixture
 def size(request):
     """Choose between a quick size and the full one."""
