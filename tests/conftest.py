@@ -1,5 +1,6 @@
 """Every test gets its own home folder, and no embedder unless it asks for one."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -25,6 +26,12 @@ def pytest_addoption(parser):
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since tests often wait for a server or a process."""
     return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_finish():
+    """The imported SDKs are so many objects that walking them at each garbage collection slows every test."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
