@@ -11,6 +11,7 @@ from memfs.server.app import STATIC, create_app
 from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share
 
+pytestmark = pytest.mark.slow
 expect = pytest.importorskip("playwright.sync_api").expect
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'

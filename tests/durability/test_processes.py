@@ -13,6 +13,8 @@ from vaults import append, page_of, sound, texts, watching
 
 from memfs import Memory
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def agent(root, name, role, rounds=0):

@@ -167,7 +167,7 @@ def captured(memory):
     return read
 
 
-@pytest.fixture(params=["chat", "responses", "messages"])
+@pytest.fixture(params=["chat", *(pytest.param(api, marks=pytest.mark.slow) for api in ("responses", "messages"))])
 def api(request):
     return request.param
 

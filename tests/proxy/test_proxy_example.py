@@ -5,7 +5,10 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from upstreams import Say
+
+pytestmark = pytest.mark.slow
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "proxy_chat.py"
 

@@ -15,6 +15,8 @@ from memfs.mcp.schemas import TOOLS
 from memfs.server.hub.registry import Share
 from memfs.server.proxy import METHODS
 
+pytestmark = pytest.mark.slow
+
 # Who reads what Ana gives each visibility.
 VISIBILITIES = {
     "private": ({}, set()),

@@ -7,7 +7,11 @@ import sys
 from itertools import product
 from urllib.parse import quote
 
+import pytest
+
 from memfs.server.hub.registry import Share
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "4")  # for each route
 
