@@ -145,10 +145,12 @@ def _typed(data: Mapping[str, Any], name: str, kind: type, path: Path) -> Any:
 
 
 def _zone(name: str, path: Path) -> tzinfo | None:
+    if not name:
+        return None
     from zoneinfo import ZoneInfo
 
     try:
-        return ZoneInfo(name) if name else None
+        return ZoneInfo(name)
     except (KeyError, ValueError, OSError) as error:
         raise MemfsError(f"{path}: `{name:.60}` is no time zone.", "Name one like Europe/Lisbon.") from error
 

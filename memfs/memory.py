@@ -251,7 +251,8 @@ class Memory:
             self._syncer.sync()
             plan = plan_for(self._pages, id, text)
             if not dry_run:
-                plan.require_within(agreed or plan)
+                if agreed:
+                    plan.require_within(agreed)
                 purge(self._pages, plan)
                 self._syncer.finish_purges()
         return plan

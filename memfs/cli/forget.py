@@ -94,7 +94,9 @@ def _counts(plan: "Purge", opening: str) -> str:
 
 
 def _revived(plan: "Purge") -> list[str]:
-    return [f"Without it, {fact.id} is current again: {fact.text}" for fact in plan.revived]
+    from memfs.editing.revival import told
+
+    return [f"Without it, {told(fact)}" for fact in plan.revived]
 
 
 def _typed() -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memfs.distill.authorship import Authorship
 from memfs.distill.wishes import Wish, meant_by, wishes
+from memfs.facts.acts import members
 from memfs.facts.keys import words
 from memfs.index.tables import Index
 from memfs.records import Claim, Event, Fact, Record, Span, Window
@@ -53,7 +54,7 @@ class Screen:
             for wish in self.wishes[id]:
                 if not self._authors[id].doubt(Span(id, wish.start, wish.end, ""), order=False):
                     facts = _meant(index, wish, self._turns[id], before.get(id))
-                    for target in (member for fact in facts for member in (fact.id, *fact.repeats)):
+                    for target in members(*facts):
                         yield Record(id=make_id("l", id, target), type="question", target=target, body={"event": id})
 
     def _is_withheld(self, claim: Claim) -> bool:

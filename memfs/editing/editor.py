@@ -80,7 +80,7 @@ class Editor:
         """
         from memfs.editing.rewording import successor_of
 
-        members = self.store.index.facts.unsettled(_members(fact)).values()
+        members = self.store.index.facts.unsettled(acts.members(fact)).values()
         following = {"on": on, "after": max(map(moment, members))}
         said, claim = f"{fact.id} changed on {day(on)}{f' to {to.id}' if isinstance(to, Fact) else ''}.", None
         if isinstance(to, str):
@@ -92,7 +92,7 @@ class Editor:
             born = [stated(claim, event)] if claim else []
             successor = to.id if isinstance(to, Fact) else next((record.target for record in born), None)
             body = {"on": on, "to": successor} | more
-            records = [Record(type="change", target=id, body=body) for id in _members(fact)]
+            records = [Record(type="change", target=id, body=body) for id in acts.members(fact)]
             records += [Record(type="change", target=successor, body=following)] if successor else []
             return (successor or fact.id) if self.store.append([*born, *self._signed(event, records)]) else None
 
@@ -114,7 +114,7 @@ class Editor:
 
     def restore(self, facts: Sequence[Fact]) -> bool:
         """Undo each fact's retraction or archiving, or else its latest correction."""
-        undone = {id: self._undoable(id) for fact in facts for id in _members(fact)}
+        undone = {id: self._undoable(id) for id in acts.members(*facts)}
         for id in {other for records in list(undone.values()) for r in records for other in r.body.get("with") or ()}:
             undone.setdefault(id, [record for record in self._undoable(id) if record.type == "retract"])
         records = [
@@ -140,7 +140,7 @@ class Editor:
         if fact.status != "waiting" and all(getattr(fact, name) == value for name, value in place.items()):
             return False
         body = {name: clean(value) if isinstance(value, str) else value for name, value in place.items()}
-        records = [Record(type="place", target=id, body=body) for id in _members(fact)]
+        records = [Record(type="place", target=id, body=body) for id in acts.members(fact)]
         if quietly:
             return bool(self.store.append(replace(r, id=make_id("l", r.target, self.view, body)) for r in records))
         return self._write("moved", [fact], records, turn=body)
@@ -182,7 +182,7 @@ class Editor:
 
     def _retractions(self, facts: Sequence[Fact], why: Mapping[str, str]) -> list[Record]:
         """They name the evidence, so that no later distiller can draw the fact from it again."""
-        groups = {id: _members(fact) for fact in facts for id in _members(fact)}
+        groups = {id: acts.members(fact) for fact in facts for id in acts.members(fact)}
         unsettled, records = self.store.index.facts.unsettled(groups), []
         for id, members in groups.items():
             span = unsettled[id].spans[0]
@@ -199,7 +199,7 @@ class Editor:
         turn: object = 0,
     ) -> bool:
         # Each repeat gets the record too, so that it does not part from the fact and come back as another.
-        return self._write(how, facts, [record(id) for fact in facts for id in _members(fact)], said, turn)
+        return self._write(how, facts, [record(id) for id in acts.members(*facts)], said, turn)
 
     def _write(
         self, how: str, facts: Sequence[Fact], records: Sequence[Record], said: str | None = None, turn: object = 0
@@ -240,7 +240,3 @@ def stated(claim: Claim, event: Event, cited: Sequence[Span] = ()) -> Record:
     )  # fmt: skip
     id = acts.statement_id(event.id)
     return Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
-
-
-def _members(fact: Fact) -> list[str]:
-    return [fact.id, *fact.repeats]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.records import Fact
 
@@ -16,7 +17,7 @@ class Forgotten(list[Fact]):
 
 def revived_by(index: Index, facts: Sequence[Fact], removal: Callable[[], object]) -> list[Fact]:
     """Run what removes these facts, and return those that it made current again."""
-    replaced = index.facts.replaced_by({id for fact in facts for id in (fact.id, *fact.repeats)})
+    replaced = index.facts.replaced_by(set(members(*facts)))
     removal()
     return [fact for fact in index.facts.many(old.id for old in replaced).values() if fact.status == "current"]
 

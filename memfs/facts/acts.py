@@ -28,6 +28,11 @@ def statement_id(event: str) -> str:
     return make_id("f", event)
 
 
+def members(*facts: Fact) -> list[str]:
+    """The ids of these facts and of their repeats. An act on a fact is an act on them all."""
+    return [id for fact in facts for id in (fact.id, *fact.repeats)]
+
+
 def in_force(records: Sequence[Record]) -> list[Record]:
     """Without those that a `restore` undid. One may undo another."""
     undone: set[str] = set()

@@ -37,7 +37,7 @@ def added_fact(event: str) -> str:
 
 
 def identify(index: Index, page: str, rev: str | None, base: Revision | None, bullets: Sequence[Bullet]) -> list[Line]:
-    marks = {fact_of(id): Mark.read(entry) for id, entry in (base.entries if base else {}).items() if id[0] != "#"}
+    marks = {fact_of(id): Mark.read(entry) for id, entry in (base.blocks if base else {}).items()}
     copies: defaultdict[str, list[Bullet]] = defaultdict(list)
     loose: list[Bullet] = []
     for bullet in bullets:

@@ -50,9 +50,8 @@ def masked(markdown: str) -> str:
 def read(markdown: str, heading: bool = False) -> Said:
     """A bullet's content, without its marker."""
     markdown = one_line(printable(readable(markdown)))
-    if (
-        public := without_private(markdown)
-    ) != markdown:  # like a comment, it stays on the page and is no part of the fact
+    # Like a comment, what is private stays on the page and is no part of the fact.
+    if (public := without_private(markdown)) != markdown:
         markdown = " ".join(
             [public.replace(MARK, ""), *(f"^{id}" for id in BLOCK_ID.findall(markdown)[-1:] if id not in public)]
         )

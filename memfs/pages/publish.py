@@ -137,7 +137,7 @@ class Publisher:
         """Whether bullets have gone, and no other needs a change. The rest may be on its way into this very file."""
         said = [bullet.said for bullet in outline.parse(old).bullets]
         base = self.pages.revisions.get(id, source.prop(old, "memfs_rev")) or Revision()
-        gone = {block for block in base.entries if block[0] != "#"} - {each.id for each in said}
+        gone = base.blocks.keys() - {each.id for each in said}
         return bool(gone) and not source.has_conflict(old) and said == [bullet.said for bullet in new.bullets]
 
     def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:

@@ -44,6 +44,11 @@ class Revision:
     topic: str | None = None
     depth: int = LONGEST_CHAIN
 
+    @property
+    def blocks(self) -> dict[str, str]:
+        """The entries without the headings."""
+        return {id: entry for id, entry in self.entries.items() if id[0] != "#"}
+
 
 def hashed(text: str, length: int = 6) -> str:
     return _short_hashed(text, length) if len(text) < 1000 else fingerprint(text, length=length)

@@ -25,8 +25,8 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes) -> str:
     """A byte-order mark stays, and so does any byte that is not UTF-8. Lines that all end in CR get LF."""
-    text = data.decode(encoding_of(data), "surrogateescape")
-    return text.replace("\r", "\n") if _ends_lines_in_cr(data) else text
+    text = _as_saved(data)
+    return text.replace("\r", "\n") if _ends_lines_in_cr(text) else text
 
 
 def whole_characters(data: bytes) -> bytes:
@@ -37,14 +37,17 @@ def whole_characters(data: bytes) -> bytes:
 
 
 def encode(text: str, like: bytes | None) -> bytes:
-    if like and _ends_lines_in_cr(like):
+    if like and b"\r" in like and _ends_lines_in_cr(_as_saved(like)):
         text = text.replace("\r\n", "\n").replace("\n", "\r")
     return text.encode(encoding_of(like or b""), "surrogateescape")
 
 
-def _ends_lines_in_cr(data: bytes) -> bool:
+def _as_saved(data: bytes) -> str:
+    return data.decode(encoding_of(data), "surrogateescape")
+
+
+def _ends_lines_in_cr(text: str) -> bool:
     """One CR alone may be half of a CRLF that is still being saved."""
-    text = data.decode(encoding_of(data), "surrogateescape") if b"\r" in data else ""
     return "\n" not in text and "\r" in text[:-1]
 
 

@@ -15,7 +15,7 @@ from memfs.purge.pages import Sweep
 from memfs.purge.sought import Sought
 from memfs.purge.spelling import Spelt
 from memfs.purge.target import Target, edits_of, target_of, wordings
-from memfs.purge.tombstones import Tombstones, holder_of
+from memfs.purge.tombstones import Tombstones, events_under, holder_of
 from memfs.records import Event, Fact, Record, Span
 from memfs.records.facts import Status
 from memfs.store import Store
@@ -121,10 +121,9 @@ class _Search:
     def find_excerpts(self) -> None:
         """In titles, names, the tasks' logs, and whatever else memfs made from the words."""
         self.sought.orphans = names.orphans(self.store, self.sought, self.sessions, self.spans)
-        whole, quoted, renamed = {event.node_id for event in self.target.events}, set[str](), set[str]()
+        whole, quoted, seen = {event.node_id for event in self.target.events}, set[str](), set[str | None]()
         for line in logs.all_lines(self.store.vault):
-            session = logs.session_of(line)
-            renamed |= {session} if session and names.is_named_after(session, self.sought, self.sessions) else set()
+            seen.add(session := logs.session_of(line))
             for steps, text in logs.strings(line):
                 if not (ranges := self._ranges(line, steps, text, whole)):
                     continue
@@ -135,13 +134,11 @@ class _Search:
                 if session and not logs.is_event(line) and line["id"] not in quoted:
                     quoted.add(line["id"])
                     self.task_records[session] = self.task_records.get(session, 0) + 1
-        self.names = tuple(sorted(renamed))
-        self.sessions |= {*self.task_records, *renamed, *(event.session for event in self.changed().values())}
+        self.names = tuple(sorted(s for s in seen if s and names.is_named_after(s, self.sought, self.sessions)))
+        self.sessions |= {*self.task_records, *self.names, *(event.session for event in self.changed().values())}
 
     def changed(self) -> dict[str, Event]:
-        events = self.index.events
-        named = events.many([*self.spans, *(id for id, _ in self.places)])
-        return named | {e.id: e for name in self.spans if name[0] == "r" for e in events.with_ref(name)}
+        return events_under(self.index, [*self.spans, *(id for id, _ in self.places)])
 
     def tombstones(self, pages: list[str]) -> list[Record]:
         """One for each fact. The first holds the places."""

@@ -83,7 +83,7 @@ def _of_event(store: Store, event: Event, call: Event | None) -> Target:
 
 
 def _of_facts(store: Store, facts: Sequence[Fact]) -> Target:
-    members = store.index.facts.unsettled(member for fact in facts for member in (fact.id, *fact.repeats))
+    members = store.index.facts.unsettled(acts.members(*facts))
     spans = [span for fact in members.values() for span in (*fact.spans, *edits_of(store, fact.id))]
     said = wordings(store, members)
     # "Yes, go ahead" is evidence for a decision, and does not state it.

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -33,6 +33,12 @@ def holder_of(event: Event) -> str:
     return event.result_ref if event.size and event.result_ref else event.id
 
 
+def events_under(index: Index, holders: Sequence[str]) -> dict[str, Event]:
+    """The events with these ids, and every event whose output is one of these refs."""
+    sharing = (event for name in holders if name[0] == "r" for event in index.events.with_ref(name))
+    return index.events.many(holders) | {event.id: event for event in sharing}
+
+
 class Tombstones:
     def __init__(self, index: Index, records: Iterable[Record]) -> None:
         self.facts: set[str] = set()
@@ -43,8 +49,7 @@ class Tombstones:
         self._strings: set[tuple[str, int]] = set()  # a source, and the length of a string that was purged from it
         for record in records:
             self._add(record)
-        named = [*index.events.many([*self.spans, *self.places]).values()]
-        self.events = {e.id: e for e in (*named, *(e for ref in self.refs() for e in index.events.with_ref(ref)))}
+        self.events = events_under(index, [*self.spans, *self.places])
         self._holders = {event.node_id: holder_of(event) for event in self.events.values() if event.node_id}
         self._names = {name.encode() for name in (*self.facts, *self.spans, *self.places, *self._holders)}
 

@@ -138,7 +138,7 @@ class Reading:
         if line.was:
             differs = Mark.of(line.bullet).text != line.was.text
         else:
-            members = {line.fact, fact.id, *fact.repeats}
+            members = {line.fact, *acts.members(fact)}
             differs = all(text not in acts.wordings(self.index.records.about(id)) for id in members)
         return "corrected" if differs and MASK not in text and self.editor.correct(fact, text) else None
 

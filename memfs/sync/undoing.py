@@ -39,7 +39,7 @@ class Undoing:
         self.pages, self.index, self.editor = pages, pages.store.index, editor
         self.page, self.base, self.text = page, base or Revision(""), text
         self.lines = {line.fact: line for line in lines if line.bullet.said.text}
-        self.shown = {fact_of(id) for id in self.base.entries if id[0] != "#"}
+        self.shown = set(map(fact_of, self.base.blocks))
         self._wordings: dict[str, Record] = {}  # by fact, the last correction that was undone
 
     def take_back(self) -> list[Change]:
@@ -60,8 +60,7 @@ class Undoing:
 
     def _standing(self) -> list[Record]:
         """The acts that were read from this revision and, if the page is just as it was then, from later ones."""
-        latest = self.pages.revisions.latest(self.page.id).entries
-        ids = self.shown | {fact_of(id) for id in latest if id[0] != "#"}
+        ids = self.shown.union(map(fact_of, self.pages.revisions.latest(self.page.id).blocks))
         made = [record for record in acts.in_force(self.index.records.acts_on(ids)) if "view" in record.body]
         since = self.pages.revisions.clock(self.page.id, self.base.name)
         return [

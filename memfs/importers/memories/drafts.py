@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from memfs.errors import MemfsError
 from memfs.importers.drafts import Draft, gist
 from memfs.importers.messages import encodable
 from memfs.importers.voices import by_voice
@@ -12,7 +11,7 @@ from memfs.records import Conversation, Message, Skipped
 from memfs.records.events import GLOBAL_ID, Memories
 from memfs.records.facts import LONGEST_FACT
 from memfs.text.ids import fingerprint
-from memfs.text.times import Dated, day_comes_first, read_time
+from memfs.text.times import day_comes_first
 
 
 class Entry(NamedTuple):
@@ -46,10 +45,8 @@ def drafts_of(
     with_time, without = (MemoryDraft(session, title, project, about=about) for _ in range(2))
     day_first = day_comes_first(entry.time for entry in entries)
     for entry in entries:
-        try:
-            when = read_time(entry.time, day_first) if entry.time else Dated()
-        except MemfsError as error:
-            with_time.unread.append(error)
+        when = with_time.when(entry.time, day_first=day_first)
+        if entry.time and not when.time:
             continue
         for piece in by_voice(Message(role="assistant", name=source, text=encodable(entry.text).strip())):
             if piece.kind == "message":
