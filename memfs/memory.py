@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from memfs.facts.doubts import Doubt
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
-    from memfs.offload import Canvas, Task
     from memfs.purge import Purge
     from memfs.recall import Recall, Recaller
     from memfs.recall.ask import Answer
-    from memfs.skills import Skill
+    from memfs.tasks import Canvas, Task
+    from memfs.tasks.skills import Skill
     from memfs.trace import Node
 
 log = logging.getLogger("memfs")
@@ -135,7 +135,7 @@ class Memory:
     def distill(self, *, progress: Progress | None = None) -> int:
         """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
         from memfs.distill import distill_waiting
-        from memfs.offload.drawing import draw_stale
+        from memfs.tasks.drawing import draw_stale
 
         self._store.vault.require_writable()
         recorded = distill_waiting(self._store, progress)
@@ -366,41 +366,41 @@ class Memory:
     @current
     def task(self, name: str) -> "Task":
         """Open or resume an agent's task, to offload its tool output and compact its history."""
-        from memfs.offload import Task
+        from memfs.tasks import Task
 
         return Task(self._pages, name, sync=self.sync, finished=self.draft_skill)
 
     @current
     def canvases(self) -> list["Canvas"]:
-        from memfs.offload.drawing import canvases
+        from memfs.tasks.drawing import canvases
 
         return canvases(self._pages)
 
     @current
     def skills(self) -> list["Skill"]:
-        from memfs.skills import shelf
+        from memfs.tasks import skills
 
-        return shelf.skills(self._pages)
+        return skills.skills(self._pages)
 
     @current
     def skill(self, name: str) -> "Skill":
-        from memfs.skills import shelf
+        from memfs.tasks import skills
 
-        return shelf.find(self._pages, name)
+        return skills.find(self._pages, name)
 
     @current
     def draft_skill(self, task: str) -> "Skill":
         """Draft a skill from a task's steps. One that was edited or accepted stays as it is."""
-        from memfs.skills import shelf
+        from memfs.tasks import skills
 
-        return shelf.draft(self._pages, task)
+        return skills.draft(self._pages, task)
 
     @current
     def accept_skill(self, name: str) -> "Skill":
         """Let recall offer a skill."""
-        from memfs.skills import shelf
+        from memfs.tasks import skills
 
-        return shelf.accept(self._pages, name)
+        return skills.accept(self._pages, name)
 
     # Upkeep
 

@@ -44,7 +44,7 @@ def trace(pages: Pages, id: str, up: bool = False) -> Node:
 def read(pages: Pages, id: str, lines: str | None = None, grep: str | None = None) -> str:
     if lines is None and grep is None:
         return "".join(pieces(pages, id))
-    from memfs.offload.excerpts import select
+    from memfs.tasks.excerpts import select
 
     require_text(lines=lines, grep=grep)
     return "\n".join(f"{number}: {line}" for number, line in select(pieces(pages, id), lines, grep))

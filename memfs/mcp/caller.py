@@ -8,8 +8,8 @@ from memfs.records import Fact, Page
 
 if TYPE_CHECKING:
     from memfs.editing.revival import Forgotten
-    from memfs.offload import Task
     from memfs.recall import Recall
+    from memfs.tasks import Task
     from memfs.trace import Node
 
 

@@ -53,7 +53,7 @@ def remember(
 
 
 def trace(caller: Caller, id: str, lines: str | None = None, grep: str | None = None, offset: int = 0) -> str:
-    from memfs.offload import excerpts
+    from memfs.tasks import excerpts
 
     node = caller.memory.trace(id)
     if node.layer in RAW or node.id[:2] == "s-" or lines or grep:

@@ -10,7 +10,6 @@ from functools import partial
 from itertools import accumulate
 
 from memfs.errors import StorageError
-from memfs.offload.sections import erased
 from memfs.pages import inline, outline, source, transcript
 from memfs.pages.identity import fact_of
 from memfs.pages.shelf import ATTEMPTS, KINDS, Pages
@@ -20,8 +19,9 @@ from memfs.purge.sought import Sought
 from memfs.purge.spelling import Spelt
 from memfs.purge.tombstones import Survivor, Tombstones
 from memfs.records.ledger import MASK
-from memfs.skills.shelf import resealed
 from memfs.store.capture import purged_name
+from memfs.tasks.sections import erased
+from memfs.tasks.skills import resealed
 from memfs.text.ids import make_id
 from memfs.vault import files
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, get_args
 
 from memfs.errors import MemfsError
-from memfs.offload.digest import digested
 from memfs.pages.shelf import Pages
 from memfs.purge import leftovers, logs, names
 from memfs.purge.logs import Line, Steps
@@ -20,6 +19,7 @@ from memfs.records import Event, Fact, Record, Span
 from memfs.records.facts import Status
 from memfs.store import Store
 from memfs.store.capture import purged_name
+from memfs.tasks.digest import digested
 from memfs.text.ids import make_id
 from memfs.text.times import day
 from memfs.text.tokens import clip

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from memfs.errors import MemfsError
-from memfs.offload.drawing import draw_stale, task_names
 from memfs.pages.shelf import Pages
 from memfs.purge import logs, names
 from memfs.purge.masking import masked
@@ -17,10 +16,11 @@ from memfs.purge.sought import Sought
 from memfs.purge.tombstones import Survivor, Tombstones
 from memfs.records import Record
 from memfs.records.pages import transcript_key
-from memfs.skills.shelf import redraft
 from memfs.store import Store
 from memfs.store.capture import purged_name, stored_name
 from memfs.store.reading import reread_events
+from memfs.tasks.drawing import draw_stale, task_names
+from memfs.tasks.skills import redraft
 from memfs.text.ids import make_id
 from memfs.vault import files
 from memfs.vault.names import slug

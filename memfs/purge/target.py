@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from memfs.editing.targets import FORGETTABLE, named_or_matching, to_forget
 from memfs.errors import MemfsError, TooLargeError
 from memfs.facts import acts
-from memfs.offload.steps import prose
 from memfs.purge.logs import Line
 from memfs.purge.sought import DISTINCT, UNMISTAKABLE, Sought
 from memfs.records import Event, Fact, Span
@@ -14,6 +13,7 @@ from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.store.capture import require_text
+from memfs.tasks.steps import prose
 from memfs.text.terms import UNSPACED_RUN
 
 SHORTEST_STRING = 3

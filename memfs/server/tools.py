@@ -11,12 +11,12 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from memfs.editing.revival import Forgotten
 from memfs.facts import naming
 from memfs.mcp import Caller, build_server
-from memfs.offload import Task
 from memfs.recall import Recall
 from memfs.records import Fact, Page
 from memfs.server.access import Access, access_of
 from memfs.server.guard import LARGEST_BODY
 from memfs.server.views import View
+from memfs.tasks import Task
 from memfs.text.ids import PREFIX
 from memfs.trace import Node
 

@@ -22,7 +22,7 @@ RETURNED = [
     "memfs.records:Fact", "memfs.records:Span", "memfs.records:Page", "memfs.recall:Recall", "memfs.recall:Hit",
     "memfs.recall:Decision", "memfs.recall.ask:Answer", "memfs.recall.ask:Citation", "memfs.trace:Node",
     "memfs.facts.doubts:Doubt", "memfs.ingest:Ingested", "memfs.health:Status", "memfs.health:Report",
-    "memfs.sync:Change", "memfs.offload:Canvas", "memfs.offload:Step", "memfs.offload.shell:Ran", "memfs.skills:Skill",
+    "memfs.sync:Change", "memfs.tasks:Canvas", "memfs.tasks:Step", "memfs.tasks.shell:Ran", "memfs.tasks.skills:Skill",
     "memfs.purge:Purge",
 ]  # fmt: skip
 # Of these JSON objects the keys are data.
@@ -115,7 +115,7 @@ def _schema(name, schema, needs=False):
 def _tools():
     from memfs.mcp import server
     from memfs.mcp.schemas import TOOLS
-    from memfs.offload.tools import definitions
+    from memfs.tasks.tools import definitions
 
     yield from (f"mcp resource {uri}" for uri in (server.PERSONA, server.SCENES))
     for name, schema in TOOLS.items():

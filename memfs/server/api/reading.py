@@ -8,7 +8,6 @@ from fastapi import Query
 
 from memfs.facts.doubts import DOUBTFUL, Doubt
 from memfs.health import Status
-from memfs.offload.excerpts import select
 from memfs.recall import Recall
 from memfs.records import Fact, Page
 from memfs.records.facts import Status as FactStatus
@@ -16,6 +15,7 @@ from memfs.records.pages import Layer
 from memfs.server.api.common import LONGEST_NAME, Caller, Id, Paged, Paging, Time, VaultName, Viewed, router
 from memfs.server.hub.registry import Kind
 from memfs.server.views.sheets import Sheet
+from memfs.tasks.excerpts import select
 from memfs.trace import Node
 
 LONGEST_QUERY = 8000

@@ -7,12 +7,12 @@ from fastapi import Path
 from pydantic import Field
 
 from memfs.errors import NotFoundError
-from memfs.offload import Canvas, Step
-from memfs.offload.mermaid import Box
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Id, Owned, Paged, Paging, VaultName, Viewed, router
 from memfs.server.api.writing import Messages, Name, Target
 from memfs.server.views import View, WholeView
-from memfs.skills import Skill
+from memfs.tasks import Canvas, Step
+from memfs.tasks.mermaid import Box
+from memfs.tasks.skills import Skill
 from memfs.text.tokens import clip
 
 routes = router("tasks")

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from memfs.memory import Memory
-from memfs.offload import Task
 from memfs.server.access import Access
 from memfs.server.proxy.apis import Api
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.turns import Book
+from memfs.tasks import Task
 
 THREADS = 32
 MOST_TASKS = 64  # an open task remembers what it has stored, so that a long history is not read again

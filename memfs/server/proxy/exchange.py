@@ -12,7 +12,6 @@ from memfs.importers.voices import without_own_calls
 from memfs.index.database import DAMAGE
 from memfs.integrations import controls
 from memfs.memory import Memory
-from memfs.offload import Task, tools
 from memfs.records import Conversation, Message
 from memfs.server.access import Access
 from memfs.server.proxy import context, placing, rewriting, sse
@@ -22,6 +21,7 @@ from memfs.server.proxy.placing import Place
 from memfs.server.proxy.side import is_side_request
 from memfs.server.proxy.turns import Book, Turn, Unsaved
 from memfs.store.capture import LONGEST_MESSAGE, clean, session_name
+from memfs.tasks import Task, tools
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.vault import problems

@@ -12,9 +12,9 @@ from typing import Any
 from memfs.errors import MemfsError
 from memfs.importers.dating import TIME_KEYS
 from memfs.importers.messages import from_dict
-from memfs.offload.messages import MEDIA_BLOCKS
 from memfs.records import Message
 from memfs.server.proxy.apis import Raw
+from memfs.tasks.messages import MEDIA_BLOCKS
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,8 +24,8 @@ from memfs.server.hub.rules import Reach
 from memfs.server.views.extract import extract_of
 from memfs.server.views.sheets import COMMENT, Sheet, sheet_of
 from memfs.server.views.whole import pages_of
-from memfs.skills import Skill
 from memfs.store.timelines import names_fact
+from memfs.tasks.skills import Skill
 from memfs.text.ids import PREFIX
 from memfs.text.redact import redact
 from memfs.text.times import parse_cutoff

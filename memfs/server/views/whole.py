@@ -9,16 +9,16 @@ from memfs.errors import NotFoundError
 from memfs.facts.doubts import Doubt
 from memfs.health import Status
 from memfs.memory import Memory, current
-from memfs.offload import Canvas
-from memfs.offload.drawing import Drawing, task_names
-from memfs.offload.journal import Journal
 from memfs.recall import Recall
 from memfs.records import Fact, Page
 from memfs.records.pages import PERSONA
 from memfs.server.views.sheets import Sheet, sheet_of
-from memfs.skills import Skill
 from memfs.store.naming import resolve
 from memfs.store.timelines import names_fact
+from memfs.tasks import Canvas
+from memfs.tasks.drawing import Drawing, task_names
+from memfs.tasks.journal import Journal
+from memfs.tasks.skills import Skill
 from memfs.text.tokens import clip
 
 

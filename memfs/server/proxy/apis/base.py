@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from memfs.offload.tools import TRACE
+from memfs.tasks.tools import TRACE
 
 Raw = dict[str, Any]
 

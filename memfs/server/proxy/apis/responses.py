@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memfs.offload.tools import TRACE
 from memfs.server.proxy.apis.base import Api, Raw, Reply
+from memfs.tasks.tools import TRACE
 
 ENDS = ("response.completed", "response.incomplete")
 STARTS = ("response.created", "response.queued", "response.in_progress")

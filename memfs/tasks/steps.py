@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from memfs.offload.actions import Activity, action
-from memfs.offload.digest import digested
-from memfs.offload.kinds import FAILING, TALLY, tally_of
-from memfs.offload.skim import clean, is_trouble
 from memfs.records import Event
+from memfs.tasks.actions import Activity, action
+from memfs.tasks.digest import digested
+from memfs.tasks.readers import FAILING, TALLY, tally_of
+from memfs.tasks.skim import clean, is_trouble
 from memfs.text.tokens import clip
 
 EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)

@@ -7,15 +7,15 @@ from posixpath import dirname, relpath
 from urllib.parse import quote
 
 from memfs.errors import MemfsError
-from memfs.offload import canvas
-from memfs.offload.briefing import Notes, briefing
-from memfs.offload.journal import Journal
-from memfs.offload.mermaid import Box, boxes, graph
-from memfs.offload.steps import Step
-from memfs.offload.story import standing
 from memfs.pages.shelf import Pages
 from memfs.pages.templating import render
 from memfs.store.capture import clean
+from memfs.tasks import canvas
+from memfs.tasks.journal import Journal
+from memfs.tasks.mermaid import Box, boxes, graph
+from memfs.tasks.phases import standing
+from memfs.tasks.prompt import Notes, briefing
+from memfs.tasks.steps import Step
 from memfs.text.ids import make_id, short
 from memfs.text.markdown import escape, wikilink
 from memfs.text.tokens import one_line

@@ -7,16 +7,16 @@ from typing import Any
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.importers.messages import from_dict
-from memfs.offload.canvas import Note
-from memfs.offload.digest import digested
-from memfs.offload.folding import Fold
-from memfs.offload.messages import Item
-from memfs.offload.skim import CHUNK
-from memfs.offload.steps import StepReader
 from memfs.records import Conversation, Event, Message, Record
 from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.store.capture import clean, stored_name
+from memfs.tasks.canvas import Note
+from memfs.tasks.digest import digested
+from memfs.tasks.folding import Fold
+from memfs.tasks.messages import Item
+from memfs.tasks.skim import CHUNK
+from memfs.tasks.steps import StepReader
 from memfs.text.ids import PREFIX, make_id
 from memfs.vault.refs import ref_of
 

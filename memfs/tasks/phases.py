@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Literal
 
-from memfs.offload.skim import CUES
-from memfs.offload.steps import Step
+from memfs.tasks.skim import CUES
+from memfs.tasks.steps import Step
 from memfs.text.tokens import clip
 
 State = Literal["plain", "passed", "failed"]

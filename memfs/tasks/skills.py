@@ -8,17 +8,17 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from memfs.errors import MemfsError, NotFoundError
-from memfs.offload import sections
-from memfs.offload.canvas import code
-from memfs.offload.drawing import Drawing
-from memfs.offload.journal import Journal
-from memfs.offload.steps import Step
 from memfs.pages.shelf import Pages
 from memfs.pages.templating import render
 from memfs.records import Page
-from memfs.skills.procedure import procedure
 from memfs.store import Store
 from memfs.store.capture import session_name
+from memfs.tasks import sections
+from memfs.tasks.canvas import code
+from memfs.tasks.drawing import Drawing
+from memfs.tasks.journal import Journal
+from memfs.tasks.procedure import procedure
+from memfs.tasks.steps import Step
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.markdown import escape, printable, wikilink
 from memfs.text.tokens import clip

@@ -9,19 +9,19 @@ from contextlib import contextmanager, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from memfs.errors import MemfsError, StorageError, TooLargeError
-from memfs.offload import excerpts, tools
-from memfs.offload.canvas import Note
-from memfs.offload.compaction import Compaction
-from memfs.offload.digest import SHOWN_WHOLE, digest
-from memfs.offload.drawing import Canvas, Drawing
-from memfs.offload.journal import Journal
-from memfs.offload.messages import read
-from memfs.offload.shell import Command, Ran
-from memfs.offload.steps import Step
-from memfs.offload.wrapping import Function, as_text, recorded
 from memfs.pages.shelf import Pages
 from memfs.records import Event, Message
 from memfs.store.capture import clean, session_name
+from memfs.tasks import excerpts, tools
+from memfs.tasks.canvas import Note
+from memfs.tasks.compaction import Compaction
+from memfs.tasks.digest import SHOWN_WHOLE, digest
+from memfs.tasks.drawing import Canvas, Drawing
+from memfs.tasks.journal import Journal
+from memfs.tasks.messages import read
+from memfs.tasks.shell import Command, Ran
+from memfs.tasks.steps import Step
+from memfs.tasks.wrapping import Function, as_text, recorded
 from memfs.text.ids import short
 from memfs.text.redact import redact_chunks
 from memfs.text.tags import inert

@@ -9,11 +9,11 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memfs.offload import sections
-from memfs.offload.briefing import Notes
-from memfs.offload.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
-from memfs.offload.steps import Step
-from memfs.offload.story import phases, standing
+from memfs.tasks import sections
+from memfs.tasks.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
+from memfs.tasks.phases import phases, standing
+from memfs.tasks.prompt import Notes
+from memfs.tasks.steps import Step
 from memfs.text.ids import short
 from memfs.text.markdown import escape, unescape
 from memfs.text.tokens import clip, one_line

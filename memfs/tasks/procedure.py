@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memfs.offload.skim import shape
-from memfs.offload.steps import Step
-from memfs.offload.story import TRIES
+from memfs.tasks.phases import TRIES
+from memfs.tasks.skim import shape
+from memfs.tasks.steps import Step
 
 MOST_STEPS = 15
 MOST_READS = 3

@@ -5,7 +5,7 @@ from agent_runs import pytest_log
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memfs.offload.digest import SHOWN_WHOLE, digest, digested
+from memfs.tasks.digest import SHOWN_WHOLE, digest, digested
 
 NODE, REF = "n-000000000001", "r-000000000002"
 NOISE = [f"copied block {n} to the staging area" for n in range(500)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memfs.offload.steps import Step
-from memfs.offload.story import Phase, State, phases, standing
+from memfs.tasks.phases import Phase, State, phases, standing
+from memfs.tasks.steps import Step
 from memfs.text.ids import short
 from memfs.text.markdown import printable
 from memfs.text.tokens import clip, counted

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from itertools import islice
 from typing import Any
 
-from memfs.offload.skim import Line, Skim, is_trouble, shape, skim
+from memfs.tasks.skim import Line, Skim, is_trouble, shape, skim
 from memfs.text.tokens import clip, counted, one_line
 
 TALLY = re.compile(

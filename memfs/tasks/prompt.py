@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memfs.offload.mermaid import Finding, sketch
-from memfs.offload.names import names_in, within
-from memfs.offload.steps import Step
 from memfs.records import Event
+from memfs.tasks.mermaid import Finding, sketch
+from memfs.tasks.names import names_in, within
+from memfs.tasks.steps import Step
 from memfs.text.ids import short
 from memfs.text.tags import inert
 from memfs.text.tokens import clip

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from memfs.offload.digest import SHOWN_WHOLE
-from memfs.offload.skim import CHUNK
+from memfs.tasks.digest import SHOWN_WHOLE
+from memfs.tasks.skim import CHUNK
 
 NOT_FOUND, NOT_EXECUTABLE, SIGNALLED = 127, 126, 128  # as shells report them
 SHELL_SIGNS = set(" \t\n|&;<>()$`*?")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from memfs.offload.kinds import NUMBERED, Part, reading
-from memfs.offload.names import defined_in, names_in, within
-from memfs.offload.skim import CUES, Line, shape, skim
+from memfs.tasks.names import defined_in, names_in, within
+from memfs.tasks.readers import NUMBERED, Part, reading
+from memfs.tasks.skim import CUES, Line, shape, skim
 from memfs.text.ids import short
 from memfs.text.tags import inert
 from memfs.text.tokens import counted

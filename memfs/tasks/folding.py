@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import Protocol
 
 from memfs.errors import TooLargeError
-from memfs.offload import briefing, digest
-from memfs.offload.messages import Item, Raw, own_words, read_one
+from memfs.tasks import digest, prompt
+from memfs.tasks.messages import Item, Raw, own_words, read_one
 from memfs.text.ids import encode
 
 FOLD_AT = 3500  # tokens of steps in view that call for a fold
@@ -66,7 +66,7 @@ class Folder:
         """The same fold for as long as it will do."""
         end = self._due(fold)
         if end > fold.end:
-            fold = self._fold(end, briefing.ROOM, fold.replies_from)
+            fold = self._fold(end, prompt.ROOM, fold.replies_from)
         if ceiling is None or self.size(fold) <= ceiling:
             return fold
         least = self.size(fold)
@@ -146,7 +146,7 @@ class Folder:
         end, last = self._newest, self.exchanges[-1].start
         for replies_from in (0, last):
             free = ceiling - self.size(Fold(end=end, replies_from=replies_from))
-            yield self._fold(end, max(min(briefing.ROOM, free * 4 // 3), 0), replies_from)
+            yield self._fold(end, max(min(prompt.ROOM, free * 4 // 3), 0), replies_from)
         for room in (digest.ROOM, digest.ROOM // 2, digest.ROOM // 4):
             yield self._fold(end, 0, last, room)
 

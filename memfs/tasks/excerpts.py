@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from memfs.errors import MemfsError
-from memfs.offload.skim import Line
+from memfs.tasks.skim import Line
 
 RANGE = re.compile(r"(\d{1,12})?\s?([-–:,])?\s?(\d{1,12})?")
 AROUND = 150  # characters shown on each side of a hit in a long line

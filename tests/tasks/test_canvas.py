@@ -9,8 +9,8 @@ import pytest
 from agent_runs import REQUEST, history, mended, openai_step, pytest_log
 from markdown_it import MarkdownIt
 
-from memfs.offload import Step
-from memfs.offload.mermaid import Finding, graph, sketch
+from memfs.tasks import Step
+from memfs.tasks.mermaid import Finding, graph, sketch
 
 PARSER = Path(__file__).parent / "mermaid"
 HOSTILE = [

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from memfs.offload import briefing, digest
-from memfs.offload.briefing import Notes
-from memfs.offload.folding import Folder, tokens
-from memfs.offload.journal import Journal
-from memfs.offload.messages import Call, Item, Raw, Result, read_one, with_results, with_shorter
 from memfs.records import Event
 from memfs.store.capture import clean
+from memfs.tasks import digest, prompt
+from memfs.tasks.folding import Folder, tokens
+from memfs.tasks.journal import Journal
+from memfs.tasks.messages import Call, Item, Raw, Result, read_one, with_results, with_shorter
+from memfs.tasks.prompt import Notes
 
 LONGEST_PROSE = 6000  # characters; the agent needs its own reasoning, so only a runaway is shortened
 PROSE_ROOM = 3600
@@ -47,9 +47,9 @@ class Compaction:
         # The user's words are in view, so the goal is worth its tokens only where someone has rewritten it.
         notes = Notes("" if notes.goal == reader.goal else notes.goal, notes.status, notes.findings)
         # Names come from what is stored, where a secret or a purged word is already gone.
-        stored = [event for events in self.journal.events[:end] for event in events][-briefing.LOOK_BACK :]
-        names = briefing.likely_names([(event, self._text(event)) for event in stored], in_view)
-        return clean(briefing.briefing(reader.steps[:last], notes, names, room))
+        stored = [event for events in self.journal.events[:end] for event in events][-prompt.LOOK_BACK :]
+        names = prompt.likely_names([(event, self._text(event)) for event in stored], in_view)
+        return clean(prompt.briefing(reader.steps[:last], notes, names, room))
 
     def _text(self, event: Event) -> str:
         return next(self.journal.chunks(event), "") if self.journal.holds(event) else event.text
