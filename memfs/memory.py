@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from memfs.ingest import Ingested
     from memfs.purge import Purge
     from memfs.recall import Recall, Recaller
-    from memfs.recall.ask import Answer
     from memfs.tasks import Canvas, Task
     from memfs.tasks.skills import Skill
     from memfs.trace import Node
+    from memfs.writer.ask import Answer
 
 log = logging.getLogger("memfs")
 
@@ -134,8 +134,8 @@ class Memory:
     @current
     def distill(self, *, progress: Progress | None = None) -> int:
         """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
-        from memfs.distill import distill_waiting
         from memfs.tasks.drawing import draw_stale
+        from memfs.writer.waiting import distill_waiting
 
         self._store.vault.require_writable()
         recorded = distill_waiting(self._store, progress)
@@ -306,7 +306,7 @@ class Memory:
     @current
     def ask(self, /, question: str, budget: int = 2000, *, save: bool = True, **filters: Any) -> "Answer":
         """The chat model's answer, with checked citations. With `save`, a verified finding becomes a fact."""
-        from memfs.recall.ask import ask
+        from memfs.writer.ask import ask
 
         recall = functools.partial(self._recaller.recall, question, budget, **filters)
         return ask(self._store, question, recall, save)

@@ -20,7 +20,7 @@ CALLED = [
 # What those return: the attributes are promised, and the module is not.
 RETURNED = [
     "memfs.records:Fact", "memfs.records:Span", "memfs.records:Page", "memfs.recall:Recall", "memfs.recall:Hit",
-    "memfs.recall:Decision", "memfs.recall.ask:Answer", "memfs.recall.ask:Citation", "memfs.trace:Node",
+    "memfs.recall:Decision", "memfs.writer.ask:Answer", "memfs.writer.ask:Citation", "memfs.trace:Node",
     "memfs.facts.doubts:Doubt", "memfs.ingest:Ingested", "memfs.health:Status", "memfs.health:Report",
     "memfs.sync:Change", "memfs.tasks:Canvas", "memfs.tasks:Step", "memfs.tasks.shell:Ran", "memfs.tasks.skills:Skill",
     "memfs.purge:Purge",

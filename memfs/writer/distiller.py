@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from memfs.distill import coding
-from memfs.distill.model.checks import SECTIONS, WEIGHTS, checked, summary
-from memfs.distill.model.passages import Passage, batches
 from memfs.pages.templating import render
 from memfs.providers.chat import Chat, CutOffError, field, object_of
 from memfs.records import Claim, Extraction, Window
 from memfs.store import Store
+from memfs.writer.checks import SECTIONS, WEIGHTS, checked, summary
+from memfs.writer.passages import Passage, batches
 
 MOST_FACTS = 24  # of one batch
 MOST_HINTS = 20  # titles, and keys, that the model is asked to reuse

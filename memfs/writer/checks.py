@@ -8,7 +8,6 @@ from dataclasses import replace
 from memfs.distill.chat import dates, voice
 from memfs.distill.chat.sentences import sentences
 from memfs.distill.chat.topics import PASSING
-from memfs.distill.model.passages import UNNAMED, Passage
 from memfs.distill.statements import describe, slotted
 from memfs.facts.grounding import clause_around, keeps_stance, locate, stems, supported
 from memfs.facts.keys import words
@@ -18,6 +17,7 @@ from memfs.records import Claim, Span
 from memfs.records.facts import PAGE_WEIGHT, Mode
 from memfs.text.times import day
 from memfs.text.tokens import one_line
+from memfs.writer.passages import UNNAMED, Passage
 
 PERSONAL = {"profile": "About", "preference": "Preferences", "instruction": "Instructions"}
 SECTIONS = PERSONAL | {

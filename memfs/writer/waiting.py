@@ -1,25 +1,37 @@
-"""The distiller that asks a language model. The model only proposes, and code decides what is kept."""
+"""Distilling what waits: with the model where this machine has chosen one, and else by the rules."""
 
 import logging
 import random
 
-from memfs.config import MachineSettings
-from memfs.distill import MODEL_PART, pipeline
-from memfs.distill.model.distiller import ModelDistiller
+from memfs.config import MachineSettings, machine_settings
+from memfs.distill import pipeline
 from memfs.errors import MemfsError, ProviderError
-from memfs.providers.chat import SET_UP, ReplyError, chat_for
 from memfs.records.progress import Progress
 from memfs.store import Store
 from memfs.vault import problems
 
+MODEL_PART = "model distiller"  # what `status` calls it
 STRETCH = 60  # events recorded together: a failure wastes few calls that were paid for
 PATIENCE = 10  # conversations in a row without a usable reply, before the run gives up
 
 log = logging.getLogger("memfs")
 
 
-def distill(store: Store, settings: MachineSettings, progress: Progress | None = None) -> int:
+def distill_waiting(store: Store, progress: Progress | None = None) -> int:
+    """Return how many facts were recorded."""
+    settings = machine_settings()
+    if settings.distiller == "model":
+        return _with_model(store, settings, progress)
+    recorded = pipeline.distill(store, progress=progress)
+    problems.clear(store.vault.root, MODEL_PART)  # what a model failed on waits no longer
+    return recorded
+
+
+def _with_model(store: Store, settings: MachineSettings, progress: Progress | None) -> int:
     """Like `pipeline.distill`. What the model fails on stays waiting, and `status` says why."""
+    from memfs.providers.chat import SET_UP, ReplyError, chat_for
+    from memfs.writer.distiller import ModelDistiller
+
     if not (chat := chat_for(settings)):
         raise MemfsError("The distiller `model` needs a chat model.", SET_UP)
     extract, waiting = ModelDistiller(store, chat).extract, store.index.events.pending()
