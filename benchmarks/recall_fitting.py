@@ -8,10 +8,10 @@ from recall_sets import FOLDS
 
 from memfs.recall import ranking, router
 from memfs.recall.catalog import SETTINGS
-from memfs.recall.inquiry import RELEVANT, Inquiry
 from memfs.recall.keywords import Keywords
 from memfs.recall.model import Model
 from memfs.recall.packing import Packer
+from memfs.recall.pipeline import RELEVANT, Pipeline
 from memfs.recall.request import Request
 
 MATCHING = ("words", "meaning", "semantic", "dates", "provenance")
@@ -47,12 +47,12 @@ class Case:
 
     def __init__(self, question, vectors):
         self.question, self._gathered = question, {}
-        with question.corpus.memory._recaller._finding(Request(query=question.text)) as self.finding:
-            if vectors and not self.finding.meaning:
+        with question.corpus.memory._recaller._retrieval(Request(query=question.text)) as self.retrieval:
+            if vectors and not self.retrieval.meaning:
                 raise SystemExit("This needs the embedder. Unset MEMFS_EMBEDDER.")
         if not vectors:
-            keywords = Keywords(self.finding.catalog, self.finding.query, None)
-            self.finding = replace(self.finding, meaning=None, keywords=keywords)
+            keywords = Keywords(self.retrieval.catalog, self.retrieval.query, None)
+            self.retrieval = replace(self.retrieval, meaning=None, keywords=keywords)
         self.labels = np.zeros(0)
         if question.kind != "unrelated" and (gathered := self.gathered(depth="raw")):
             parts = self._inquiry(BLANK).search.parts(numbers := gathered.parts.tolist())
@@ -66,8 +66,8 @@ class Case:
         return self._gathered[depth, budget]
 
     def ranked(self, model):
-        inquiry, gathered = self._inquiry(model, depth="auto"), self.gathered()
-        return inquiry, gathered and inquiry.rank(gathered)
+        pipeline, gathered = self._inquiry(model, depth="auto"), self.gathered()
+        return pipeline, gathered and pipeline.rank(gathered)
 
     def recall(self, model, **request):
         """The same search as a recall makes, under other weights."""
@@ -75,7 +75,7 @@ class Case:
 
     def _inquiry(self, model, **request):
         store = self.question.corpus.memory._store
-        return Inquiry(store, Request(query=self.question.text, **request), self.finding, model)
+        return Pipeline(store, Request(query=self.question.text, **request), self.retrieval, model)
 
 
 def newton(start, loss_at, step_at):
@@ -164,16 +164,16 @@ def fit_ranker(cases, without=OFF):
     return ranker
 
 
-def _with_leads(case, model):
-    inquiry, ranked = case.ranked(model)
+def _with_candidates(case, model):
+    pipeline, ranked = case.ranked(model)
     if ranked:
-        ranking.take_leads(ranked, inquiry.leads, inquiry.width)
-    return inquiry, ranking.fact_features(inquiry.finding, inquiry.leads, inquiry.beliefs)
+        ranking.take_candidates(ranked, pipeline.candidates, pipeline.width)
+    return pipeline, ranking.fact_features(pipeline.retrieval, pipeline.candidates, pipeline.beliefs)
 
 
 def fact_examples(case, model):
-    question, found = case.question, _with_leads(case, model)[1]
-    held = [question.answer_in(lead.doc.text) for lead in found]
+    question, found = case.question, _with_candidates(case, model)[1]
+    held = [question.answer_in(candidate.doc.text) for candidate in found]
     if not question.evidence:  # any one of the facts that hold a phrase would do, so they share the credit
         yield from (
             (values, share / max(sum(held), 1)) for (_, values), share in zip(found.values(), held, strict=True)
@@ -185,14 +185,14 @@ def fact_examples(case, model):
 
 def sufficiency_examples(case, model):
     """Facts suffice where they hold as much of the answer as the best raw text would."""
-    inquiry, found = _with_leads(case, model)
-    ranking.share_with_facts(case.finding, found, model)
-    leads, cost = router.contenders(inquiry.shown()), Packer((), inquiry.request.count_tokens, 1).cost
-    compact = router.worthwhile(filter(router.is_compact, leads), cost, router.PRICE / inquiry.request.budget)
-    raw = [lead for lead in leads if not router.is_compact(lead)][:15]
-    held = [case.question.answer_in(" ".join(lead.doc.text for lead in some)) for some in (compact, raw)]
+    pipeline, found = _with_candidates(case, model)
+    ranking.share_with_facts(case.retrieval, found, model)
+    candidates, cost = router.contenders(pipeline.shown()), Packer((), pipeline.request.count_tokens, 1).cost
+    compact = router.worthwhile(filter(router.is_compact, candidates), cost, router.PRICE / pipeline.request.budget)
+    raw = [candidate for candidate in candidates if not router.is_compact(candidate)][:15]
+    held = [case.question.answer_in(" ".join(candidate.doc.text for candidate in some)) for some in (compact, raw)]
     if compact and held[1]:
-        yield router.sufficiency_features(leads, compact), float(held[0] >= held[1])
+        yield router.sufficiency_features(candidates, compact), float(held[0] >= held[1])
 
 
 def strangers(questions, vectors):
@@ -214,7 +214,7 @@ def relevance_examples(case, model):
     """The case as it is, and as it would be in a vault of a few texts, where chance matches are weaker."""
     if not (ranked := case.ranked(model)[1]):
         return
-    known, values = case.question.kind != "unrelated", ranking.relevance_features(case.finding, ranked)
+    known, values = case.question.kind != "unrelated", ranking.relevance_features(case.retrieval, ranked)
     yield values, float(known)
     small = {"size": SMALL_VAULT, "named": 0.0}
     if not known:

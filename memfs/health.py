@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from memfs.errors import MemfsError
-from memfs.facts.moments import is_scheduled
+from memfs.facts.dating import is_scheduled
 from memfs.index.tables import Index
-from memfs.pages import inline, outline, source
-from memfs.pages.shelf import Pages
+from memfs.markdown import frontmatter, inline
+from memfs.pages import outline
+from memfs.pages.files import Pages
 from memfs.records import Fact, Page
 from memfs.store import Store
 from memfs.sync import Syncer
@@ -184,7 +185,7 @@ def _links(pages: Pages, page: Page) -> Iterator[str]:
             f"{page.path}: the step {id} is not in the vault." for id in sorted(steps) if not index.events.has(id)
         )
         return
-    if source.has_conflict(text):
+    if frontmatter.has_conflict(text):
         yield f"{page.path} has git conflict markers."
     if page.kind == "transcript":
         for block in index.pages.blocks_in(page.path):

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
 from memfs.errors import MemfsError
-from memfs.pages.shelf import Pages
+from memfs.pages.files import Pages
 from memfs.records import Conversation, Fact, Page
 from memfs.records.pages import INBOX, PERSONA
 from memfs.records.progress import Progress
 from memfs.store import Store
-from memfs.store.naming import resolve
+from memfs.store.resolve import resolve
 from memfs.sync import Change, Syncer
 from memfs.text.times import When, day, is_ahead, parse_cutoff, parse_time
 from memfs.vault import Vault

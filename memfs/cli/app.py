@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memfs.text.markdown import printable
+from memfs.markdown.escape import printable
 
 if TYPE_CHECKING:
     from memfs import Memory

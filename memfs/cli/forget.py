@@ -10,8 +10,8 @@ import typer
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
 from memfs.cli.facts import fact_line, say_acted, say_facts
 from memfs.errors import MemfsError
+from memfs.markdown.escape import printable
 from memfs.text.ids import PREFIX
-from memfs.text.markdown import printable
 from memfs.text.tokens import counted
 
 if TYPE_CHECKING:

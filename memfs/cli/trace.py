@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json
-from memfs.text.markdown import printable
+from memfs.markdown.escape import printable
 from memfs.text.tokens import clip, one_line
 
 if TYPE_CHECKING:

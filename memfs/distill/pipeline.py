@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from memfs.distill.screening import Screen
 from memfs.facts.acts import fact_id
+from memfs.markdown.escape import printable
 from memfs.records import Claim, Event, Extraction, Record, Window, compact
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.progress import Progress
 from memfs.store import Store
 from memfs.text.ids import make_id
-from memfs.text.markdown import printable
 from memfs.text.tokens import one_line
 
 Distiller = Callable[[Window], Extraction]

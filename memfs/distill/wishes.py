@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memfs.distill.chat import words as w
 from memfs.distill.chat.sentences import sentences
 from memfs.distill.chat.voice import LONGEST_MESSAGE
-from memfs.facts import naming
+from memfs.facts import mentions
 from memfs.facts.keys import words
 from memfs.records import Fact
 
@@ -77,6 +77,6 @@ def wishes(text: str) -> Iterator[Wish]:
 
 def meant_by(wish: Wish, facts: Sequence[Fact]) -> list[Fact]:
     """The facts that have the most of its words, if that is half of them."""
-    shared = [(len(wish.about & naming.words_of(fact)), fact) for fact in facts]
+    shared = [(len(wish.about & mentions.words_of(fact)), fact) for fact in facts]
     most = max((count for count, _ in shared), default=0)
     return [fact for count, fact in shared if count == most and 2 * most >= len(wish.about)][-MOST_QUESTIONED:]

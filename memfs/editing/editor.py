@@ -6,7 +6,8 @@ from typing import Any
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.facts import acts
-from memfs.facts.moments import moment
+from memfs.facts.dating import moment
+from memfs.markdown.escape import printable
 from memfs.records import Claim, Conversation, Event, Fact, Message, Record, Span, compact
 from memfs.records.events import EventKind
 from memfs.records.facts import LONGEST_FACT, Origin
@@ -14,7 +15,6 @@ from memfs.store import Store
 from memfs.store.capture import clean, require_text
 from memfs.store.settling import records_of
 from memfs.text.ids import make_id
-from memfs.text.markdown import printable
 from memfs.text.private import MARK
 from memfs.text.times import MONTHS, day
 from memfs.text.tokens import one_line

@@ -10,7 +10,7 @@ from memfs.facts.grounding import stems
 from memfs.records import Event, Record, Span
 from memfs.records.facts import LONGEST_FACT
 from memfs.store.capture import clean, require_text
-from memfs.store.naming import resolve
+from memfs.store.resolve import resolve
 from memfs.text.ids import make_id
 from memfs.text.tags import is_tool_output
 

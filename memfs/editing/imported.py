@@ -8,12 +8,12 @@ from memfs.distill.authorship import reads_as_an_order
 from memfs.distill.statements import describe
 from memfs.editing.editor import stated
 from memfs.facts.acts import statement_id
+from memfs.markdown.escape import printable
 from memfs.records import Claim, Event, Record
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.store import Store
 from memfs.text.ids import make_id
-from memfs.text.markdown import printable
 from memfs.text.private import MARK
 from memfs.text.tokens import one_line
 

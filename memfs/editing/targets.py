@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from memfs.errors import MemfsError, NotFoundError
-from memfs.facts import acts, naming
+from memfs.facts import acts, mentions
 from memfs.index.tables import Index
 from memfs.pages.plans import scene_id
 from memfs.records import Fact
 from memfs.store import Store
-from memfs.store.naming import LONGEST_NAME, resolve
+from memfs.store.resolve import LONGEST_NAME, resolve
 from memfs.text.ids import ID, PREFIX, short
 from memfs.text.tokens import clip
 
@@ -26,7 +26,7 @@ def named_or_matching(store: Store, typed: str, statuses: Sequence[str] = FORGET
         if not isinstance(typed, str) or len(typed) > LONGEST_NAME or PREFIX.fullmatch(typed.strip().lower()):
             raise
         unknown = NotFoundError(f"{error.message[:-1]}, and no fact has those words.", error.hint)
-    if found := naming.holding(typed, store.index.facts.having(statuses)):
+    if found := mentions.holding(typed, store.index.facts.having(statuses)):
         return found
     raise unknown
 

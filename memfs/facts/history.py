@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from memfs.facts.dating import order
 from memfs.facts.keys import Key, key_of, parse_key, words
-from memfs.facts.moments import order
 from memfs.records import Fact
 
 Slot = tuple[str, str, str | None]  # a subject, an attribute and a value, as they were written

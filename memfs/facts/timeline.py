@@ -7,8 +7,8 @@ from math import prod
 
 from memfs.facts import outlines
 from memfs.facts.acts import UNCHANGED
+from memfs.facts.dating import is_misdated, is_plan, is_scheduled, moment, order
 from memfs.facts.keys import key_of, wording
-from memfs.facts.moments import is_misdated, is_plan, is_scheduled, moment, order
 from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, former_wordings, judge, value_of
 from memfs.records import Fact
 from memfs.records.facts import Status

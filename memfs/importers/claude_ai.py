@@ -9,9 +9,9 @@ from memfs.importers.dating import dated, filled
 from memfs.importers.drafts import Draft, NoMemory, mappings_at, text_at
 from memfs.importers.messages import ROLES, Item, identified, pieces_of, text_of
 from memfs.importers.titles import given_title
+from memfs.markdown.escape import printable
 from memfs.records import Message
 from memfs.text.ids import fingerprint
-from memfs.text.markdown import printable
 from memfs.text.times import Dated
 
 INJECTED = "injected_prompt_block"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from memfs.pages import inline, source
+from memfs.markdown import frontmatter, inline
 from memfs.pages.outline import Bullet, Outline
 
 
@@ -30,7 +30,7 @@ def merge(
 
     `ids` gives the block id of each bullet that memfs may touch, by its first line. Those in `stay` keep their place.
     """
-    newline = source.newline_of("".join(current.lines))
+    newline = frontmatter.newline_of("".join(current.lines))
     wanted = {bullet.said.id: bullet for bullet in fresh.bullets if bullet.said.id}
     pieces = _kept(current, fresh, wanted, ids, stay, newline)
     added: set[str] = set()

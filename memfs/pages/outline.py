@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from memfs.pages import inline, source
+from memfs.markdown import frontmatter, inline
 from memfs.text.private import without_private
 
 if TYPE_CHECKING:
@@ -55,13 +55,13 @@ class Outline:
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> Outline:
-    lines, body = source.lines_of(text), source.body_start(text)
+    lines, body = frontmatter.lines_of(text), frontmatter.body_start(text)
     untouched = all(OWN_LINE.fullmatch(line) for line in lines[body:])
     headings, items = _own_structure(lines, body) if untouched else _structure(lines, body)
     titled = headings and headings[0].level == 1 and not "".join(lines[body : headings[0].start]).strip()
     top = headings.pop(0).end if titled else body
     starts = [heading.start for heading in headings]
-    bullets, public = [], [*source.lines_of(without_private(text, keep_lines=True)), *[""] * len(lines)]
+    bullets, public = [], [*frontmatter.lines_of(without_private(text, keep_lines=True)), *[""] * len(lines)]
     for start, end in _ranges(lines, body, items):
         said = inline.read("".join(lines[start:end])[len(_marker(lines[start])) :])
         boxes = list(_boxes(lines, end)) if (said.id or "").startswith("i-") else []
@@ -76,7 +76,7 @@ def parse(text: str) -> Outline:
 
 def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
     """The headings, and where the first paragraph of each list item starts and ends."""
-    tokens = _parser().parse("\n" * body + "".join(lines[body:]).removeprefix(source.BOM))
+    tokens = _parser().parse("\n" * body + "".join(lines[body:]).removeprefix(frontmatter.BOM))
     headings, items, quoted = [], {}, 0
     for token, following in pairwise(tokens):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from memfs.pages import source
+from memfs.markdown import frontmatter
+from memfs.markdown.escape import printable
 from memfs.text.ids import make_id
-from memfs.text.markdown import printable
 from memfs.text.private import without_private
 from memfs.text.redact import redact
 
@@ -37,7 +37,7 @@ def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = T
     """`skip` holds the lines that memfs wrote. An id depends on the file and the words, not on their place."""
     name = path.rpartition("/")[2][:-3]
     gathered: list[tuple[int, str, str]] = []
-    text = _readable(text.removeprefix(source.BOM))
+    text = _readable(text.removeprefix(frontmatter.BOM))
     for line, headings, paragraph in _paragraphs(text, skip, note):
         title = " › ".join(dict.fromkeys([name, *headings]))
         if gathered and gathered[-1][1] == title and len(gathered[-1][2]) + len(paragraph) < LONGEST:
@@ -51,14 +51,14 @@ def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = T
     occurrences: Counter[str] = Counter()
     passages = []
     for line, title, words in gathered:
-        title, words = (redact(printable(source.readable(each))) for each in (title, words))
+        title, words = (redact(printable(frontmatter.readable(each))) for each in (title, words))
         occurrences[words] += 1
         passages.append(Passage(make_id("d", path, words, occurrences[words]), line + 1, title, words))
     return passages
 
 
 def _paragraphs(text: str, skip: Collection[int], note: bool) -> Iterator[tuple[int, list[str], str]]:
-    lines, top = [line.rstrip() for line in source.lines_of(text)], source.body_start(text)
+    lines, top = [line.rstrip() for line in frontmatter.lines_of(text)], frontmatter.body_start(text)
     if properties := _properties(lines[:top], note):
         yield 0, [], properties
     headings: dict[int, str] = {}
@@ -99,6 +99,6 @@ def _properties(lines: list[str], note: bool) -> str:
 
 def _readable(text: str) -> str:
     """Without what is private, and without a drawing's or a picture's encoded data. Every line keeps its number."""
-    if any(source.prop(text, name) for name in DRAWING_PROPERTIES):
+    if any(frontmatter.prop(text, name) for name in DRAWING_PROPERTIES):
         text = DRAWING.sub(lambda found: "\n" * found[0].count("\n"), text)
     return ENCODED.sub("", without_private(text, keep_lines=True))

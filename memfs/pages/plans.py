@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from memfs.index.facts import topic_key
 from memfs.index.tables import Index
+from memfs.markdown.escape import wikilink
 from memfs.pages.layout import EARLIER, arrange
 from memfs.pages.persona import choose
 from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
 from memfs.records.pages import INBOX, PERSONA, PageKind
 from memfs.text.ids import make_id
-from memfs.text.markdown import wikilink
 from memfs.text.times import day
 
 TOPIC_FACTS = 600

@@ -6,18 +6,19 @@ from itertools import islice
 
 from memfs.errors import MemfsError
 from memfs.index.facts import topic_key
-from memfs.pages import outline, plans, source, transcript
+from memfs.markdown import frontmatter
+from memfs.markdown.escape import escape
+from memfs.pages import outline, plans, transcript
+from memfs.pages.files import MID_SAVE_SECONDS, File, Pages
 from memfs.pages.identity import identify
 from memfs.pages.merge import merge
 from memfs.pages.plans import Plan
 from memfs.pages.revisions import Mark, Revision, heading_key
 from memfs.pages.selection import TOPIC_WORDS
-from memfs.pages.shelf import MID_SAVE_SECONDS, File, Pages
 from memfs.pages.templating import render, template_text
 from memfs.records import Event, Fact
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, TRANSCRIPT_EVENTS, PageKind, transcript_key
 from memfs.text.ids import fingerprint, make_id
-from memfs.text.markdown import escape
 from memfs.text.tokens import clip
 
 
@@ -136,14 +137,14 @@ class Publisher:
     def _may_be_cut_short(self, id: str, old: str, new: outline.Outline) -> bool:
         """Whether bullets have gone, and no other needs a change. The rest may be on its way into this very file."""
         said = [bullet.said for bullet in outline.parse(old).bullets]
-        base = self.pages.revisions.get(id, source.prop(old, "memfs_rev")) or Revision()
+        base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev")) or Revision()
         gone = base.blocks.keys() - {each.id for each in said}
-        return bool(gone) and not source.has_conflict(old) and said == [bullet.said for bullet in new.bullets]
+        return bool(gone) and not frontmatter.has_conflict(old) and said == [bullet.said for bullet in new.bullets]
 
     def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:
         """The page with the plan's bullets, and the headings in it that memfs wrote."""
-        text = source.union(old) if source.has_conflict(old) else old
-        rev, current = source.prop(text, "memfs_rev"), outline.parse(text)
+        text = frontmatter.union(old) if frontmatter.has_conflict(old) else old
+        rev, current = frontmatter.prop(text, "memfs_rev"), outline.parse(text)
         base = self.pages.revisions.get(plan.id, rev)
         bullets = [b for b in current.bullets if plan.kind != "inbox" or (b.said.id or "")[:1] == "i"]
         letter, ids = {"scene": "f", "persona": "p", "inbox": "i"}[plan.kind], {}
@@ -166,8 +167,8 @@ class Publisher:
         title = (self.index.events.title(session) or _title(events) or session) + f" ({int(part) + 1})" * bool(start)
         path, file = self._open(id, "transcript", f"{events[0].time[:10]} {title}" if events else title)
         old = file.text if file and file.data.strip() else f"# {escape(title)}\n"
-        old = source.union(old) if source.has_conflict(old) else old
-        base = self.pages.revisions.get(id, source.prop(old, "memfs_rev"))
+        old = frontmatter.union(old) if frontmatter.has_conflict(old) else old
+        base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev"))
         amended = {id: found[-1].text for id, found in self.index.events.amendments(e.id for e in events).items()}
         text, entries = transcript.patch(self.store.vault, old, events, amended, base.entries if base else {})
         if file and not events and _is_bare(text):
@@ -200,13 +201,13 @@ class Publisher:
     def _save(
         self, id: str, path: str, file: File | None, text: str, entries: dict[str, str], topic: str | None, updated: str
     ) -> None:
-        base = self.pages.revisions.get(id, source.prop(text, "memfs_rev"))
-        untouched = file and text == file.text and source.prop(text, "memfs_id") == id
+        base = self.pages.revisions.get(id, frontmatter.prop(text, "memfs_rev"))
+        untouched = file and text == file.text and frontmatter.prop(text, "memfs_id") == id
         if untouched and base and (base.entries, base.topic) == (entries, topic):
             return
         values = {"memfs_id": id, "memfs_rev": self.pages.revisions.record(id, entries, topic)}
         if not self.pages.save(
-            id, path, file, source.with_props(text, values | ({"updated": updated} if updated else {}))
+            id, path, file, frontmatter.with_props(text, values | ({"updated": updated} if updated else {}))
         ):
             raise _UnreadError(path)
 
@@ -218,7 +219,7 @@ def _title(events: list[Event]) -> str:
 
 def _is_bare(text: str) -> bool:
     """Nothing but memfs's own properties and a title."""
-    top = source.body_start(text)
-    lines = [line for line in source.lines_of(text) if line.strip()]
+    top = frontmatter.body_start(text)
+    lines = [line for line in frontmatter.lines_of(text) if line.strip()]
     own = ("---", "memfs_", "updated:")
     return all(line.startswith(own) for line in lines[:top]) and [line[:2] for line in lines[top:]] in ([], ["# "])

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 
-from memfs.pages.likeness import Shown, key_words
+from memfs.pages.duplicates import Shown, key_words
 from memfs.records import Fact
 
 TOPIC_WORDS = 9_000  # of distilled facts

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from memfs.errors import MemfsError
-from memfs.text.markdown import escape
+from memfs.markdown.escape import escape
 from memfs.text.times import day
 from memfs.vault import Vault, files
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memfs.pages.likeness import CREDIT, FILLER, REMEMBERED
+from memfs.pages.duplicates import CREDIT, FILLER, REMEMBERED
 from memfs.records import Fact
 
 MOST = 0.15  # a word in more of the facts than this is the whole topic's, not a theme's

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memfs.pages import source
-from memfs.pages.shelf import LARGEST_NOTE
+from memfs.markdown import frontmatter
+from memfs.pages.files import LARGEST_NOTE
 from memfs.purge import logs
 from memfs.purge.masking import masked
 from memfs.purge.sought import SHORTEST_CUT, Phrase, Sought
@@ -63,10 +63,10 @@ def _own_files(store: Store) -> Iterator[tuple[str, str | None]]:
 
 def _text(place: Path) -> str | None:
     try:
-        text = source.decode(place.read_bytes()) if place.stat().st_size <= LARGEST_NOTE else "\0"
+        text = frontmatter.decode(place.read_bytes()) if place.stat().st_size <= LARGEST_NOTE else "\0"
     except OSError:
         return None
-    return None if "\0" in text[:1000] else source.readable(text)
+    return None if "\0" in text[:1000] else frontmatter.readable(text)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memfs.errors import StorageError
-from memfs.pages.shelf import ATTEMPTS
+from memfs.pages.files import ATTEMPTS
 from memfs.store import Store
 from memfs.text.ids import ID
 from memfs.vault import Vault, files, logs

@@ -10,9 +10,10 @@ from functools import partial
 from itertools import accumulate
 
 from memfs.errors import StorageError
-from memfs.pages import inline, outline, source, transcript
+from memfs.markdown import frontmatter, inline
+from memfs.pages import outline, transcript
+from memfs.pages.files import ATTEMPTS, KINDS, Pages
 from memfs.pages.identity import fact_of
-from memfs.pages.shelf import ATTEMPTS, KINDS, Pages
 from memfs.purge.masking import Range, masked, merged
 from memfs.purge.names import pages_of
 from memfs.purge.sought import Sought
@@ -107,9 +108,9 @@ class Sweep:
         else:
             bullets = ((bullet.said.id or "", bullet) for bullet in outline.parse(text).bullets if bullet.said.id)
             blocks = [(id, b.start, b.boxes_end, fact_of(id) in self.tombstones.facts) for id, b in bullets]
-        lines = source.lines_of(text)
+        lines = frontmatter.lines_of(text)
         for block, start, end, _ in (each for each in blocks if each[3]):
-            lines[start:end] = [f"- {MASK} ^{block}{source.newline_of(text)}", *[""] * (end - start - 1)]
+            lines[start:end] = [f"- {MASK} ^{block}{frontmatter.newline_of(text)}", *[""] * (end - start - 1)]
         starts = [0, *accumulate(map(len, lines))]
         # A comment inside a bullet is no part of its fact, and may hold the string.
         own = [] if id[0] != "t" and self.sought.strings else blocks
@@ -119,7 +120,7 @@ class Sweep:
         if id not in self.near:
             return self.sought.copies(Spelt(open_text))
         ranges = (self.sought.excerpts if id[0] in "ck" else self.sought.copies)(Spelt(open_text))
-        if title := source.TITLE.search(open_text):
+        if title := frontmatter.TITLE.search(open_text):
             ranges += _shifted(self.sought.in_title(Spelt(title[1])), title.start(1))
         for line in re.finditer(r"^.*(?:\n {4}.*)*", text, re.M) if id[0] in "ck" else ():
             cited = STEP.findall(line[0]) if id[0] == "k" else STEP.findall(line[0].rstrip()[-15:])
@@ -155,7 +156,7 @@ def _hand_over(pages: Pages, name: str, letter: str) -> None:
     """A renamed task keeps its canvas and its skill, whose ids come from its name."""
     id, page = make_id(letter, purged_name(name)), pages.find(make_id(letter, name))
     if page and not pages.find(id) and (file := pages.load(page.path)):
-        text = source.with_props(file.text, {"memfs_id": id})
+        text = frontmatter.with_props(file.text, {"memfs_id": id})
         pages.save(id, page.path, file, resealed(file.text, text) if letter == "k" else text)
 
 

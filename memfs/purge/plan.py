@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, get_args
 
 from memfs.errors import MemfsError
-from memfs.pages.shelf import Pages
+from memfs.pages.files import Pages
 from memfs.purge import leftovers, logs, names
 from memfs.purge.logs import Line, Steps
 from memfs.purge.masking import Range, masked, merged

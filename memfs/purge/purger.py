@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from memfs.errors import MemfsError
-from memfs.pages.shelf import Pages
+from memfs.pages.files import Pages
 from memfs.purge import logs, names
 from memfs.purge.masking import masked
 from memfs.purge.pages import Sweep, surviving_words
@@ -18,7 +18,7 @@ from memfs.records import Record
 from memfs.records.pages import transcript_key
 from memfs.store import Store
 from memfs.store.capture import purged_name, stored_name
-from memfs.store.reading import reread_events
+from memfs.store.indexer import reread_events
 from memfs.tasks.drawing import draw_stale, task_names
 from memfs.tasks.skills import redraft
 from memfs.text.ids import make_id

@@ -4,8 +4,8 @@ import numpy as np
 
 from memfs.index.cards import Sort
 from memfs.recall.catalog import normalized
-from memfs.recall.finding import DAY, TOLD_WITHIN, Finding
 from memfs.recall.keywords import HELD, brevity, share_held
+from memfs.recall.retrieval import DAY, TOLD_WITHIN, Retrieval
 from memfs.text.cues import CUES
 
 Features = dict[str, np.ndarray]
@@ -16,12 +16,12 @@ FADING = 0.9
 SHORT_REPLY = 100
 
 
-class Candidates:
+class Measures:
     """Some parts, and how well each matches the query. Arrays have a row for the parts, then for their neighbours."""
 
-    def __init__(self, finding: Finding, parts: np.ndarray, alone: bool = False) -> None:
-        catalog, keywords = finding.catalog, finding.keywords
-        self.finding, self.parts = finding, parts
+    def __init__(self, retrieval: Retrieval, parts: np.ndarray, alone: bool = False) -> None:
+        catalog, keywords = retrieval.catalog, retrieval.keywords
+        self.retrieval, self.parts = retrieval, parts
         near = [] if alone else [*walk(catalog.before, parts, 2), *walk(catalog.after, parts, 2)]
         self.around = np.stack([parts, *near])
         self.strength = keywords.strength[:, self.around].transpose(1, 2, 0) / np.float32(HELD)
@@ -29,7 +29,7 @@ class Candidates:
         self.held = (self.strength[OWN] == 1) @ keywords.weights
         self.related = self.strength @ keywords.weights
         self.cosine = np.zeros(self.around[:TWO_AFTER].shape, np.float32)
-        if meaning := finding.meaning:
+        if meaning := retrieval.meaning:
             distinct, where = np.unique(self.around[:TWO_AFTER], return_inverse=True)
             where, vectors = where.reshape(-1, len(parts)), meaning.of(distinct)
             centred = normalized(vectors - meaning.centre) * catalog.embedded[distinct, None]
@@ -41,7 +41,7 @@ class Candidates:
     def absolute(self) -> Features:
         """Matches that are not relative to the best one's."""
         found = {"held": self.held * np.minimum(self.short[OWN], 1), "related": self.related[OWN]}
-        if meaning := self.finding.meaning:
+        if meaning := self.retrieval.meaning:
             found["cosine"] = self.filled(self.plain @ meaning.query.topic)
         return found
 
@@ -49,23 +49,23 @@ class Candidates:
         """A part without a vector is taken to be as close as its words suggest."""
         rows = slice(TWO_AFTER) if cosines.ndim == 2 else OWN
         guess = 0.05 + 0.5 * self.related[rows] * self.short[rows]
-        return np.asarray(np.where(self.finding.catalog.embedded[self.around[rows]], cosines, guess))
+        return np.asarray(np.where(self.retrieval.catalog.embedded[self.around[rows]], cosines, guess))
 
     def column(self, name: str, row: int = OWN) -> np.ndarray:
-        return np.asarray(self.finding.catalog[name][self.around[row]])
+        return np.asarray(self.retrieval.catalog[name][self.around[row]])
 
     def cue(self, name: str, row: int = OWN) -> np.ndarray:
-        counts = self.finding.catalog["cues"][self.around[row], CUES.index(name)]
+        counts = self.retrieval.catalog["cues"][self.around[row], CUES.index(name)]
         return np.asarray(np.log1p(counts, dtype=np.float32))
 
     def wants(self, what: str) -> float:
-        return float(what in self.finding.query.wants)
+        return float(what in self.retrieval.query.wants)
 
     def said_by_named(self) -> np.ndarray:
-        return np.isin(self.column("speaker"), self.finding.query.speakers)
+        return np.isin(self.column("speaker"), self.retrieval.query.speakers)
 
 
-def features(of: Candidates) -> Features:
+def features(of: Measures) -> Features:
     groups = {
         "words": _words(of),
         "meaning": _meaning(of),
@@ -93,8 +93,8 @@ def of_best(values: np.ndarray) -> np.ndarray:
     return shares
 
 
-def _words(of: Candidates) -> Features:
-    keywords, meaning = of.finding.keywords, of.finding.meaning
+def _words(of: Measures) -> Features:
+    keywords, meaning = of.retrieval.keywords, of.retrieval.meaning
     weights = keywords.rarity
     if meaning and meaning.query.words is not None:
         # In "what kind of dog", the word "kind" may be rare, but the query is not about it.
@@ -108,18 +108,18 @@ def _words(of: Candidates) -> Features:
     }
 
 
-def _meaning(of: Candidates) -> Features:
-    if not (meaning := of.finding.meaning):
+def _meaning(of: Measures) -> Features:
+    if not (meaning := of.retrieval.meaning):
         return {}
     return {
         "cosine": of.cosine[OWN],
         "cosine_of_best": of_best(of.cosine[OWN]),
-        "usual": np.where(of.finding.catalog.embedded[of.parts], of.plain @ normalized(meaning.centre), 0.4),
+        "usual": np.where(of.retrieval.catalog.embedded[of.parts], of.plain @ normalized(meaning.centre), 0.4),
     }
 
 
-def _neighbours(of: Candidates) -> Features:
-    weights, strength = of.finding.keywords.weights, of.strength
+def _neighbours(of: Measures) -> Features:
+    weights, strength = of.retrieval.keywords.weights, of.strength
     words, follows = of_best(of.related * of.short), of.around[BEFORE] != of.parts
     asked = follows & (of.cue("questions", BEFORE) > 0)
     earlier = np.maximum(strength[BEFORE], strength[TWO_BEFORE]) * follows[:, None]
@@ -132,7 +132,7 @@ def _neighbours(of: Candidates) -> Features:
         "words_brought_up": np.maximum(strength[OWN] - earlier, 0) @ weights,
         "short_reply": np.maximum(words[BEFORE] - words[OWN], 0) * (of.column("length") < SHORT_REPLY),
     }
-    if meaning := of.finding.meaning:
+    if meaning := of.retrieval.meaning:
         cosine, blend = of_best(of.cosine), of.vectors[OWN] + 0.5 * of.vectors[BEFORE] + 0.3 * of.vectors[AFTER]
         found["meaning_of_question"] = cosine[BEFORE] * asked
         found["meaning_two_before"] = cosine[TWO_BEFORE]
@@ -140,9 +140,9 @@ def _neighbours(of: Candidates) -> Features:
     return found
 
 
-def _exchange(of: Candidates) -> Features:
+def _exchange(of: Measures) -> Features:
     """How a reply stands to the prompt that it answers, and to matches further back than its neighbours."""
-    catalog, columns = of.finding.catalog, np.arange(len(of.parts))
+    catalog, columns = of.retrieval.catalog, np.arange(len(of.parts))
     match = np.zeros(len(catalog), np.float32)
     match[of.parts] = of_best(of.match) ** 2
     earlier, later = walk(catalog.before, of.parts, REACH), walk(catalog.after, of.parts, REACH)
@@ -159,21 +159,21 @@ def _exchange(of: Candidates) -> Features:
     }
 
 
-def _conversation(of: Candidates) -> Features:
-    catalog = of.finding.catalog
+def _conversation(of: Measures) -> Features:
+    catalog = of.retrieval.catalog
     threads, peak = catalog.thread[of.parts], np.zeros(catalog.threads)
     np.maximum.at(peak, threads, of_best(of.related[OWN] * of.short[OWN]) + of_best(of.cosine[OWN]))
     return {
-        "words": of_best(of.finding.keywords.by_thread()[threads]),
+        "words": of_best(of.retrieval.keywords.by_thread()[threads]),
         "best_turn": peak[threads],
         "opening": (of.around[TWO_BEFORE] == of.around[BEFORE]) * 1.0,
         "place": np.log1p(np.clip(of.column("position"), 0, 30)) - 2,
     }
 
 
-def _semantic(of: Candidates) -> Features:
+def _semantic(of: Measures) -> Features:
     """Closeness to the best matches, which may say in other words what the query asks."""
-    if not of.finding.meaning:
+    if not of.retrieval.meaning:
         return {}
     leaders = np.argsort(-(of_best(of.match) + 0.2 * of.said_by_named()), kind="stable")[:LEADERS]
     closeness = of.vectors[OWN] @ of.vectors[OWN][leaders].T
@@ -183,48 +183,48 @@ def _semantic(of: Candidates) -> Features:
     return {"near_leaders": of.filled(closeness.sum(axis=1) / others)}
 
 
-def _causal(of: Candidates) -> Features:
+def _causal(of: Measures) -> Features:
     """For "why": a reason that is given in a match, or right beside one."""
     beside = of_best(of.related)[[OWN, BEFORE, AFTER]].max(axis=0)
     return {"reason_at_match": (of.cue("reasons") > 0) * of.wants("why") * beside}
 
 
-def _speaker(of: Candidates) -> Features:
-    speakers, names, named = of.finding.query.speakers, of.finding.query.names, of.said_by_named()
+def _speaker(of: Measures) -> Features:
+    speakers, names, named = of.retrieval.query.speakers, of.retrieval.query.names, of.said_by_named()
     first = [speaker for speaker, name in zip(speakers, names, strict=True) if name == names[0]]
     return {
         "named": named * 1.0,
         "named_first": np.isin(of.column("speaker"), first) * 1.0,
-        "mentioned": share_held(of.finding.keywords.names, of.parts),
+        "mentioned": share_held(of.retrieval.keywords.names, of.parts),
         "named_says_i": named * of.cue("first_person"),
         "other_says_you": (bool(speakers) & ~named) * of.cue("second_person"),
     }
 
 
-def _dates(of: Candidates) -> Features:
-    finding, query = of.finding, of.finding.query
-    near = np.exp(-finding.lateness(of.column("time")) / TOLD_WITHIN)
+def _dates(of: Measures) -> Features:
+    retrieval, query = of.retrieval, of.retrieval.query
+    near = np.exp(-retrieval.lateness(of.column("time")) / TOLD_WITHIN)
     brief = any((period.end - period.start).total_seconds() <= 8 * DAY for period in query.periods)
     side = np.zeros(len(near))
-    if finding.anchor is not None and query.anchor:
-        side = np.sign(np.nan_to_num(of.column("time") - finding.anchor))
+    if retrieval.anchor is not None and query.anchor:
+        side = np.sign(np.nan_to_num(of.column("time") - retrieval.anchor))
         side *= -1 if query.anchor[0] in ("before", "until") else 1
     return {"near": near, "near_day": near * brief, "side": side}
 
 
-def _wording(of: Candidates) -> Features:
+def _wording(of: Measures) -> Features:
     dated = of.cue("time_words") > 0
     return {
         "length": np.log(np.clip(of.column("length"), 20, 600) / 200),
         **{name: of.cue(name) for name in ("first_person", "time_words", "names", "code", "questions")},
         "time_for_when": dated * of.wants("when"),
-        "time_for_date": dated * float(bool(of.finding.query.periods)),
+        "time_for_date": dated * float(bool(of.retrieval.query.periods)),
         "number_for_count": (of.cue("numbers") > 0) * of.wants("count"),
         "name_for_name": (of.cue("names") > 0) * of.wants("name"),
     }
 
 
-def _sort(of: Candidates) -> Features:
+def _sort(of: Measures) -> Features:
     sort = of.column("sort")
     assistant = sort == Sort.ASSISTANT
     return {

@@ -42,7 +42,7 @@ class Keywords:
         return float(np.log((max(self.total, count) + 20) / (count + 1 if count else 4)))
 
     def everywhere(self) -> np.ndarray:
-        """A rough score for every part, to choose candidates by."""
+        """A rough score for every part, to make the shortlist by."""
         scores = np.zeros(len(self._catalog), np.float32)
         for weight, row in zip(self.weights, self.strength, strict=True):
             scores += row * np.float32(weight / HELD)

@@ -1,4 +1,4 @@
-"""From candidates to leads, each with its chance of being the evidence."""
+"""From the shortlist to candidates, each with its chance of being the evidence."""
 
 import math
 from collections import Counter
@@ -9,10 +9,10 @@ import numpy as np
 from memfs.index.cards import Sort
 from memfs.index.search import Search
 from memfs.recall.beliefs import Beliefs
-from memfs.recall.features import OWN, Candidates, Features, features, of_best
-from memfs.recall.finding import Finding
-from memfs.recall.leads import FAINTEST_TIE, Lead, Leads
+from memfs.recall.candidates import FAINTEST_TIE, Candidate, Candidates
+from memfs.recall.features import OWN, Features, Measures, features, of_best
 from memfs.recall.model import Model, by_group, chance
+from memfs.recall.retrieval import Retrieval
 from memfs.records import Fact
 
 FACT_CANDIDATES = 40
@@ -35,7 +35,7 @@ class Matching:
 
 @dataclass(frozen=True)
 class Gathered:
-    """The candidates and all that is known of them, before any weight is applied."""
+    """The shortlist and all that is known of them, before any weight is applied."""
 
     parts: np.ndarray
     features: Features
@@ -52,26 +52,26 @@ class Ranking:
 
 
 def gather(
-    finding: Finding, among: np.ndarray, seeds: dict[int, float], count: int, foreign: np.ndarray | None
+    retrieval: Retrieval, among: np.ndarray, seeds: dict[int, float], count: int, foreign: np.ndarray | None
 ) -> Gathered | None:
     """`seeds` are parts that matching facts cite, and how well those facts match."""
-    found = [np.array(list(seeds), np.intp), finding.candidates(among if foreign is None else among & ~foreign, count)]
+    found = [np.array(list(seeds), np.intp), retrieval.shortlist(among if foreign is None else among & ~foreign, count)]
     if foreign is not None:
-        found.append(finding.candidates(among & foreign, count // 8))
+        found.append(retrieval.shortlist(among & foreign, count // 8))
     parts = np.unique(np.concatenate(found))
     if not len(parts):
         return None
-    of = Candidates(finding, parts)
+    of = Measures(retrieval, parts)
     values = features(of) | {"provenance.fact": np.array([seeds.get(part, 0.0) for part in parts.tolist()])}
     near = (of.related * of.short).max(axis=0) + values["exchange.final_reply_to_match"] * of.match.max()
     ties = [of.match, 0.5 * near, values["words.exact"], values["dates.near"]]
-    if not finding.query.has_topic:
+    if not retrieval.query.has_topic:
         ties.append(values["speaker.named"])
     return Gathered(parts, values, np.max(ties, axis=0), of.absolute())
 
 
-def rank(finding: Finding, gathered: Gathered, model: Model, foreign: np.ndarray | None) -> Ranking:
-    groups = by_group(model, finding.catalog.settings(gathered.parts), gathered.features)
+def rank(retrieval: Retrieval, gathered: Gathered, model: Model, foreign: np.ndarray | None) -> Ranking:
+    groups = by_group(model, retrieval.catalog.settings(gathered.parts), gathered.features)
     if foreign is not None:
         groups["project"] = ANOTHER_PROJECT * foreign[gathered.parts]
     scores = np.sum(list(groups.values()), axis=0)
@@ -79,11 +79,11 @@ def rank(finding: Finding, gathered: Gathered, model: Model, foreign: np.ndarray
     return Ranking(gathered, groups, odds / odds.sum())
 
 
-def matching_facts(search: Search, finding: Finding, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
-    parts = finding.matches(allowed & (finding.catalog["sort"] == Sort.FACT), FACT_CANDIDATES)
+def matching_facts(search: Search, retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
+    parts = retrieval.matches(allowed & (retrieval.catalog["sort"] == Sort.FACT), FACT_CANDIDATES)
     if not len(parts):
         return Matching()
-    found, ids = Candidates(finding, parts, alone=True), search.ids(parts.tolist())
+    found, ids = Measures(retrieval, parts, alone=True), search.ids(parts.tolist())
     weights = {fact.id: fact.weight for fact in beliefs.get(ids)}
     match = of_best((found.match + found.cosine[OWN]).clip(0) * (1 + 0.4 * found.said_by_named()))
     match = of_best(match * [1 + WEIGHTY * weights.get(id, 0) for id in ids])
@@ -96,98 +96,100 @@ def stands_alone(fact: Fact) -> bool:
     return fact.edited or fact.origin != "local"
 
 
-def take_leads(ranking: Ranking, leads: Leads, count: int) -> None:
-    """Make leads of the best candidates, but for those that nothing ties to the query."""
+def take_candidates(ranking: Ranking, candidates: Candidates, count: int) -> None:
+    """Make candidates of the shortlist's best, but for those that nothing ties to the query."""
     of = ranking.of
     seeds = of.features["provenance.fact"] > 0
     tied = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if of.ties[at] > FAINTEST_TIE or seeds[at]]
     order = [at for place, at in enumerate(tied) if place < count or seeds[at]]
-    facts = {lead.part: lead for lead in leads.facts.values()}
-    leads.of_parts(part for part in of.parts[order].tolist() if part not in facts)
+    facts = {candidate.part: candidate for candidate in candidates.facts.values()}
+    candidates.of_parts(part for part in of.parts[order].tolist() if part not in facts)
     above = {group: (values - values.mean()).round(2).tolist() for group, values in ranking.groups.items()}
     for at in order:
         part = int(of.parts[at])
-        lead = facts.get(part) or leads.texts[part]
-        lead.share, lead.tie = float(ranking.shares[at]), float(of.ties[at])
-        lead.why = {group: values[at] for group, values in above.items() if values[at]}
+        candidate = facts.get(part) or candidates.texts[part]
+        candidate.share, candidate.tie = float(ranking.shares[at]), float(of.ties[at])
+        candidate.why = {group: values[at] for group, values in above.items() if values[at]}
 
 
 def fact_features(
-    finding: Finding, leads: Leads, beliefs: Beliefs, texts: list[Lead] | None = None
-) -> dict[Lead, tuple[Lead, dict[str, float]]]:
+    retrieval: Retrieval, candidates: Candidates, beliefs: Beliefs, texts: list[Candidate] | None = None
+) -> dict[Candidate, tuple[Candidate, dict[str, float]]]:
     """Attach to each text the facts that cite it. Return each fact's best source, and what tells if it answers."""
-    by_id: dict[str, list[Lead]] = {}
-    for text in texts or leads.texts.values():
+    by_id: dict[str, list[Candidate]] = {}
+    for text in texts or candidates.texts.values():
         by_id.setdefault(text.doc.id, []).append(text)
-    sources: dict[Lead, Lead] = {}
-    for lead in leads.of_facts(beliefs.citing(by_id)):
-        assert lead.fact
-        cited = (text for id in lead.fact.sources if id in by_id for text in by_id[id])
-        for text in (text for text in cited if text.spans_of(lead.fact)):
-            text.citing.append(lead)
-            sources[lead] = max(text, sources.get(lead, text), key=lambda source: source.share)
+    sources: dict[Candidate, Candidate] = {}
+    for candidate in candidates.of_facts(beliefs.citing(by_id)):
+        assert candidate.fact
+        cited = (text for id in candidate.fact.sources if id in by_id for text in by_id[id])
+        for text in (text for text in cited if text.spans_of(candidate.fact)):
+            text.citing.append(candidate)
+            sources[candidate] = max(text, sources.get(candidate, text), key=lambda source: source.share)
     if not sources:
         return {}
-    parts = np.unique([lead.part for pair in sources.items() for lead in pair if lead.part])
-    found = Candidates(finding, parts, alone=True)
+    parts = np.unique([candidate.part for pair in sources.items() for candidate in pair if candidate.part])
+    found = Measures(retrieval, parts, alone=True)
     match = dict(zip(parts.tolist(), found.match.tolist(), strict=True))
-    best = max(match.get(lead.part, 0) for lead in sources)
-    return {lead: (source, _of_fact(lead, source, match, best)) for lead, source in sources.items()}
+    best = max(match.get(candidate.part, 0) for candidate in sources)
+    return {candidate: (source, _of_fact(candidate, source, match, best)) for candidate, source in sources.items()}
 
 
-def _of_fact(lead: Lead, source: Lead, match: dict[int, float], best: float) -> dict[str, float]:
-    assert lead.fact
+def _of_fact(candidate: Candidate, source: Candidate, match: dict[int, float], best: float) -> dict[str, float]:
+    assert candidate.fact
     theirs = match[source.part]
-    own = match.get(lead.part, theirs)
+    own = match.get(candidate.part, theirs)
     sibling = max(match.get(other.part, theirs) for other in source.citing)
-    lead.about, lead.tie = own >= 0.6 * max(theirs, sibling), own
+    candidate.about, candidate.tie = own >= 0.6 * max(theirs, sibling), own
     return {
         "source": math.log(source.share + 1e-4),
-        "quoted": min(sum(stop - start for start, stop in source.spans_of(lead.fact)) / len(source.doc.text), 1),
+        "quoted": min(sum(stop - start for start, stop in source.spans_of(candidate.fact)) / len(source.doc.text), 1),
         "match_over_source": own - theirs,
         "match_over_siblings": own - sibling,
         "among_facts": own / max(best, 0.05),
         "siblings": math.log(len(source.citing)),
-        "length": math.log(len(lead.doc.text) / 100 + 0.1),
-        "weight": lead.fact.weight,
+        "length": math.log(len(candidate.doc.text) / 100 + 0.1),
+        "weight": candidate.fact.weight,
     }
 
 
-def from_work(finding: Finding, source: Lead) -> bool:
+def from_work(retrieval: Retrieval, source: Candidate) -> bool:
     """A fact from an agent's work is often clearer than the message that it quotes, so it is weighed differently."""
-    return bool(finding.catalog.worked[finding.catalog.thread[source.part]])
+    return bool(retrieval.catalog.worked[retrieval.catalog.thread[source.part]])
 
 
-def share_with_facts(finding: Finding, found: dict[Lead, tuple[Lead, dict[str, float]]], model: Model) -> None:
-    for lead, (source, values) in found.items():
+def share_with_facts(
+    retrieval: Retrieval, found: dict[Candidate, tuple[Candidate, dict[str, float]]], model: Model
+) -> None:
+    for candidate, (source, values) in found.items():
         if source.doc.kind == "statement":  # it is its fact, word for word
             share = source.share
-        elif from_work(finding, source):
+        elif from_work(retrieval, source):
             share = chance(model.work_facts, values)
         else:
-            share = min(chance(model.facts, values), source.share) * (1 if lead.about else ASIDE)
-        lead.share = min(lead.share + share, 1)
-        lead.novelty = WORK_NOVELTY if from_work(finding, source) else CHAT_NOVELTY
-        lead.why = lead.why or source.why
+            share = min(chance(model.facts, values), source.share) * (1 if candidate.about else ASIDE)
+        candidate.share = min(candidate.share + share, 1)
+        candidate.novelty = WORK_NOVELTY if from_work(retrieval, source) else CHAT_NOVELTY
+        candidate.why = candidate.why or source.why
 
 
-def spread(finding: Finding, leads: list[Lead]) -> None:
-    """An agent says a thing many times over, so each further lead from one session is less likely to add to it."""
+def spread(retrieval: Retrieval, candidates: list[Candidate]) -> None:
+    """An agent says a thing many times over, so each further candidate from one session is less likely to add to it."""
     seen: Counter[tuple[str, bool]] = Counter()
-    for lead in (lead for lead in leads if from_work(finding, lead)):
-        key = (lead.doc.session, bool(lead.fact))
-        lead.novelty *= NEXT_IN_WORK ** seen[key]
+    for candidate in (candidate for candidate in candidates if from_work(retrieval, candidate)):
+        key = (candidate.doc.session, bool(candidate.fact))
+        candidate.novelty *= NEXT_IN_WORK ** seen[key]
         seen[key] += 1
 
 
-def relevance_features(finding: Finding, ranking: Ranking) -> dict[str, float]:
+def relevance_features(retrieval: Retrieval, ranking: Ranking) -> dict[str, float]:
     """How well the best few match in absolute terms, which their shares cannot show."""
-    query, best = finding.query, np.argsort(-ranking.shares)[:10]
+    query, best = retrieval.query, np.argsort(-ranking.shares)[:10]
     facts = ranking.of.facts.absolute
     return {
         name: max(float(values[best].max()), facts.get(name, 0)) for name, values in ranking.of.absolute.items()
     } | {
         "named": float(bool(query.speakers)),
         "personal": float(not query.wants.isdisjoint(("own", "shared"))),
-        "size": math.log(min(finding.keywords.total, 5000) + 1),
+        "size": math.log(min(retrieval.keywords.total, 5000) + 1),
     }

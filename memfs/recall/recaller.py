@@ -20,9 +20,9 @@ from memfs.text.times import When, moment_of
 
 if TYPE_CHECKING:
     from memfs.recall.catalog import Catalog
-    from memfs.recall.finding import Finding
-    from memfs.recall.meaning import QueryVectors
     from memfs.recall.query import Query
+    from memfs.recall.retrieval import Retrieval
+    from memfs.recall.vectors import QueryVectors
     from memfs.store import Store
 
 RETRY_SECONDS = 60
@@ -56,12 +56,12 @@ class Recaller:
         if not any(character.isalnum() for character in ends(query)):
             fits = request.count_tokens(NOTHING) <= budget
             return Recall(NOTHING if fits else "", [], [Decision("stop", "the query holds no word")])
-        from memfs.recall.inquiry import Inquiry
         from memfs.recall.model import fitted
+        from memfs.recall.pipeline import Pipeline
 
         self._top_up()
-        with self._finding(request) as finding:
-            return Inquiry(self._store, request, finding, fitted(bool(finding.meaning))).run()
+        with self._retrieval(request) as retrieval:
+            return Pipeline(self._store, request, retrieval, fitted(bool(retrieval.meaning))).run()
 
     def embed(self, progress: Callable[[int, int], None] | None = None) -> int:
         """Bring vectors up to date, and return how many were made. `progress` is told how many of how many."""
@@ -94,11 +94,11 @@ class Recaller:
             self.embed()
 
     @contextmanager
-    def _finding(self, request: Request) -> Iterator["Finding"]:
-        from memfs.recall.finding import Finding
+    def _retrieval(self, request: Request) -> Iterator["Retrieval"]:
         from memfs.recall.keywords import Keywords
-        from memfs.recall.meaning import Meaning
         from memfs.recall.query import parse
+        from memfs.recall.retrieval import Retrieval
+        from memfs.recall.vectors import VectorSearch
 
         db = self._store.index.db
         with db.transaction(write=False):
@@ -112,10 +112,12 @@ class Recaller:
         with db.transaction(write=False):
             catalog, later = self._caught_up(Search(db), Vectors(db))
             meaning = (
-                Meaning(Vectors(db), catalog, vectors) if vectors and later["edition"] == state["edition"] else None
+                VectorSearch(Vectors(db), catalog, vectors)
+                if vectors and later["edition"] == state["edition"]
+                else None
             )
             keywords = Keywords(catalog, query, meaning.query.words if meaning else None)
-            yield Finding(query, catalog, keywords, meaning)
+            yield Retrieval(query, catalog, keywords, meaning)
 
     def _caught_up(self, search: Search, vectors: Vectors) -> tuple["Catalog", dict[str, Any]]:
         from memfs.recall.catalog import Catalog
@@ -129,7 +131,7 @@ class Recaller:
         return catalog, state
 
     def _embedded(self, query: "Query", state: dict[str, Any], known: dict[str, Any]) -> "QueryVectors | None":
-        from memfs.recall.meaning import embed_query
+        from memfs.recall.vectors import embed_query
 
         resting = self._failed_at is not None and time.monotonic() < self._failed_at + RETRY_SECONDS
         if not self.embedder or self.embedder.name != state.get("model") or resting:

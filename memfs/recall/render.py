@@ -6,9 +6,9 @@ cannot pass for a heading or for another speaker's turn.
 
 from collections.abc import Iterable, Sequence
 
+from memfs.markdown.escape import printable
 from memfs.recall.results import Hit
 from memfs.text.ids import short
-from memfs.text.markdown import printable
 from memfs.text.times import day
 from memfs.text.tokens import TokenCounter, clip, estimate_tokens, one_line
 

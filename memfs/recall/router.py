@@ -1,16 +1,16 @@
-"""Choosing what to show. Every choice compares a lead's chance of holding the answer with the tokens it costs."""
+"""Choosing what to show. Every choice compares a candidate's chance of holding the answer with the tokens it costs."""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from memfs.recall.leads import Lead
+from memfs.recall.candidates import Candidate
 from memfs.recall.model import Model, chance
 from memfs.recall.results import Decision
 from memfs.recall.words import STOP_WORDS
 from memfs.text.tokens import counted
 
-# A lead is shown if a whole budget of its like would hold this much of the answer.
+# A candidate is shown if a whole budget of its like would hold this much of the answer.
 PRICE = 0.064
 ATTENTION = 30  # tokens: every hit costs the reader something, however short it is
 SUFFICIENT = 0.96
@@ -23,32 +23,38 @@ SHORT_CALL = 200
 MOST_OUTDATED = 3
 MOST_FOREIGN = 2
 
-Cost = Callable[[Lead], int]
+Cost = Callable[[Candidate], int]
 
 
-def is_compact(lead: Lead) -> bool:
-    return lead.doc.layer in ("fact", "page", "skill")
+def is_compact(candidate: Candidate) -> bool:
+    return candidate.doc.layer in ("fact", "page", "skill")
 
 
-def route(leads: Sequence[Lead], cost: Cost, budget: int, model: Model, steps: list[Decision]) -> list[Lead]:
+def route(
+    candidates: Sequence[Candidate], cost: Cost, budget: int, model: Model, steps: list[Decision]
+) -> list[Candidate]:
     """Facts and pages; if they do not suffice, the words that they came from; then whatever else was found."""
     # A procedure is no answer, so it loses to any text that repeats the task's words. Someone vouched for it, though.
-    offered = [lead for lead in leads if lead.doc.layer == "skill" and lead.tie >= SIMILAR_TASK][:1]
-    chosen = _evidence(contenders(leads), cost, PRICE / budget, model, steps)
-    return chosen if any(lead.doc.layer == "skill" for lead in chosen) else [*chosen, *offered]
+    offered = [
+        candidate for candidate in candidates if candidate.doc.layer == "skill" and candidate.tie >= SIMILAR_TASK
+    ][:1]
+    chosen = _evidence(contenders(candidates), cost, PRICE / budget, model, steps)
+    return chosen if any(candidate.doc.layer == "skill" for candidate in chosen) else [*chosen, *offered]
 
 
-def _evidence(leads: Sequence[Lead], cost: Cost, price: float, model: Model, steps: list[Decision]) -> list[Lead]:
-    compact = worthwhile([lead for lead in leads if is_compact(lead)], cost, price)
-    enough = chance(model.sufficiency, sufficiency_features(leads, compact)) if compact else 0.0
+def _evidence(
+    candidates: Sequence[Candidate], cost: Cost, price: float, model: Model, steps: list[Decision]
+) -> list[Candidate]:
+    compact = worthwhile([candidate for candidate in candidates if is_compact(candidate)], cost, price)
+    enough = chance(model.sufficiency, sufficiency_features(candidates, compact)) if compact else 0.0
     steps.append(Decision("compact", f"{counted(len(compact), 'fact or page', 'facts and pages')} suffice?", enough))
     if enough >= SUFFICIENT:
         steps.append(Decision("stop", "facts and pages suffice"))
-        least = BESIDE_THE_ANSWER * max(lead.share for lead in compact)
-        return [lead for lead in compact if lead.share >= least or lead.via]
+        least = BESIDE_THE_ANSWER * max(candidate.share for candidate in compact)
+        return [candidate for candidate in compact if candidate.share >= least or candidate.via]
 
     shown = set(compact)
-    texts = [lead for lead in leads if not is_compact(lead)]
+    texts = [candidate for candidate in candidates if not is_compact(candidate)]
     sources = [text for text in texts if shown.intersection(text.citing)]
     quoted = worthwhile([text for text in sources if not _restated(text, shown)], cost, price)
     covered = min(sum(text.share for text in sources) / max(sum(text.share for text in texts), 1e-9), 1)
@@ -62,71 +68,82 @@ def _evidence(leads: Sequence[Lead], cost: Cost, price: float, model: Model, ste
         steps.append(Decision("wider search", f"{counted(len(rest), 'more text')} worth their tokens"))
         steps.append(Decision("stop", "nothing else is likely enough to be worth its tokens"))
         quoted += rest
-    return _without_repeats(compact, quoted) or list(leads[:1])
+    return _without_repeats(compact, quoted) or list(candidates[:1])
 
 
-def contenders(leads: Sequence[Lead]) -> list[Lead]:
+def contenders(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Without those that both match faintly and rank far below the best."""
-    best = max((lead.share for lead in leads), default=0)
-    return [lead for lead in leads if lead.tie >= FAINT or lead.share >= FAR_BELOW * best or lead.via]
+    best = max((candidate.share for candidate in candidates), default=0)
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.tie >= FAINT or candidate.share >= FAR_BELOW * best or candidate.via
+    ]
 
 
-def worthwhile(leads: Iterable[Lead], cost: Cost, price: float) -> list[Lead]:
-    return [lead for lead in leads if lead.worth >= price * (cost(lead) + ATTENTION)]
+def worthwhile(candidates: Iterable[Candidate], cost: Cost, price: float) -> list[Candidate]:
+    return [candidate for candidate in candidates if candidate.worth >= price * (cost(candidate) + ATTENTION)]
 
 
-def sufficiency_features(leads: Sequence[Lead], compact: Sequence[Lead]) -> dict[str, float]:
+def sufficiency_features(candidates: Sequence[Candidate], compact: Sequence[Candidate]) -> dict[str, float]:
     shown = set(compact)
-    texts = [lead for lead in leads if not is_compact(lead)]
+    texts = [candidate for candidate in candidates if not is_compact(candidate)]
     # What each text may hold that the shown facts do not.
     unsaid = [0 if _restated(text, shown) else text.share - _through_facts(text, shown) for text in texts]
     return {
         "unsaid": math.log(sum(unsaid) + 0.01),
         "most_unsaid": max(unsaid, default=0),
-        "best_fact": max(lead.share for lead in compact),
+        "best_fact": max(candidate.share for candidate in compact),
     }
 
 
-def within_limits(leads: Iterable[Lead], every_outdated: bool) -> list[Lead]:
+def within_limits(candidates: Iterable[Candidate], every_outdated: bool) -> list[Candidate]:
     """Without repeated words, a long past, or a crowd from other projects."""
     kept, said = [], set()
     room = {"outdated": math.inf if every_outdated else MOST_OUTDATED, "another project": MOST_FOREIGN}
-    for lead in leads:
-        wording = (is_compact(lead), lead.status, lead.doc.speaker, " ".join(lead.doc.text.lower().split()))
-        limits = [name for name in room if name in (lead.status, lead.via)]
+    for candidate in candidates:
+        wording = (
+            is_compact(candidate),
+            candidate.status,
+            candidate.doc.speaker,
+            " ".join(candidate.doc.text.lower().split()),
+        )
+        limits = [name for name in room if name in (candidate.status, candidate.via)]
         if wording not in said and all(room[name] > 0 for name in limits):
-            kept.append(lead)
+            kept.append(candidate)
             said.add(wording)
             for name in limits:
                 room[name] -= 1
     return kept
 
 
-def _through_facts(text: Lead, shown: set[Lead]) -> float:
-    return min(sum(lead.share for lead in text.citing if lead in shown), text.share)
+def _through_facts(text: Candidate, shown: set[Candidate]) -> float:
+    return min(sum(candidate.share for candidate in text.citing if candidate in shown), text.share)
 
 
-def _restated(text: Lead, shown: set[Lead]) -> bool:
+def _restated(text: Candidate, shown: set[Candidate]) -> bool:
     """Whether the shown facts say all that the text does, or what a person put in its place."""
-    facts = [lead for lead in text.citing if lead in shown]
+    facts = [candidate for candidate in text.citing if candidate in shown]
     if not facts or text.doc.kind == "statement" or (text.doc.kind == "tool_call" and len(text.doc.text) < SHORT_CALL):
         return bool(facts)
     said = _content(text.doc.text)
-    restated = _content(" ".join(lead.doc.text for lead in facts))
+    restated = _content(" ".join(candidate.doc.text for candidate in facts))
     # Words that no longer hold are not worth a second telling, unless the query is about the rest of the text.
-    past = text.status in ("corrected", "outdated") and all(lead.has_authority for lead in text.citing if lead.about)
-    return (past and any(lead.about for lead in facts)) or (bool(said) and said <= restated)
+    past = text.status in ("corrected", "outdated") and all(
+        candidate.has_authority for candidate in text.citing if candidate.about
+    )
+    return (past and any(candidate.about for candidate in facts)) or (bool(said) and said <= restated)
 
 
 def _content(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower())) - STOP_WORDS
 
 
-def _without_repeats(compact: Sequence[Lead], quoted: Sequence[Lead]) -> list[Lead]:
+def _without_repeats(compact: Sequence[Candidate], quoted: Sequence[Candidate]) -> list[Candidate]:
     """A quote takes the place of the facts drawn from it. A fact that stays goes just ahead of its quote."""
-    drawn = {lead: text for text in sorted(quoted, key=lambda text: text.share) for lead in text.citing}
-    kept = [lead for lead in compact if lead not in drawn or lead.has_authority]
-    for lead in kept:
-        if lead in drawn and lead.status == drawn[lead].status:
-            lead.share = max(lead.share, drawn[lead].share * 1.001)
+    drawn = {candidate: text for text in sorted(quoted, key=lambda text: text.share) for candidate in text.citing}
+    kept = [candidate for candidate in compact if candidate not in drawn or candidate.has_authority]
+    for candidate in kept:
+        if candidate in drawn and candidate.status == drawn[candidate].status:
+            candidate.share = max(candidate.share, drawn[candidate].share * 1.001)
     return [*kept, *quoted]

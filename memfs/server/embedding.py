@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _made: "ContextVar[dict[tuple[str, ...], np.ndarray]]" = ContextVar("made")
 
 
-class Thrifty:
+class CachedEmbedder:
     """An embedder that does no work twice inside `embedding_once`."""
 
     def __init__(self, embedder: Embedder) -> None:

@@ -9,7 +9,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from memfs.editing.revival import Forgotten
-from memfs.facts import naming
+from memfs.facts import mentions
 from memfs.mcp import Caller, build_server
 from memfs.recall import Recall
 from memfs.records import Fact, Page
@@ -52,7 +52,7 @@ class Reachable:
 
     def forget(self, id: str, *, dry_run: bool = False, by: str | None = None) -> Forgotten:
         if dry_run:  # by words, which are never tried as a path on this machine
-            return Forgotten(naming.holding(id, self.access.own().facts()), by_words=True)
+            return Forgotten(mentions.holding(id, self.access.own().facts()), by_words=True)
         view, id = self._holding(id)
         own = self.access.own(view.name)
         return own.memory.forget(own.resolve(id), by=by)

@@ -15,7 +15,7 @@ from memfs.index.database import CLOSED, DAMAGE, NO_ROOM
 from memfs.index.tables import Index
 from memfs.records import Conversation, Event, Fact, Message, Record
 from memfs.store import capture, settling
-from memfs.store.reading import read_logs
+from memfs.store.indexer import read_logs
 from memfs.text.ids import make_id
 from memfs.text.times import day, is_ahead, stamp
 from memfs.text.tokens import clip

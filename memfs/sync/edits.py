@@ -9,10 +9,11 @@ from memfs.editing.changes import changed, checked_date
 from memfs.editing.revival import revived_by
 from memfs.errors import MemfsError
 from memfs.facts import acts
-from memfs.pages import outline, source
+from memfs.markdown import frontmatter
+from memfs.pages import outline
+from memfs.pages.files import Pages
 from memfs.pages.identity import Line, fact_of, identify
 from memfs.pages.revisions import Mark
-from memfs.pages.shelf import Pages
 from memfs.records import Fact, Page, Record
 from memfs.records.changes import Change
 from memfs.records.facts import LONGEST_FACT
@@ -31,8 +32,8 @@ class Reading:
 
     def __init__(self, pages: Pages, page: Page, text: str, elsewhere: Elsewhere) -> None:
         self.pages, self.index, self.page, self.elsewhere = pages, pages.store.index, page, elsewhere
-        self.text = source.union(text) if source.has_conflict(text) else text
-        self.rev = source.prop(self.text, "memfs_rev")
+        self.text = frontmatter.union(text) if frontmatter.has_conflict(text) else text
+        self.rev = frontmatter.prop(self.text, "memfs_rev")
         self.base = pages.revisions.get(page.id, self.rev)
         self.by_hand = not self.index.records.last(page.id, "rev") and not self.rev
         self.editor = Editor(pages.store, where=page.path, view=f"{page.id}@{self.rev or ''}")

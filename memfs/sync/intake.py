@@ -11,18 +11,18 @@ from memfs.editing.revival import revived_by
 from memfs.errors import MemfsError
 from memfs.facts import acts
 from memfs.index.files import UNREADABLE, Seen
-from memfs.pages import source
+from memfs.markdown import frontmatter
+from memfs.markdown.escape import unescape
+from memfs.pages.files import KINDS, MID_SAVE_SECONDS, File, Pages, as_indexed, claimed_id
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
 from memfs.pages.publish import transcript_key_of
-from memfs.pages.shelf import KINDS, MID_SAVE_SECONDS, File, Pages, as_indexed, claimed_id
 from memfs.records import Page
 from memfs.records.changes import Change
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, WITH_BULLETS
 from memfs.sync import torn
 from memfs.sync.amendments import amendments
 from memfs.sync.edits import Reading
-from memfs.text.markdown import unescape
 from memfs.text.tokens import counted
 from memfs.vault import files
 
@@ -95,7 +95,7 @@ class Intake:
         page = self.index.pages.at(file.path)
         if not page or page.kind not in WITH_BULLETS or not file.data.strip():
             return file
-        text = source.decode(source.whole_characters(file.data))
+        text = frontmatter.decode(frontmatter.whole_characters(file.data))
         if not (rest := torn.missing_rest(self.index.pages.text(page.id), as_indexed(text))):
             return file
         if 0 <= file.age < MID_SAVE_SECONDS or self.store.vault.read_only:
@@ -103,7 +103,9 @@ class Intake:
         if torn.is_shortened_bullet(text, rest):
             return file
         files.replace(
-            self.store.vault.file(file.path), source.encode(text + rest, source.whole_characters(file.data)), file.data
+            self.store.vault.file(file.path),
+            frontmatter.encode(text + rest, frontmatter.whole_characters(file.data)),
+            file.data,
         )
         return self.pages.load(file.path)
 
@@ -122,7 +124,7 @@ class Intake:
             return None
         if (holder := self.index.pages.get(id)) and holder.path != path and self._still_holds(holder):
             return None
-        return Page(id, KINDS[id[0]], path, unescape(source.title_of(text, path)))
+        return Page(id, KINDS[id[0]], path, unescape(frontmatter.title_of(text, path)))
 
     def _still_holds(self, page: Page) -> bool:
         try:
@@ -134,7 +136,7 @@ class Intake:
     def _adopted(self, file: File) -> str | None:
         """What a person writes among the scenes is a scene."""
         owner = self.store.vault.owner_of(file.path)
-        if self.store.vault.read_only or not file.data.strip() or source.prop(file.text, "memfs_id"):
+        if self.store.vault.read_only or not file.data.strip() or frontmatter.prop(file.text, "memfs_id"):
             return None
         if owner != "scenes":
             return {"persona": PERSONA, "inbox": INBOX}.get(owner or "")
@@ -174,7 +176,7 @@ class Intake:
             for block in set(OWN_ID.findall(file.text)) - known:
                 self._pasted(block, file.path)
         copy = claimed_id(file.text) and "it has the memfs_id of another page, and is read as a note"
-        conflict = source.has_conflict(file.text) and "it has git conflict markers, and is not indexed"
+        conflict = frontmatter.has_conflict(file.text) and "it has git conflict markers, and is not indexed"
         self.pages.index(file, None, conflict or copy or None, searched=not conflict)
         self.changes.append(Change("indexed", file.path))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError, StorageError
-from memfs.pages.shelf import Pages
+from memfs.pages.files import Pages
 from memfs.records.changes import Change
 from memfs.records.pages import WITH_BULLETS
 from memfs.records.progress import Progress

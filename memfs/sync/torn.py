@@ -2,7 +2,7 @@
 
 import re
 
-from memfs.pages import source
+from memfs.markdown import frontmatter
 
 BULLET_ID = re.compile(r"(?<!\S)\^[fpi]-[0-9a-z]{12}\b")
 
@@ -12,9 +12,9 @@ def missing_rest(before: str, now: str) -> str:
     ids, last = BULLET_ID.findall(before), now.rpartition("\n")[2]
     if not ids or ids[-1] in now:
         return ""
-    if before.startswith(now) and not source.body_start(now):  # it ends among its properties
+    if before.startswith(now) and not frontmatter.body_start(now):  # it ends among its properties
         return before[len(now) :]
-    lines = source.lines_of(before)
+    lines = frontmatter.lines_of(before)
     if not any(map(str.isalnum, last)) or last.rstrip() in map(str.rstrip, lines):
         return ""
     places = (at for at, line in enumerate(lines) if line.startswith(last) and not _is_in(line, now))

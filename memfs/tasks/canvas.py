@@ -9,13 +9,13 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from memfs.markdown.escape import escape, unescape
 from memfs.tasks import sections
 from memfs.tasks.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
 from memfs.tasks.phases import phases, standing
 from memfs.tasks.prompt import Notes
 from memfs.tasks.steps import Step
 from memfs.text.ids import short
-from memfs.text.markdown import escape, unescape
 from memfs.text.tokens import clip, one_line
 
 CITED = re.compile(r" ?\[\[[^\[\]#]{0,300}#\^(n-[0-9a-z]{12})(?:\|[^\[\]]{0,80})?\]\]")

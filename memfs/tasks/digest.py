@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from memfs.tasks.names import defined_in, names_in, within
-from memfs.tasks.readers import NUMBERED, Part, reading
+from memfs.tasks.readers import NUMBERED, LineGroup, reading
 from memfs.tasks.skim import CUES, Line, shape, skim
 from memfs.text.ids import short
 from memfs.text.tags import inert
@@ -59,7 +59,7 @@ def excerpt(text: str, id: str, room: int) -> str:
     return f"{head}\n<memfs-folded>{note}{others and ' They name: '}{others}</memfs-folded>\n{tail}"
 
 
-def _choose(parts: Sequence[Part], room: int) -> list[list[Line]]:
+def _choose(parts: Sequence[LineGroup], room: int) -> list[list[Line]]:
     """Each part first takes its share of the room. What remains goes to them in order."""
     chosen: list[list[Line]] = [[] for _ in parts]
     taken: set[Line] = set()

@@ -7,7 +7,8 @@ from posixpath import dirname, relpath
 from urllib.parse import quote
 
 from memfs.errors import MemfsError
-from memfs.pages.shelf import Pages
+from memfs.markdown.escape import escape, wikilink
+from memfs.pages.files import Pages
 from memfs.pages.templating import render
 from memfs.store.capture import clean
 from memfs.tasks import canvas
@@ -17,7 +18,6 @@ from memfs.tasks.phases import standing
 from memfs.tasks.prompt import Notes, briefing
 from memfs.tasks.steps import Step
 from memfs.text.ids import make_id, short
-from memfs.text.markdown import escape, wikilink
 from memfs.text.tokens import one_line
 
 log = logging.getLogger("memfs")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from memfs.markdown.escape import printable
 from memfs.tasks.phases import Phase, State, phases, standing
 from memfs.tasks.steps import Step
 from memfs.text.ids import short
-from memfs.text.markdown import printable
 from memfs.text.tokens import clip, counted
 
 PHASES_ON_PAGE = 8

@@ -37,7 +37,7 @@ PAGE = re.compile(r"<!doctype html|<html[\s>]", re.I)
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class LineGroup:
     """Lines to show under a title, the most wanted first. Line number 0 marks a line that sums others up."""
 
     title: str
@@ -49,7 +49,7 @@ class Part:
 @dataclass(frozen=True, slots=True)
 class Reading:
     kind: str
-    parts: Sequence[Part]
+    parts: Sequence[LineGroup]
     summary: str = ""
 
 
@@ -87,8 +87,8 @@ def _failures(lines: list[Line]) -> list[Line]:
     return [lines[i] for i in dict.fromkeys([*order, *troubled[:12], *around])]
 
 
-def _ends(lines: list[Line], end: float, start: float) -> list[Part]:
-    return [Part("End", lines[:-200:-1], end), Part("Start", lines[:200], start)]
+def _ends(lines: list[Line], end: float, start: float) -> list[LineGroup]:
+    return [LineGroup("End", lines[:-200:-1], end), LineGroup("Start", lines[:200], start)]
 
 
 def _log(lines: list[Line]) -> Reading:
@@ -98,14 +98,18 @@ def _log(lines: list[Line]) -> Reading:
     else:
         kind = "build log" if _share(lines, BUILD.search) > 0.1 else "text"
     warnings = list({shape(line[1]): line for line in lines if WARNING.search(line[1][:200])}.values())
-    parts = [Part("Failures", failures, 0.5, 6), Part("End", lines[:-200:-1], 0.3), Part("Warnings", warnings[:3], 0.1)]
-    return Reading(kind, [*parts, Part("Start", lines[:200], 0.2)])
+    parts = [
+        LineGroup("Failures", failures, 0.5, 6),
+        LineGroup("End", lines[:-200:-1], 0.3),
+        LineGroup("Warnings", warnings[:3], 0.1),
+    ]
+    return Reading(kind, [*parts, LineGroup("Start", lines[:200], 0.2)])
 
 
 def _tests(lines: list[Line]) -> Reading | None:
     if not (summary := tally_of([text for _, text in lines])):
         return None
-    return Reading("test run", [Part("Failures", _failures(lines), 0.65, 12), *_ends(lines, 0.25, 0.1)], summary)
+    return Reading("test run", [LineGroup("Failures", _failures(lines), 0.65, 12), *_ends(lines, 0.25, 0.1)], summary)
 
 
 def _diff(lines: list[Line]) -> Reading | None:
@@ -121,7 +125,11 @@ def _diff(lines: list[Line]) -> Reading | None:
             files.setdefault(name, Counter())[text[0]] += 1
             changes.append((number, text))
     stats = [(0, f"{name} +{count['+']} -{count['-']}") for name, count in files.items()]
-    parts = [Part("Files", stats, 0.5, 40), Part("End", lines[:-4:-1], 0.1), Part("Changes", changes, 0.6)]
+    parts = [
+        LineGroup("Files", stats, 0.5, 40),
+        LineGroup("End", lines[:-4:-1], 0.1),
+        LineGroup("Changes", changes, 0.6),
+    ]
     return Reading("diff", parts, counted(len(files), "file") + " changed")
 
 
@@ -135,9 +143,13 @@ def _hits(lines: list[Line]) -> Reading | None:
     counts = [(0, f"{name} ({len(hits)})") for name, hits in sorted(files.items(), key=lambda f: -len(f[1]))]
     spread = [hits[i] for i in range(40) for hits in islice(files.values(), 200) if i < len(hits)]
     others = _failures([line for line in lines if not HIT.match(line[1])])
-    parts = [Part("Failures", others, 0.2), Part("End", lines[:-3:-1], 0.1), Part("Files", counts, 0.3, 20)]
+    parts = [
+        LineGroup("Failures", others, 0.2),
+        LineGroup("End", lines[:-3:-1], 0.1),
+        LineGroup("Files", counts, 0.3, 20),
+    ]
     summary = f"{counted(sum(map(len, files.values())), 'hit')} in {counted(len(files), 'file')}"
-    return Reading("search hits", [*parts, Part("Hits", spread, 0.6, 8)], summary)
+    return Reading("search hits", [*parts, LineGroup("Hits", spread, 0.6, 8)], summary)
 
 
 def _listing(lines: list[Line]) -> Reading | None:
@@ -155,7 +167,7 @@ def _listing(lines: list[Line]) -> Reading | None:
     summary = ", ".join([counted(len(paths), "entry", "entries"), *(f"{n} .{e}" for e, n in endings.most_common(4))])
     others = _failures([line for line in lines if not PATH.fullmatch(line[1][:400])])
     counts = [(0, f"{folder}/ ({count})") for folder, count in folders.most_common(60)]
-    parts = [Part("Failures", others, 0.2), Part("Folders", counts, 0.35, 20), *_ends(lines, 0.1, 0.55)]
+    parts = [LineGroup("Failures", others, 0.2), LineGroup("Folders", counts, 0.35, 20), *_ends(lines, 0.1, 0.55)]
     return Reading("file listing", parts, summary)
 
 
@@ -167,8 +179,11 @@ def _source(lines: list[Line]) -> Reading | None:
         return None
     # Code raises and catches errors, so only a line that is no statement can report one.
     failures = _failures([line for line in bare if not line[1][:1].isspace() and not STATEMENT.search(line[1][:400])])
-    parts = [Part("Failures", [line for line in failures if is_trouble(line[1])], 0.2), Part("End", lines[:-6:-1], 0.1)]
-    return Reading("source", [*parts, Part("Outline", outline, 0.55, 10), Part("Start", lines[:200], 0.35)])
+    parts = [
+        LineGroup("Failures", [line for line in failures if is_trouble(line[1])], 0.2),
+        LineGroup("End", lines[:-6:-1], 0.1),
+    ]
+    return Reading("source", [*parts, LineGroup("Outline", outline, 0.55, 10), LineGroup("Start", lines[:200], 0.35)])
 
 
 def _json(text: str) -> Reading | None:
@@ -185,15 +200,19 @@ def _json(text: str) -> Reading | None:
         inner = reading(skim([longest]))
         others = [line for line, (_, leaf) in shown.items() if leaf is not longest]
         parts = [replace(part, lines=[(0, line) for _, line in part.lines]) for part in inner.parts]
-        return Reading(f"{inner.kind} in JSON", [*parts, Part("Fields", others, 0.15)], inner.summary)
+        return Reading(f"{inner.kind} in JSON", [*parts, LineGroup("Fields", others, 0.15)], inner.summary)
     failures = [line for line, (path, leaf) in shown.items() if _reports_failure(path, leaf)]
     # One example of each field, the outer ones first and links last.
     examples = {shape(path): line for line, (path, _) in reversed(shown.items())}
     first = reversed(examples.values())
     fields = sorted(first, key=lambda line: ("://" in line[1], shown[line][0].count(".")))
-    parts = [Part("Failures", failures, 0.35, 6), Part("End", [*shown][-4:], 0.1), Part("Fields", fields, 0.55)]
+    parts = [
+        LineGroup("Failures", failures, 0.35, 6),
+        LineGroup("End", [*shown][-4:], 0.1),
+        LineGroup("Fields", fields, 0.55),
+    ]
     summary = counted(len(value), "item" if isinstance(value, list) else "key")
-    return Reading("JSON", [*parts, Part("Start", [*shown][:200], 0.1, 10)], summary)
+    return Reading("JSON", [*parts, LineGroup("Start", [*shown][:200], 0.1, 10)], summary)
 
 
 def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
@@ -253,6 +272,11 @@ def _page(text: str) -> Reading | None:
         return None
     prose = [line for tag, line in blocks if tag not in ("title", "h1", "h2", "h3")]
     headings = [line for tag, line in blocks if tag in ("h1", "h2", "h3")]
-    parts = [Part("Failures", [line for line in prose if is_trouble(line[1])], 0.2), Part("End", prose[:-3:-1], 0.1)]
+    parts = [
+        LineGroup("Failures", [line for line in prose if is_trouble(line[1])], 0.2),
+        LineGroup("End", prose[:-3:-1], 0.1),
+    ]
     title = next((clip(line[1], 120) for tag, line in blocks if tag == "title"), "")
-    return Reading("web page", [*parts, Part("Headings", headings, 0.25, 10), Part("Text", prose, 0.65)], title)
+    return Reading(
+        "web page", [*parts, LineGroup("Headings", headings, 0.25, 10), LineGroup("Text", prose, 0.65)], title
+    )

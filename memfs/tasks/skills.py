@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from memfs.errors import MemfsError, NotFoundError
-from memfs.pages.shelf import Pages
+from memfs.markdown.escape import escape, printable, wikilink
+from memfs.pages.files import Pages
 from memfs.pages.templating import render
 from memfs.records import Page
 from memfs.store import Store
@@ -20,7 +21,6 @@ from memfs.tasks.journal import Journal
 from memfs.tasks.procedure import procedure
 from memfs.tasks.steps import Step
 from memfs.text.ids import fingerprint, make_id
-from memfs.text.markdown import escape, printable, wikilink
 from memfs.text.tokens import clip
 from memfs.vault.names import slug, unused
 

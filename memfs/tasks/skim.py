@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memfs.text.markdown import printable
+from memfs.markdown.escape import printable
 
 Line = tuple[int, str]  # its number counts from 1, as `memfs trace --lines` does
 

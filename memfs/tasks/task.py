@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from memfs.errors import MemfsError, StorageError, TooLargeError
-from memfs.pages.shelf import Pages
+from memfs.pages.files import Pages
 from memfs.records import Event, Message
 from memfs.store.capture import clean, session_name
 from memfs.tasks import excerpts, tools

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from memfs.config import machine_settings
 from memfs.facts.acts import fact_id
 from memfs.facts.grounding import clause_around, keeps_stance, locate, stems, supported, unfounded_names
+from memfs.markdown.escape import printable
 from memfs.pages.templating import render
 from memfs.providers.chat import SET_UP, Chat, chat_for, field, object_of
 from memfs.recall.render import NOTHING
@@ -15,7 +16,6 @@ from memfs.records import Claim, Event, Record, Span, compact
 from memfs.store import Store
 from memfs.store.capture import clean
 from memfs.text.ids import make_id
-from memfs.text.markdown import printable
 from memfs.text.times import day
 
 MOST_CITATIONS = 8

@@ -380,13 +380,13 @@ def test_links_reach_a_page_whose_name_no_wikilink_can_hold(memory, scene, root)
 
 
 def test_a_page_that_cannot_be_read_holds_up_no_other(memory, scene, monkeypatch):
-    monkeypatch.setattr("memfs.pages.shelf.LARGEST_PAGE", 5000)
+    monkeypatch.setattr("memfs.pages.files.LARGEST_PAGE", 5000)
     append(scene, "\n" + "word " * 2000)
     memory.remember("The user is allergic to wasps.")
     memory.remember("The user lives in Graz.")
     assert page_of(memory, "Graz") and any(scene.name in problem for problem in memory.status().problems)
     assert len(memory.check().problems) == 1
-    monkeypatch.setattr("memfs.pages.shelf.LARGEST_PAGE", 50000)
+    monkeypatch.setattr("memfs.pages.files.LARGEST_PAGE", 50000)
     memory.distill()
     assert "wasps" in scene.read_text() and memory.status().problems == ()
 

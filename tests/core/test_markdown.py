@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from memfs.pages import outline, source, transcript
+from memfs.markdown import frontmatter
+from memfs.markdown.escape import escape, printable, unescape
+from memfs.pages import outline, transcript
 from memfs.pages.merge import merge
-from memfs.text.markdown import escape, printable, unescape
 from memfs.text.tokens import one_line
 from memfs.vault.clock import tick
 
@@ -59,7 +60,7 @@ def test_a_message_reads_back_from_its_transcript(memory, text):
 
 @given(st.binary(max_size=60))
 def test_any_bytes_survive_reading_and_writing(data):
-    assert source.encode("".join(source.lines_of(source.decode(data))), data) == data
+    assert frontmatter.encode("".join(frontmatter.lines_of(frontmatter.decode(data))), data) == data
 
 
 def page(layout):

@@ -11,7 +11,7 @@ from memfs.integrations.hooks import worker
 from memfs.integrations.hooks.context import ROOM, joined
 from memfs.integrations.hooks.instructions import Instructions
 from memfs.integrations.hooks.outputs import is_large, with_digest
-from memfs.integrations.hooks.signals import read_signal
+from memfs.integrations.hooks.protocol import read_signal
 from memfs.text.tags import tagged
 
 

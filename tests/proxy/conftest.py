@@ -12,7 +12,7 @@ from upstreams import Model
 
 from memfs.server.access import Site
 from memfs.server.app import create_app
-from memfs.server.proxy import desk, relay
+from memfs.server.proxy import relay, workers
 
 KEY = "upstream-key-of-the-caller"
 SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}}
@@ -27,7 +27,7 @@ TOOLS = {
 def patient(monkeypatch):
     """However slow the machine, a turn is stored when its reply has ended."""
     monkeypatch.setattr(relay, "SAVE_SECONDS", 120)
-    monkeypatch.setattr(desk, "STALL_SECONDS", 120)
+    monkeypatch.setattr(workers, "STALL_SECONDS", 120)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from serving import client_of, eventually
 from starlette.responses import JSONResponse
 from upstreams import Say
 
-from memfs.server.proxy import placing
+from memfs.server.proxy import conversations
 
 QUESTION = "Which port does the staging database listen on?"
 
@@ -134,7 +134,7 @@ def test_the_same_opening_on_another_day_gets_that_days_persona(proxy, model, me
     model.default = lambda _: Say("Hello!")
     proxy.talk().say("hi")
     memory.remember("The user writes in British English.", pinned=True)
-    monkeypatch.setattr(placing, "RETRY_SECONDS", 0.001)
+    monkeypatch.setattr(conversations, "RETRY_SECONDS", 0.001)
     later = proxy.talk()
     later.say("hi")
     later.say("apples")

@@ -21,7 +21,7 @@ from upstreams import PATHS, Say
 from memfs import MemfsError, Memory
 from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share
-from memfs.server.proxy import desk, relay, sse
+from memfs.server.proxy import relay, sse, workers
 from memfs.server.proxy.upstream import Upstream
 from memfs.vault import problems
 
@@ -206,7 +206,7 @@ def test_a_turn_that_cannot_be_stored_is_stored_later(proxy, model, root, captur
 
 
 def test_a_locked_vault_holds_up_neither_the_server_nor_the_answer(proxy, model, memory, captured, monkeypatch):
-    monkeypatch.setattr(desk, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(workers, "STALL_SECONDS", 0.5)
     monkeypatch.setattr(relay, "SAVE_SECONDS", 0.1)
     talk = proxy.talk()
     with ThreadPoolExecutor() as pool, memory._store.writing():
@@ -214,7 +214,7 @@ def test_a_locked_vault_holds_up_neither_the_server_nor_the_answer(proxy, model,
         asking = pool.submit(talk.say, "Where is the note that waits?")
         assert client_of(proxy.url).get("/healthz").status_code == 200
         assert asking.result(60)
-    monkeypatch.setattr(desk, "STALL_SECONDS", 60)
+    monkeypatch.setattr(workers, "STALL_SECONDS", 60)
     talk.say("Two.")
     eventually(lambda: [len(each) for each in captured()] == [4])
 

@@ -12,7 +12,7 @@ from typing import Any
 from memfs.errors import MemfsError
 from memfs.integrations import homes
 from memfs.integrations.hooks.outputs import MATCHERS
-from memfs.integrations.hooks.signals import EVENTS
+from memfs.integrations.hooks.protocol import EVENTS
 from memfs.integrations.hooks.worker import PYTHON
 
 HOOK_MODULE = "memfs.cli.hook"

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.integrations.hooks.outputs import is_large
-from memfs.integrations.hooks.signals import Signal, read_signal, spell
+from memfs.integrations.hooks.protocol import Signal, read_signal, spell
 
 SECONDS = 5.0
 LARGEST_INPUT = 64 << 20  # bytes
@@ -65,7 +65,7 @@ class _Run:
         # Most calls are for a small result that the transcript will bring anyway.
         if not signal or (signal.moment == "result" and signal.client != "cursor" and not is_large(signal)):
             return
-        from memfs.integrations.hooks.moments import handle
+        from memfs.integrations.hooks.handlers import handle
         from memfs.vault import problems
 
         self.reply = spell(signal, handle(self.root, signal))

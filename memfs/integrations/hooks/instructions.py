@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from memfs.integrations.homes import claude_home, codex_home
-from memfs.pages.likeness import key_words
+from memfs.pages.duplicates import key_words
 
 LARGEST = 256 << 10  # characters of one file
 MOST_FILES = 40

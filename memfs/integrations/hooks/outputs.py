@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from memfs.integrations.hooks.signals import Signal
+from memfs.integrations.hooks.protocol import Signal
 
 LARGE = 8000  # characters
 LARGE_LOOK = 20_000  # of a file, a diff or a search, which the agent asked for in order to read it

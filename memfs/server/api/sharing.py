@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from memfs.server.access import Access
+from memfs.server.api.acts import Name
 from memfs.server.api.common import Body, Caller, Owned, Paged, Paging, router
-from memfs.server.api.writing import Name
 from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share, Visibility
 from memfs.server.hub.rules import reads_entry

@@ -7,8 +7,8 @@ from fastapi import Path
 from pydantic import Field
 
 from memfs.errors import NotFoundError
+from memfs.server.api.acts import Messages, Name, Target
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Id, Owned, Paged, Paging, VaultName, Viewed, router
-from memfs.server.api.writing import Messages, Name, Target
 from memfs.server.views import View, WholeView
 from memfs.tasks import Canvas, Step
 from memfs.tasks.mermaid import Box

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError
 from memfs.server.hub.registry import Kind, Registry, Share, checked_name
-from memfs.store.naming import resolve
+from memfs.store.resolve import resolve
 from memfs.text.tokens import clip
 
 if TYPE_CHECKING:

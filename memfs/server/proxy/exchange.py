@@ -14,12 +14,12 @@ from memfs.integrations import controls
 from memfs.memory import Memory
 from memfs.records import Conversation, Message
 from memfs.server.access import Access
-from memfs.server.proxy import context, placing, rewriting, sse
+from memfs.server.proxy import context, conversations, rewriting, sse
 from memfs.server.proxy.apis import Api, Raw, Reply
+from memfs.server.proxy.conversations import Place
 from memfs.server.proxy.history import Entry, History, reply_mark
-from memfs.server.proxy.placing import Place
 from memfs.server.proxy.side import is_side_request
-from memfs.server.proxy.turns import Book, Turn, Unsaved
+from memfs.server.proxy.turns import Turn, TurnLog, Unsaved
 from memfs.store.capture import LONGEST_MESSAGE, clean, session_name
 from memfs.tasks import Task, tools
 from memfs.text.ids import fingerprint
@@ -62,8 +62,8 @@ class Wishes:
 class Exchange:
     """`prepare`, `answer` and `save` block. `close` does not."""
 
-    def __init__(self, access: Access, book: Book, api: Api, wishes: Wishes, tasks: Tasks | None) -> None:
-        self._access, self._book, self._api, self._wishes, self._tasks = access, book, api, wishes, tasks
+    def __init__(self, access: Access, turn_log: TurnLog, api: Api, wishes: Wishes, tasks: Tasks | None) -> None:
+        self._access, self._turn_log, self._api, self._wishes, self._tasks = access, turn_log, api, wishes, tasks
         self.turn: Turn | None = None
         self.offers_tool = False
         self._side = self._compacted = self._failed = self._closed = False
@@ -103,14 +103,14 @@ class Exchange:
         served = reply if not self._side else None
         try:
             if served or not self._captures:
-                self._book.add(self._finished(turn, served or self._api.reply(False)))
+                self._turn_log.add(self._finished(turn, served or self._api.reply(False)))
         finally:
-            self._book.in_flight.pop(turn.id, None)
+            self._turn_log.in_flight.pop(turn.id, None)
         return bool(served) or not self._captures
 
     def save(self) -> None:
         with self.guarded("A turn is not stored yet"):
-            self._book.save(self._memory)
+            self._turn_log.save(self._memory)
             self._access.changed()
         if not self._failed:
             problems.clear(self._access.root, PART)
@@ -157,15 +157,15 @@ class Exchange:
 
     def _placed(self, body: Raw) -> tuple[Place, Turn]:
         history, now, named = self._history, self._memory._store.now(), self._wishes.session
-        with self._book.placing:
-            turns = self._book.reader(self._memory)
+        with self._turn_log.placing:
+            turns = self._turn_log.reader(self._memory)
             if conversation := body.get("conversation"):
                 id = conversation.get("id") if isinstance(conversation, dict) else conversation
-                place = placing.place_held(turns, history, named or f"proxy-{fingerprint(id)}", None)
+                place = conversations.place_held(turns, history, named or f"proxy-{fingerprint(id)}", None)
             elif self._held:
-                place = placing.place_held(turns, history, named, str(body["previous_response_id"]))
+                place = conversations.place_held(turns, history, named, str(body["previous_response_id"]))
             else:
-                place = placing.place(turns, history, now, named)
+                place = conversations.place(turns, history, now, named)
             parent = place.parent
             self._captures = self._may_capture(place.session)
             self._repeatable = not conversation and bool(parent or place.repeat or self._held)
@@ -175,7 +175,7 @@ class Exchange:
                 private=not self._captures or bool(parent and parent.private),
             )  # fmt: skip
             if not self._side:
-                self._book.in_flight[self.turn.id] = self.turn
+                self._turn_log.in_flight[self.turn.id] = self.turn
         return place, self.turn
 
     def _may_capture(self, session: str) -> bool:

@@ -15,9 +15,9 @@ from memfs.server.access import access_of
 from memfs.server.credentials import Headers
 from memfs.server.proxy import sse
 from memfs.server.proxy.apis import APIS, Raw, Reply
-from memfs.server.proxy.desk import Desk
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.upstream import Upstream, passed_on
+from memfs.server.proxy.workers import Workers
 
 SAVE_SECONDS = 2.0  # for which the end of a reply waits until its turn is on disk
 REFRAMED = (b"content-length", b"content-encoding")
@@ -28,9 +28,9 @@ log = logging.getLogger("memfs")
 
 
 class Relay(Response):
-    def __init__(self, upstream: Upstream, desk: Desk, request: Request, body: bytes) -> None:
+    def __init__(self, upstream: Upstream, workers: Workers, request: Request, body: bytes) -> None:
         super().__init__()
-        self._upstream, self._desk, self._request, self._given = upstream, desk, request, body
+        self._upstream, self._workers, self._request, self._given = upstream, workers, request, body
         self._api = APIS.get(request.scope["path"].rstrip("/")) if request.method == "POST" else None
         self._answer: httpx.Response | None = None
         self._started = False
@@ -54,7 +54,7 @@ class Relay(Response):
         try:
             if self._api:
                 wishes = Wishes.of(self._request.headers)
-                exchange = self._desk.exchange(access_of(self._request), self._api, wishes)
+                exchange = self._workers.exchange(access_of(self._request), self._api, wishes)
                 await self._remembering(exchange)
             else:
                 await self._pass(await self._ask(self._given))
@@ -89,9 +89,9 @@ class Relay(Response):
 
     async def _prepared(self, exchange: Exchange) -> bytes | None:
         if self._request.headers.get("content-encoding", "identity") != "identity":
-            self._desk.start(exchange.report, UNAIDED, "its body is compressed.")
+            self._workers.start(exchange.report, UNAIDED, "its body is compressed.")
             return None
-        return await self._desk.prepare(access_of(self._request), exchange, self._given)
+        return await self._workers.prepare(access_of(self._request), exchange, self._given)
 
     async def _stream(self, answer: httpx.Response) -> None:
         reply = self._reply
@@ -144,19 +144,19 @@ class Relay(Response):
             return data
 
     async def _next_round(self) -> httpx.Response:
-        body = await asyncio.shield(self._desk.start(self._exchange.answer, self._reply))
+        body = await asyncio.shield(self._workers.start(self._exchange.answer, self._reply))
         return await self._ask(body or b"", read=True)
 
     async def _finish(self) -> None:
         if self._reply.own_calls:
-            await asyncio.shield(self._desk.start(self._exchange.answer, self._reply))
+            await asyncio.shield(self._workers.start(self._exchange.answer, self._reply))
         if saving := self._close(self._reply):
             await asyncio.wait([saving], timeout=SAVE_SECONDS)
 
     def _close(self, reply: Reply | None) -> asyncio.Future[None] | None:
         with self._exchange.guarded("The turn was not captured"):
             if self._exchange.close(reply):
-                return self._desk.start(self._exchange.save, saving=True)
+                return self._workers.start(self._exchange.save, saving=True)
         return None
 
     async def _ask(self, body: bytes, read: bool = False) -> httpx.Response:

@@ -67,7 +67,7 @@ class Unsaved:
     repeatable: bool  # whether the same request again is a retry; not where the upstream keeps the conversation
 
 
-class Book:
+class TurnLog:
     """One vault's turns. A turn counts from `add` on, also while the vault is locked or cannot be written."""
 
     def __init__(self) -> None:

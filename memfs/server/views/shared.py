@@ -15,14 +15,14 @@ from memfs.errors import NotFoundError
 from memfs.facts.doubts import Doubt
 from memfs.facts.history import in_order, keys_named
 from memfs.health import Status
+from memfs.markdown import inline
 from memfs.memory import Memory
-from memfs.pages import inline
 from memfs.recall import Decision, Recall
 from memfs.records import Doc, Fact, Page
 from memfs.records.pages import PERSONA
 from memfs.server.hub.rules import Reach
-from memfs.server.views.extract import extract_of
-from memfs.server.views.sheets import COMMENT, Sheet, sheet_of
+from memfs.server.views.page_json import COMMENT, Sheet, page_json
+from memfs.server.views.shared_index import shared_index_of
 from memfs.server.views.whole import pages_of
 from memfs.store.timelines import names_fact
 from memfs.tasks.skills import Skill
@@ -60,8 +60,8 @@ class SharedView:
             return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
         allowed = {name: value for name, value in options.items() if name in HARMLESS}
         docs = list(filter(None, map(self._doc, self._homes)))
-        extract, index = extract_of(self._memory, self._pages), self._memory._store.index
-        found = extract.recall(index, docs, list(self._facts.values()), query, allowed)
+        searched, index = shared_index_of(self._memory, self._pages), self._memory._store.index
+        found = searched.recall(index, docs, list(self._facts.values()), query, allowed)
         edge = Decision("shared", f"{counted(len(self._pages), 'page')}, without the conversations behind them")
         return replace(found, steps=[edge, *found.steps])
 
@@ -110,7 +110,7 @@ class SharedView:
         page = self._pages.get(self.resolve(id))
         if not page or page.kind != "scene":
             raise self._missing(id)
-        return sheet_of(page, self._memory._pages.text(page.id) or "")
+        return page_json(page, self._memory._pages.text(page.id) or "")
 
     def skills(self) -> list[Skill]:
         return [

@@ -12,8 +12,8 @@ from memfs.memory import Memory, current
 from memfs.recall import Recall
 from memfs.records import Fact, Page
 from memfs.records.pages import PERSONA
-from memfs.server.views.sheets import Sheet, sheet_of
-from memfs.store.naming import resolve
+from memfs.server.views.page_json import Sheet, page_json
+from memfs.store.resolve import resolve
 from memfs.store.timelines import names_fact
 from memfs.tasks import Canvas
 from memfs.tasks.drawing import Drawing, task_names
@@ -93,7 +93,7 @@ class WholeView:
         return status if self.own else replace(status, problems=())
 
     def _sheet(self, page: Page) -> Sheet:
-        return sheet_of(page, self.memory._pages.text(page.id) or "")
+        return page_json(page, self.memory._pages.text(page.id) or "")
 
 
 @current

@@ -32,7 +32,7 @@ def embed_query(
     return QueryVectors(vectors[0], np.stack([next(fresh) if vector is None else vector for vector in known.values()]))
 
 
-class Meaning:
+class VectorSearch:
     def __init__(self, vectors: Vectors, catalog: Catalog, query: QueryVectors) -> None:
         self._vectors, self._catalog, self.query = vectors, catalog, query
         self.centre = np.zeros_like(query.topic) if catalog.centre is None else catalog.centre

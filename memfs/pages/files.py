@@ -10,14 +10,15 @@ from dataclasses import dataclass
 
 from memfs.errors import StorageError, TooLargeError
 from memfs.index.files import Seen
-from memfs.pages import outline, source, transcript
+from memfs.markdown import frontmatter
+from memfs.markdown.escape import unescape
+from memfs.pages import outline, transcript
 from memfs.pages.passages import passages_of
 from memfs.pages.revisions import Revisions
 from memfs.records import Doc, Page
 from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
 from memfs.store import Store
 from memfs.text.ids import ID
-from memfs.text.markdown import unescape
 from memfs.text.redact import redact
 from memfs.vault import files, names
 from memfs.vault.scan import settled_stamp
@@ -43,7 +44,7 @@ class File:
 
     @property
     def text(self) -> str:
-        return source.decode(self.data)
+        return frontmatter.decode(self.data)
 
     @property
     def digest(self) -> str:
@@ -52,12 +53,12 @@ class File:
 
 def claimed_id(text: str) -> str | None:
     """The `memfs_id` of a page, if it is one that memfs could have written."""
-    id = source.prop(text, "memfs_id")
+    id = frontmatter.prop(text, "memfs_id")
     return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stck") else None
 
 
 def as_indexed(text: str) -> str:
-    return redact(source.readable(text))
+    return redact(frontmatter.readable(text))
 
 
 class Pages:
@@ -72,7 +73,7 @@ class Pages:
         """A page as it is on disk now."""
         page = self.find(id)
         file = self.load(page.path) if page else None
-        return source.readable(file.text).removeprefix(source.BOM) if file else None
+        return frontmatter.readable(file.text).removeprefix(frontmatter.BOM) if file else None
 
     def update(self, id: str, kind: PageKind, name: str, change: Callable[[str], str]) -> Page:
         """Rewrite a page, wherever a person has put it. `change` gets its text, or "" if there is none yet.
@@ -117,7 +118,7 @@ class Pages:
     def save(self, id: str | None, path: str, old: File | None, text: str) -> bool:
         """Write a page unless it has changed since `old` was loaded, and index it."""
         before = old.data if old else None
-        data = source.encode(text, before)
+        data = frontmatter.encode(text, before)
         if data != before and not files.replace(self.store.vault.file(path), data, before):
             return False
         # No stamp: a person may have saved already, so the next scan compares the content.
@@ -134,7 +135,9 @@ class Pages:
     def index(self, file: File, id: str | None, problem: str | None = None, searched: bool = True) -> None:
         """Take a file into the index, as the page with this id or as a note."""
         index, text = self.store.index, file.text
-        page = Page(id, KINDS[id[0]], file.path, redact(unescape(source.title_of(text, file.path)))) if id else None
+        page = (
+            Page(id, KINDS[id[0]], file.path, redact(unescape(frontmatter.title_of(text, file.path)))) if id else None
+        )
         blocks, docs = _contents(file.path, text, page) if searched else ({}, [])
         with index.db.transaction():
             before = index.pages.at(file.path)
@@ -160,9 +163,9 @@ class Pages:
 def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], list[Doc]]:
     """The line of each id in a file, and what search should see of it."""
     if page and page.kind == "skill":
-        status = "accepted" if source.prop(text, "memfs_status") == "accepted" else "draft"
-        body = "".join(source.lines_of(text)[source.body_start(text) :])
-        words = redact(unescape(LINK.sub(r"\1", source.readable(body))))
+        status = "accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft"
+        body = "".join(frontmatter.lines_of(text)[frontmatter.body_start(text) :])
+        words = redact(unescape(LINK.sub(r"\1", frontmatter.readable(body))))
         return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)]
     ranges = _own_ranges(text, page)
     blocks = {id: start + 1 for id, start, _ in reversed(ranges) if id}
@@ -177,12 +180,12 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
 def _own_ranges(text: str, page: Page | None) -> list[tuple[str | None, int, int]]:
     """The lines that memfs wrote, with their ids. What they say is searched as events and facts already."""
     if not page:
-        lines = source.lines_of(text) if "^" in text else []
+        lines = frontmatter.lines_of(text) if "^" in text else []
         return [(found[1], at, at + 1) for at, line in enumerate(lines) if (found := FACT_BLOCK.search(line[-40:]))]
     if page.kind == "transcript":
         return [(block.id, block.start, block.end) for block in transcript.blocks_of(text)]
     if page.kind == "canvas":
         diagrams = [(text.count("\n", 0, m.start()), text.count("\n", 0, m.end()) + 1) for m in DIAGRAM.finditer(text)]
-        steps = [(at, at + 1) for at, line in enumerate(source.lines_of(text)) if STEP.search(line)]
+        steps = [(at, at + 1) for at, line in enumerate(frontmatter.lines_of(text)) if STEP.search(line)]
         return [(None, start, end) for start, end in diagrams + steps]
     return [(b.said.id, b.start, b.boxes_end) for b in outline.parse(text).bullets if b.said.id]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from memfs.errors import NotFoundError
 from memfs.integrations import controls
 from memfs.integrations.hooks import outputs, sessions, worker
+from memfs.integrations.hooks.protocol import Answer, Moment, Signal
 from memfs.integrations.hooks.sessions import Session
-from memfs.integrations.hooks.signals import Answer, Moment, Signal
 from memfs.records import Message
 
 if TYPE_CHECKING:

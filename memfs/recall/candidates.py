@@ -1,4 +1,4 @@
-"""A lead is a part or a fact that may be shown. `Leads` holds one recall's, and knows what may be shown at all."""
+"""A candidate is a part or a fact that may be shown. `Candidates` holds one recall's."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,15 +14,15 @@ CLEAR = 0.4
 
 
 @dataclass(slots=True, eq=False)
-class Lead:
+class Candidate:
     part: int  # 0 for a fact that has since left the index
     doc: Doc  # with only this part's text
     start: int = 0
     share: float = 0.0  # the chance that it is the evidence, if any is known
-    novelty: float = 1.0  # less, where other leads are likely to say the same
+    novelty: float = 1.0  # less, where other candidates are likely to say the same
     tie: float = 1.0  # how well it matches, whatever the others are like
     fact: Fact | None = None
-    citing: list["Lead"] = field(default_factory=list)  # the facts drawn from this text
+    citing: list["Candidate"] = field(default_factory=list)  # the facts drawn from this text
     about: bool = True  # for a fact: whether it is the side of its source that the query asks about
     leading: bool = False  # put ahead of something that it replaces
     status: str = "current"
@@ -46,7 +46,7 @@ class Lead:
     @property
     def is_tied(self) -> bool:
         """Whether anything ties it to the query. In a small vault, even the least alike text has some share."""
-        return bool(self.via) or self.tie > FAINTEST_TIE or any(lead.is_tied for lead in self.citing)
+        return bool(self.via) or self.tie > FAINTEST_TIE or any(candidate.is_tied for candidate in self.citing)
 
     def spans_of(self, fact: Fact) -> list[tuple[int, int]]:
         """Where the fact's quotes are in this text. An amendment may have moved them, or taken them out."""
@@ -59,30 +59,34 @@ class Lead:
         return found
 
 
-class Leads:
+class Candidates:
     def __init__(self, search: Search, request: Request, allowed: np.ndarray) -> None:
         self._search, self._request, self.allowed = search, request, allowed
-        self.texts: dict[int, Lead] = {}
-        self.facts: dict[str, Lead] = {}
+        self.texts: dict[int, Candidate] = {}
+        self.facts: dict[str, Candidate] = {}
 
-    def __iter__(self) -> Iterator[Lead]:
-        return iter(sorted([*self.facts.values(), *self.texts.values()], key=lambda lead: (-lead.share, -lead.part)))
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(
+            sorted(
+                [*self.facts.values(), *self.texts.values()], key=lambda candidate: (-candidate.share, -candidate.part)
+            )
+        )
 
-    def of_parts(self, parts: Iterable[int]) -> list[Lead]:
+    def of_parts(self, parts: Iterable[int]) -> list[Candidate]:
         wanted = list(parts)
         for number, part in self._search.parts(number for number in wanted if number not in self.texts).items():
-            self.texts[number] = Lead(number, part.doc, part.start)
+            self.texts[number] = Candidate(number, part.doc, part.start)
         return [self.texts[number] for number in wanted]
 
-    def of_facts(self, facts: Iterable[Fact]) -> list[Lead]:
-        """A lead for each of these that is believed, and that passes the filters."""
+    def of_facts(self, facts: Iterable[Fact]) -> list[Candidate]:
+        """A candidate for each of these that is believed, and that passes the filters."""
         wanted = [fact for fact in facts if fact.status in ("current", "superseded")]
         fresh = [fact for fact in wanted if fact.id not in self.facts]
         parts = {id: part for id, part, _ in self._search.parts_of(fact.id for fact in fresh)} if fresh else {}
         for fact in fresh:
             part = parts.get(fact.id, 0)
             if self.allowed[part] if part else self._passes_unindexed(fact):
-                self.facts[fact.id] = Lead(part, _doc(fact), fact=fact)
+                self.facts[fact.id] = Candidate(part, _doc(fact), fact=fact)
         return [self.facts[fact.id] for fact in wanted if fact.id in self.facts]
 
     def source_parts(self, facts: Iterable[Fact]) -> dict[str, int]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memfs.pages.source import readable
-from memfs.text.markdown import ESCAPED, printable
+from memfs.markdown.escape import ESCAPED, printable
+from memfs.markdown.frontmatter import readable
 from memfs.text.private import MARK, without_private
 from memfs.text.tokens import one_line
 

@@ -1,10 +1,10 @@
-"""What time and people have done to each lead. It is known by provenance: a text is outdated because a superseded
+"""What time and people have done to each candidate. It is known by provenance: a text is outdated because a superseded
 fact quotes it, never because it resembles one."""
 
 from dataclasses import replace
 
 from memfs.recall.beliefs import Beliefs
-from memfs.recall.leads import Lead, Leads
+from memfs.recall.candidates import Candidate, Candidates
 from memfs.recall.query import Query
 from memfs.recall.words import plain_words
 from memfs.records import Fact
@@ -20,47 +20,53 @@ QUESTIONED = "may have been withdrawn"
 UNCONFIRMED = "unconfirmed, perhaps someone else's words"
 
 
-def mark(leads: Leads, beliefs: Beliefs, query: Query, quote_retracted: bool, only: list[Lead] | None = None) -> None:
+def mark(
+    candidates: Candidates, beliefs: Beliefs, query: Query, quote_retracted: bool, only: list[Candidate] | None = None
+) -> None:
     """Mark what no longer holds, and put what holds now ahead of it."""
-    texts = only or list(leads.texts.values())
+    texts = only or list(candidates.texts.values())
     citing: dict[str, list[Fact]] = {}
     for fact in beliefs.citing({text.doc.id for text in texts}):
         for source in fact.sources:
             citing.setdefault(source, []).append(fact)
     for text in texts:
         facts = [fact for fact in citing.get(text.doc.id, ()) if text.spans_of(fact)]
-        _mark_text(text, facts, leads, beliefs, query)
+        _mark_text(text, facts, candidates, beliefs, query)
         _mark_retracted(text, [fact for fact in facts if fact.status == "retracted"], quote_retracted)
-    facts_first = [lead for lead in leads if lead.fact and not lead.note]
-    for place, lead in enumerate(facts_first):
-        mark_fact(lead, leads, beliefs, query, challenge=place < CHALLENGED)
+    facts_first = [candidate for candidate in candidates if candidate.fact and not candidate.note]
+    for place, candidate in enumerate(facts_first):
+        mark_fact(candidate, candidates, beliefs, query, challenge=place < CHALLENGED)
 
 
-def mark_fact(lead: Lead, leads: Leads, beliefs: Beliefs, query: Query, challenge: bool = True) -> Lead:
-    """Mark one fact, and return the lead that now stands for its key."""
-    fact, newer = lead.fact, None
+def mark_fact(
+    candidate: Candidate, candidates: Candidates, beliefs: Beliefs, query: Query, challenge: bool = True
+) -> Candidate:
+    """Mark one fact, and return the candidate that now stands for its key."""
+    fact, newer = candidate.fact, None
     assert fact
     if fact.status == "superseded":
-        lead.status, lead.note = "outdated", _outdated(fact)
+        candidate.status, candidate.note = "outdated", _outdated(fact)
         newer = None if _asked_about(fact, query) else beliefs.latest(fact)
     elif fact.questioned:
-        lead.note = QUESTIONED
+        candidate.note = QUESTIONED
     elif challenge and (newer := beliefs.challenger(fact)):
-        lead.note = "may have been replaced"
+        candidate.note = "may have been replaced"
         # A fact is shown just ahead of its quote, so its rival must pass that too.
-        lead.share = max([lead.share, *(text.share for text in leads.texts.values() if lead in text.citing)])
+        candidate.share = max(
+            [candidate.share, *(text.share for text in candidates.texts.values() if candidate in text.citing)]
+        )
     elif challenge and beliefs.doubted(fact):
-        lead.note = "may be out of date"
-    for ahead in leads.of_facts([newer] if newer else []):
-        _put_ahead(ahead, lead, query)
+        candidate.note = "may be out of date"
+    for ahead in candidates.of_facts([newer] if newer else []):
+        _put_ahead(ahead, candidate, query)
         return ahead
-    return lead
+    return candidate
 
 
-def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, query: Query) -> None:
+def _mark_text(text: Candidate, facts: list[Fact], candidates: Candidates, beliefs: Beliefs, query: Query) -> None:
     notes = ["amended"] if text.doc.kind == "amendment" else []
     for fact in facts:
-        own = leads.facts.get(fact.id)
+        own = candidates.facts.get(fact.id)
         if fact.status == "superseded":
             others = any(other.status == "current" and text.spans_of(other) != text.spans_of(fact) for other in facts)
             text.status = "outdated"
@@ -75,16 +81,16 @@ def _mark_text(text: Lead, facts: list[Fact], leads: Leads, beliefs: Beliefs, qu
             notes += [UNCONFIRMED] if fact.status == "waiting" else [QUESTIONED] if fact.questioned else []
             continue
         if newer and own and own.about:
-            quotes = [] if beliefs.corrected(newer) else leads.of_parts(leads.source_parts([newer]).values())
+            quotes = [] if beliefs.corrected(newer) else candidates.of_parts(candidates.source_parts([newer]).values())
             share = text.share
-            for ahead in (*quotes, *leads.of_facts([newer])):
+            for ahead in (*quotes, *candidates.of_facts([newer])):
                 if ahead is not text:
                     text.share = share
                     _put_ahead(ahead, text, query)
     text.note = "; ".join(dict.fromkeys(notes))
 
 
-def _mark_retracted(text: Lead, facts: list[Fact], quote: bool) -> None:
+def _mark_retracted(text: Candidate, facts: list[Fact], quote: bool) -> None:
     """A search of the raw record shows the words, marked. Any other shows only the rest of the text."""
     if not facts:
         return
@@ -102,12 +108,12 @@ def _mark_retracted(text: Lead, facts: list[Fact], quote: bool) -> None:
     text.doc = replace(text.doc, text=MASK.join(kept))
 
 
-def _quotes_the_match(text: Lead, fact: Fact, query: Query) -> bool:
+def _quotes_the_match(text: Candidate, fact: Fact, query: Query) -> bool:
     quoted = " ".join(text.doc.text[start:stop] for start, stop in text.spans_of(fact)).lower()
     return 2 * len(quoted) > len(text.doc.text) or any(word.replace(" ", "") in quoted for word in query.words)
 
 
-def _put_ahead(new: Lead, old: Lead, query: Query) -> None:
+def _put_ahead(new: Candidate, old: Candidate, query: Query) -> None:
     if not new.share:
         new.via = "replaces what matched"
     new.tie, new.leading = max(new.tie, old.tie), True

@@ -14,7 +14,7 @@ from memfs.records.facts import Status as FactStatus
 from memfs.records.pages import Layer
 from memfs.server.api.common import LONGEST_NAME, Caller, Id, Paged, Paging, Time, VaultName, Viewed, router
 from memfs.server.hub.registry import Kind
-from memfs.server.views.sheets import Sheet
+from memfs.server.views.page_json import Sheet
 from memfs.tasks.excerpts import select
 from memfs.trace import Node
 

@@ -23,7 +23,7 @@ from memfs.store import Store
 
 MOST_EXTRACTS = 8  # of one vault: one for each set of pages that somebody reads
 
-_extracts: "WeakKeyDictionary[Memory, dict[frozenset[str], Extract]]" = WeakKeyDictionary()
+_indexes: "WeakKeyDictionary[Memory, dict[frozenset[str], SharedIndex]]" = WeakKeyDictionary()
 _guard = threading.Lock()
 
 
@@ -35,7 +35,7 @@ class Shelf:
         self.index.create()
 
 
-class Extract:
+class SharedIndex:
     def __init__(self, memory: Memory) -> None:
         self._shelf = Shelf(memory._store)
         self._recaller = Recaller(cast(Store, self._shelf))
@@ -88,11 +88,11 @@ class Extract:
         Vectors(own).put_words(sorted((word, vector) for _, word, vector in words if word in shown))
 
 
-def extract_of(memory: Memory, pages: Collection[str]) -> Extract:
+def shared_index_of(memory: Memory, pages: Collection[str]) -> SharedIndex:
     """It lasts as long as the vault is open."""
     with _guard:
-        known, key = _extracts.setdefault(memory, {}), frozenset(pages)
-        known[key] = known.pop(key) if key in known else Extract(memory)
+        known, key = _indexes.setdefault(memory, {}), frozenset(pages)
+        known[key] = known.pop(key) if key in known else SharedIndex(memory)
         if len(known) > MOST_EXTRACTS:
             del known[next(iter(known))]
         return known[key]

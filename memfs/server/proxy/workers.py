@@ -15,7 +15,7 @@ from memfs.memory import Memory
 from memfs.server.access import Access
 from memfs.server.proxy.apis import Api
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
-from memfs.server.proxy.turns import Book
+from memfs.server.proxy.turns import TurnLog
 from memfs.tasks import Task
 
 THREADS = 32
@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 class Lane:
     """One vault's queue of requests."""
 
-    book: Book = field(default_factory=Book)
+    turn_log: TurnLog = field(default_factory=TurnLog)
     places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_ONCE))
     moved: float = 0.0
 
@@ -48,7 +48,7 @@ class Lane:
         return work.done()
 
 
-class Desk:
+class Workers:
     def __init__(self, offload: bool) -> None:
         self._offload = offload
         self._lanes: defaultdict[str, Lane] = defaultdict(Lane)
@@ -69,7 +69,7 @@ class Desk:
                 threads.shutdown(wait=False, cancel_futures=True)
 
     def exchange(self, access: Access, api: Api, wishes: Wishes) -> Exchange:
-        return Exchange(access, self._lanes[access.name].book, api, wishes, self._task if self._offload else None)
+        return Exchange(access, self._lanes[access.name].turn_log, api, wishes, self._task if self._offload else None)
 
     async def prepare(self, access: Access, exchange: Exchange, given: bytes) -> bytes | None:
         """The body to send upstream, or None if the vault is stuck."""

@@ -1,4 +1,4 @@
-"""One query's view of the index, and the generous choice of candidates that the ranker then orders."""
+"""One query's view of the index, and the generous shortlist that the ranker then orders."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +7,8 @@ import numpy as np
 
 from memfs.recall.catalog import Catalog
 from memfs.recall.keywords import Keywords
-from memfs.recall.meaning import Meaning, best
 from memfs.recall.query import Query
+from memfs.recall.vectors import VectorSearch, best
 
 FOLLOWED = 8
 DAY = 86_400
@@ -16,11 +16,11 @@ TOLD_WITHIN = 7 * DAY  # people tell of a thing in the days after it
 
 
 @dataclass(frozen=True)
-class Finding:
+class Retrieval:
     query: Query
     catalog: Catalog
     keywords: Keywords
-    meaning: Meaning | None
+    meaning: VectorSearch | None
     anchor: float | None = None  # when the thing happened that the query says "before" or "after" of
 
     @cached_property
@@ -35,7 +35,7 @@ class Finding:
         by_words = best(self.rough, among & (self.rough > 0), count)
         return np.union1d(by_words, self.meaning.nearest(among, count)) if self.meaning else np.sort(by_words)
 
-    def candidates(self, among: np.ndarray, count: int) -> np.ndarray:
+    def shortlist(self, among: np.ndarray, count: int) -> np.ndarray:
         """Sorted parts: the best by words, by meaning and within the query's dates, and the neighbours of the best."""
         catalog = self.catalog
         matched = among & (self.rough > 0)

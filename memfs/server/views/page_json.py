@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memfs.pages import inline, outline
+from memfs.markdown import inline
+from memfs.pages import outline
 from memfs.records import Page
 from memfs.text.ids import short
 from memfs.text.redact import redact
@@ -44,7 +45,7 @@ class Sheet:
         return "\n\n".join([f"# {self.title}", *map("\n".join, parts)]) + "\n"
 
 
-def sheet_of(page: Page, text: str) -> Sheet:
+def page_json(page: Page, text: str) -> Sheet:
     sections: list[tuple[str, list[Line]]] = [("", [])]
     for item in _items(outline.parse(COMMENT.sub(lambda found: "\n" * found[0].count("\n"), redact(text)))):
         if isinstance(item, str):

@@ -1,0 +1,1 @@
+"""Markdown, whoever wrote it: blocks, front matter, what a line says, and escaping."""
