@@ -16,8 +16,9 @@ from itertools import count
 import numpy as np
 
 from memfs.config import MachineSettings
+from memfs.index.arrays import normalized
+from memfs.memory import workspace_of
 from memfs.providers.embedders import embedder_for
-from memfs.recall.catalog import normalized
 
 SENTENCES = 8000
 TURNS = 20
@@ -79,15 +80,15 @@ def add_locomo(memory, data):
 
 def fill(memory, filler, events, distill=True):
     """Add made-up conversations until the vault has this many events."""
-    recaller = memory._recaller
-    recaller.embedder, filler.approximate = filler, True
-    for at in range((events - memory._store.index.events.count()) // TURNS):
+    embedding = workspace_of(memory).embedding
+    embedding.embedder, filler.approximate = filler, True
+    for at in range((events - workspace_of(memory).store.index.events.count()) // TURNS):
         messages, session = filler.conversation()
         memory.add(messages, session=session)
         if at % 1000 == 999:
-            recaller.embed()
-    memory.distill() if distill else recaller.embed()
-    recaller.embedder = filler.real
+            embedding.update()
+    memory.distill() if distill else embedding.update()
+    embedding.embedder = filler.real
 
 
 def peak_megabytes():

@@ -20,6 +20,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
+from memfs.memory import workspace_of
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from serving import client_of, serving
@@ -124,7 +126,7 @@ def crowd(model, url, questions):
 
 def audit(memory, model, said):
     """How many conversations are stored exactly, and how many requests began with the one before."""
-    events = memory._store.index.events
+    events = workspace_of(memory).store.index.events
     stored = [[event.text for event in events.of_session(session)] for session in events.sessions()]
     exact = sum(stored.count(texts) == 1 for texts in said)
     strays = sum(bool(re.search(r"\[c\d\dt\d\]", " ".join(texts))) and texts not in said for texts in stored)
@@ -149,7 +151,8 @@ def main():
     model.default = respond
     with tempfile.TemporaryDirectory() as folder, Memory.init(folder) as memory, serving(model.app) as upstream:
         questions = fill(memory, options.data, options.conversations)
-        print(f"{memory._store.index.events.count():,} events, embedder {memory._recaller.status()['embedder']}")
+        workspace = workspace_of(memory)
+        print(f"{workspace.store.index.events.count():,} events, embedder {workspace.embedding.status()['embedder']}")
         with proxy(folder, upstream) as url, client_of(upstream) as direct, client_of(url) as proxied:
             rows = delays(memory, direct, proxied, questions)
             report("All turns", rows)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from recall_sets import FOLDS
 
+from memfs.memory import workspace_of
 from memfs.recall import ranking, router
 from memfs.recall.catalog import SETTINGS
 from memfs.recall.keywords import Keywords
@@ -47,7 +48,7 @@ class Case:
 
     def __init__(self, question, vectors):
         self.question, self._gathered = question, {}
-        with question.corpus.memory._recaller._retrieval(Request(query=question.text)) as self.retrieval:
+        with workspace_of(question.corpus.memory).recaller.retrieval(Request(query=question.text)) as self.retrieval:
             if vectors and not self.retrieval.meaning:
                 raise SystemExit("This needs the embedder. Unset MEMFS_EMBEDDER.")
         if not vectors:
@@ -74,7 +75,7 @@ class Case:
         return self._inquiry(model, **request).conclude(self.gathered(**request))
 
     def _inquiry(self, model, **request):
-        store = self.question.corpus.memory._store
+        store = workspace_of(self.question.corpus.memory).store
         return Pipeline(store, Request(query=self.question.text, **request), self.retrieval, model)
 
 

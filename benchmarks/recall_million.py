@@ -32,7 +32,7 @@ def main():
             start = time.perf_counter()
             big_vault.fill(memory, filler, options.events, distill=False)
             print(
-                f"{memory._store.index.events.count():,} events stored in {time.perf_counter() - start:.0f} s",
+                f"{memory.status().events:,} events stored in {time.perf_counter() - start:.0f} s",
                 flush=True,
             )
             compare({"recall, raw": lambda query: memory.recall(query, depth="raw").text}, asked)

@@ -21,7 +21,8 @@ import sqlite_vec
 from recall_sets import Question
 
 from memfs import Memory
-from memfs.recall.catalog import units
+from memfs.index.arrays import units
+from memfs.memory import workspace_of
 
 QUERIES = 200
 DEPTH = 100  # of each of the hybrid's two lists
@@ -37,7 +38,7 @@ class Hybrid:
         self.db.load_extension(sqlite_vec.loadable_path())
         self.db.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter unicode61')")
         self.db.execute("CREATE VIRTUAL TABLE meanings USING vec0(vector float[384])")
-        index = memory._store.index.db
+        index = workspace_of(memory).store.index.db
         self.origin = np.frombuffer(index.value("SELECT value FROM search_state WHERE name = 'origin'"), np.float32)
         rows = index.rows(
             "SELECT part, speaker || ': ' || text, vector FROM vectors JOIN parts ON parts.n = part "
@@ -117,7 +118,7 @@ def main():
         folder = options.keep or Path(scratch)
         asked, embedder = build(folder, options.data, options.events)
         with Memory(folder / "small") as small, Memory(folder / "large") as large:
-            index = large._store.index
+            index = workspace_of(large).store.index
             print(f"{index.events.count():,} events, {sum(index.facts.counts().values()):,} facts", flush=True)
             times = compare(
                 {

@@ -21,6 +21,7 @@ from memfs.text.tokens import clip, counted
 from memfs.vault import files, problems
 from memfs.vault.refs import ref_of_pieces
 from memfs.vault.scan import Listing
+from memfs.workspace import Workspace
 
 KILLED = "a write that was killed left this copy of a file, which no purge has masked. Delete it."
 
@@ -71,12 +72,12 @@ def status(store: Store, listing: Listing, vectors: Mapping[str, Any]) -> Status
     )  # fmt: skip
 
 
-def check(syncer: Syncer) -> Report:
+def check(workspace: Workspace) -> Report:
     """The files are indexed afresh in a temporary folder; all else is verified against that."""
-    store = syncer.store
-    syncer.sync()
+    store, syncer = workspace.store, workspace.syncer
+    workspace.sync()
     with store.indexing(), tempfile.TemporaryDirectory(prefix="memfs-check-") as folder:
-        syncer.sync()
+        workspace.sync()
         hidden, warnings = _hidden(store.index, syncer.listing), tuple(_warnings(store, syncer.listing))
         if own := [path for path in hidden if store.vault.owner_of(path) or store.index.pages.at(path)]:
             return Report(
@@ -85,7 +86,7 @@ def check(syncer: Syncer) -> Report:
         fresh = Store(store.vault.mirror(Path(folder)))
         try:
             pages = Pages(fresh)
-            Syncer(pages).sync()
+            Syncer(pages).take_in()
             # The index keeps a note that is out of reach, and a fresh one cannot have it.
             found = [*(() if hidden else _differences(store.index, fresh.index)), *_outputs(fresh), *_facts(fresh)]
             for kind in ("persona", "scene", "inbox", "transcript", "canvas", "skill"):
@@ -99,7 +100,7 @@ def check(syncer: Syncer) -> Report:
 
 
 def _unfinished_purge(store: Store) -> list[str]:
-    waits = "scrub" in store.index.pages.stale("purge")
+    waits = "scrub" in store.index.work.purges.waiting()
     return ["Purged words are still in the index's log. Close the other programs that use this vault."] * waits
 
 

@@ -1,31 +1,26 @@
-"""The facade. Every door calls `Memory`, and each of its methods only wires other parts together."""
+"""The public facade. Each method only wires a workspace's parts together."""
 
 import functools
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
 from memfs.errors import MemfsError
-from memfs.pages.files import Pages
 from memfs.records import Conversation, Fact, Page
-from memfs.records.pages import INBOX, PERSONA
+from memfs.records.pages import PERSONA
 from memfs.records.progress import Progress
-from memfs.store import Store
-from memfs.store.resolve import resolve
-from memfs.sync import Change, Syncer
+from memfs.sync import Change
 from memfs.text.times import When, day, is_ahead, parse_cutoff, parse_time
-from memfs.vault import Vault
+from memfs.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memfs.editing import Editor
     from memfs.editing.revival import Forgotten
     from memfs.facts.doubts import Doubt
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
     from memfs.purge import Purge
-    from memfs.recall import Recall, Recaller
+    from memfs.recall import Recall
     from memfs.tasks import Canvas, Task
     from memfs.tasks.skills import Skill
     from memfs.trace import Node
@@ -43,14 +38,7 @@ def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
 
     @functools.wraps(method)
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if self._closed:
-            raise MemfsError("This memory is closed.", "Open the vault again.")
-
-        def attempt() -> Result:
-            self._syncer.catch_up()
-            return method(self, *args, **kwargs)
-
-        return self._store.recovering(attempt, self._syncer.sync)
+        return self._workspace.current(lambda: method(self, *args, **kwargs))
 
     return call
 
@@ -58,11 +46,13 @@ def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
 class Memory:
     """An open vault. Threads may share one, and any number of processes may open the same vault."""
 
-    _closed: bool
-    _syncer: Syncer
-
-    def __init__(self, path: str | Path) -> None:
-        self._open(Store(Vault(Path(path))))
+    def __init__(self, path: str | Path | Workspace) -> None:
+        self._workspace = path if isinstance(path, Workspace) else Workspace(path)
+        self._store, self._pages, self._publisher = (
+            self._workspace.store,
+            self._workspace.pages,
+            self._workspace.publisher,
+        )
 
     @classmethod
     def init(cls, path: str | Path) -> Self:
@@ -72,8 +62,7 @@ class Memory:
         created = create(Path(path).expanduser())
         memory = cls(path)
         if created:
-            memory._store.index.pages.mark("page", [PERSONA, INBOX])
-            memory._syncer.publish()
+            workspace_of(memory).write_first_pages()
         return memory
 
     @property
@@ -81,12 +70,7 @@ class Memory:
         return self._store.vault.root
 
     def close(self) -> None:
-        try:
-            if not self._closed:
-                self._syncer.flush()
-        finally:
-            self._closed = True
-            self._store.close()
+        self._workspace.close()
 
     def __enter__(self) -> Self:
         return self
@@ -111,7 +95,7 @@ class Memory:
 
         groups = from_each(messages)
         flat = tuple(message for group in groups for message in group)
-        ids = self._add(Conversation(session=session, messages=flat, title=title, project=project))
+        ids = self._workspace.add(Conversation(session=session, messages=flat, title=title, project=project))
         return [ids[start] for start in accumulate([0, *map(len, groups)]) if start < len(ids)]
 
     @current
@@ -138,10 +122,10 @@ class Memory:
         from memfs.writer.waiting import distill_waiting
 
         self._store.vault.require_writable()
-        recorded = distill_waiting(self._store, progress)
-        self._syncer.publish(progress)
+        recorded = distill_waiting(self._store, self._workspace.settings(), progress)
+        self._publisher.publish(progress)
         draw_stale(self._pages)
-        self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
+        self._workspace.embed(progress)
         return recorded
 
     @current
@@ -163,7 +147,7 @@ class Memory:
         from memfs.editing.evidence import reason_to_wait, spans_for
 
         text, time = fact_text(text), None if valid_at is None else parse_time(valid_at)
-        editor = self._editor(by)
+        editor = self._workspace.editor(by)
         with self._store.writing():
             cited = spans_for(editor, sources, quote)
             fact = editor.state(
@@ -173,28 +157,28 @@ class Memory:
             )  # fmt: skip
         if is_ahead(time or "", self._store.now()):
             log.warning("%s begins on %s, which has not come.", fact.id, day(time or ""))
-        self._syncer.publish_soon()
+        self._workspace.afterwards(self._publisher.publish_soon)
         return fact
 
     @current
     def correct(self, id: str, text: str, *, by: str | None = None) -> Fact:
         """Give a fact new wording, as editing its bullet would. It keeps its id and its history."""
         with self._store.writing():
-            fact = self._fact(id)
+            fact = self._workspace.fact(id)
             if fact.status == "retracted":
                 raise MemfsError(f"{fact.id} is retracted.", "Restore it first.")
-            self._editor(by).correct(fact, text)
-        self._syncer.publish_act()
-        return self._fact(fact.id)
+            self._workspace.editor(by).correct(fact, text)
+        self._publish()
+        return self._workspace.fact(fact.id)
 
     @current
     def confirm(self, id: str, *, overrule: bool = False, by: str | None = None) -> Fact:
         """Say that a fact is true today. With `overrule`, it also replaces its `rivals`."""
         with self._store.writing():
-            fact = self._fact(id)
-            self._editor(by).confirm(fact, overrule)
-        self._syncer.publish_act()
-        return self._fact(fact.id)
+            fact = self._workspace.fact(id)
+            self._workspace.editor(by).confirm(fact, overrule)
+        self._publish()
+        return self._workspace.fact(fact.id)
 
     @current
     def change(self, id: str, to: str | None = None, on: When | None = None, *, by: str | None = None) -> Fact:
@@ -203,10 +187,12 @@ class Memory:
         from memfs.store.timelines import names_fact
 
         with self._store.writing():
-            successor = self._fact(to) if to and names_fact(to) else to
-            standing = changed(self._editor(by), self._fact(id), successor, None if on is None else parse_time(on))
-        self._syncer.publish_act()
-        return self._fact(standing or id)
+            successor = self._workspace.fact(to) if to and names_fact(to) else to
+            standing = changed(
+                self._workspace.editor(by), self._workspace.fact(id), successor, None if on is None else parse_time(on)
+            )
+        self._publish()
+        return self._workspace.fact(standing or id)
 
     @current
     def forget(self, id: str, purge: bool = False, *, dry_run: bool = False, by: str | None = None) -> "Forgotten":
@@ -230,9 +216,9 @@ class Memory:
             return Forgotten(to_forget(self._store.index, named)[0])
         with self._store.writing():
             facts, page = to_forget(self._store.index, named)
-            retract = functools.partial(self._editor(by).retract, facts, **({"page": page} if page else {}))
+            retract = functools.partial(self._workspace.editor(by).retract, facts, **({"page": page} if page else {}))
             revived = revived_by(self._store.index, facts, retract)
-        self._syncer.publish_act()
+        self._publish()
         for fact in revived:
             log.warning("%s", told(fact))
         return Forgotten(self._store.index.facts.many(fact.id for fact in facts).values(), revived)
@@ -248,13 +234,13 @@ class Memory:
         from memfs.purge import plan_for, purge
 
         with self._store.indexing() if dry_run else self._store.writing():
-            self._syncer.sync()
+            self._workspace.sync()
             plan = plan_for(self._pages, id, text)
             if not dry_run:
                 if agreed:
                     plan.require_within(agreed)
                 purge(self._pages, plan)
-                self._syncer.finish_purges()
+                self._publisher.finish_purges()
         return plan
 
     @current
@@ -266,9 +252,9 @@ class Memory:
             return stale(self._store.index, self._store.now(), days)
         with self._store.writing():
             facts = stale(self._store.index, self._store.now(), days)
-            self._editor(by).archive(facts)
-        self._syncer.publish_act()
-        return [self._fact(fact.id) for fact in facts]
+            self._workspace.editor(by).archive(facts)
+        self._publish()
+        return [self._workspace.fact(fact.id) for fact in facts]
 
     @current
     def restore(self, id: str, *, by: str | None = None) -> list[Fact]:
@@ -277,14 +263,14 @@ class Memory:
 
         with self._store.writing():
             if act := act_named(self._store, id):
-                if not (ids := self._editor(by).undo(act)):
+                if not (ids := self._workspace.editor(by).undo(act)):
                     raise MemfsError(f"{act} has been undone, so there is nothing to undo.", "`memfs trace` shows how.")
-            elif self._editor(by).restore(facts := to_restore(self._store, id)):
+            elif self._workspace.editor(by).restore(facts := to_restore(self._store, id)):
                 ids = [fact.id for fact in facts]
             else:
                 hint = "`memfs trace` lists a fact's acts, and `restore` takes the id of any."
                 raise MemfsError(f"{id} has no retraction or correction to undo.", hint)
-        self._syncer.publish_act()
+        self._publish()
         return list({fact.id: fact for id in ids if (fact := self._store.index.facts.holder(id))}.values())
 
     # Reading
@@ -301,15 +287,15 @@ class Memory:
         **filters: Any,
     ) -> "Recall":
         """The best evidence within `budget` tokens. It calls no language model, and writes no tracked file."""
-        return self._recaller.recall(query, budget, depth, as_of, known_at, **filters)
+        return self._workspace.recall(query, budget, depth, as_of, known_at, **filters)
 
     @current
     def ask(self, /, question: str, budget: int = 2000, *, save: bool = True, **filters: Any) -> "Answer":
         """The chat model's answer, with checked citations. With `save`, a verified finding becomes a fact."""
         from memfs.writer.ask import ask
 
-        recall = functools.partial(self._recaller.recall, question, budget, **filters)
-        return ask(self._store, question, recall, save)
+        recall = functools.partial(self._workspace.recall, question, budget, **filters)
+        return ask(self._store, self._workspace.settings(), question, recall, save)
 
     @current
     def facts(self, history: bool = False, *, as_of: When | None = None, known_at: When | None = None) -> list[Fact]:
@@ -324,7 +310,7 @@ class Memory:
         """Every value of a key, oldest first. Give `subject::attribute`, some of its words, a value or a fact's id."""
         from memfs.store.timelines import history, names_fact
 
-        return history(self._store.index, key, self._fact(key) if names_fact(key) else None)
+        return history(self._store.index, key, self._workspace.fact(key) if names_fact(key) else None)
 
     @current
     def doubts(self, *, below: float = 0.5, at: When | None = None) -> list["Doubt"]:
@@ -338,7 +324,7 @@ class Memory:
         """`persona.md` as text for a prompt: without properties, and with short ids for links."""
         from memfs.pages.prompt import for_prompt
 
-        self._syncer.flush()
+        self._publisher.flush()
         return for_prompt(self._pages.text(PERSONA) or "")
 
     @current
@@ -351,15 +337,15 @@ class Memory:
         """The tree from an id, a page or a link down to raw text; with `up`, what was built on it."""
         from memfs.trace import trace
 
-        self._syncer.flush()
-        return trace(self._pages, self._resolve(id), up)
+        self._publisher.flush()
+        return trace(self._pages, self._workspace.resolve(id), up)
 
     @current
     def read(self, id: str, *, lines: str | None = None, grep: str | None = None) -> str:
         """The exact text. With `lines` ("40-80") or `grep`, only those lines, numbered."""
         from memfs.trace import read
 
-        return read(self._pages, self._resolve(id), lines, grep)
+        return read(self._pages, self._workspace.resolve(id), lines, grep)
 
     # Short-term memory
 
@@ -406,65 +392,35 @@ class Memory:
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in what changed on disk: everywhere, or in these files and folders."""
-        changes = self._store.recovering(lambda: self._syncer.sync(paths), self._syncer.sync)
-        self._store.recovering(self._syncer.flush, self._syncer.sync)
+        changes = self._workspace.recovering(lambda: self._workspace.sync(paths))
+        self._workspace.recovering(self._publisher.flush)
         return changes
 
     @current
     def reindex(self, *, progress: Progress | None = None) -> None:
         """Rebuild the index from the files. The same facts return with the same ids."""
         self._store.reset()
-        self._syncer.sync()
-        self._recaller.embed(functools.partial(progress, "Embedding") if progress else None)
+        self._workspace.sync()
+        self._workspace.embed(progress)
 
     @current
     def status(self) -> "Status":
         from memfs.health import status
 
-        self._syncer.sync()
-        return status(self._store, self._syncer.listing, self._recaller.status())
+        self._workspace.sync()
+        return status(self._store, self._workspace.syncer.listing, self._workspace.embedding.status())
 
     @current
     def check(self) -> "Report":
         """Verify that every link and id resolves, and that the index agrees with the files."""
         from memfs.health import check
 
-        return check(self._syncer)
+        return check(self._workspace)
 
-    # The parts
+    def _publish(self) -> None:
+        self._workspace.afterwards(self._publisher.publish)
 
-    def _open(self, store: Store) -> None:
-        self._store, self._closed = store, False
-        self._pages = Pages(store)
-        self._syncer = Syncer(self._pages)
-        try:
-            self.sync()
-        except BaseException:
-            store.close()
-            raise
 
-    @current
-    def _add(self, conversation: Conversation, resent: bool = False) -> list[str]:
-        events = self._store.add(conversation, resent=resent)
-        self._syncer.afterwards(self._syncer.finish_purges)
-        return [event.id for event in events]
-
-    @cached_property
-    def _recaller(self) -> "Recaller":
-        from memfs.recall import Recaller
-
-        return Recaller(self._store)
-
-    def _editor(self, by: str | None = None) -> "Editor":
-        from memfs.editing import Editor
-
-        return Editor(self._store, by)
-
-    def _resolve(self, name: str) -> str:
-        return resolve(self._store.index, name, self.path)
-
-    def _fact(self, name: str) -> Fact:
-        id = self._resolve(name)
-        if id[:2] not in ("f-", "p-") or not (fact := self._store.index.facts.holder(f"f{id[1:]}")):
-            raise MemfsError(f"{id} is not a fact.", "A fact's id begins with f-; `memfs facts` lists them.")
-        return fact
+def workspace_of(memory: Memory) -> Workspace:
+    """For a door that is given a `Memory` by its user. It is no part of the public surface."""
+    return memory._workspace  # noqa: SLF001

@@ -3,6 +3,9 @@
 import inspect
 import re
 import shlex
+import subprocess
+import sys
+import sysconfig
 
 import pytest
 from generated import PROJECT, cli_reference
@@ -55,6 +58,14 @@ def test_the_python_example_runs(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(blocks(page, "python")[0], {})
     assert "Lisbon" in capsys.readouterr().out
+
+
+def test_a_clone_that_is_not_installed_writes_pages(root):
+    """In the clone's root, Python imports the source in place of what pip installed."""
+    libraries = sysconfig.get_paths()["purelib"]  # without `site`, so that no editable install helps
+    code = f"import sys; sys.path.append({libraries!r}); import memfs; memfs.Memory.init({str(root)!r}).close()"
+    subprocess.run([sys.executable, "-S", "-c", code], cwd=PROJECT, check=True)
+    assert "# Persona" in (root / "persona.md").read_text("utf-8")
 
 
 def test_every_command_is_documented():

@@ -9,6 +9,7 @@ import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, say, say_json, warn
 from memfs.errors import MemfsError, NotFoundError
+from memfs.text.times import now
 
 if TYPE_CHECKING:
     from memfs.integrations.controls import Controls
@@ -57,7 +58,7 @@ def pause(
     from memfs.text.times import stamp
 
     end = stamp(datetime.now(UTC) + timedelta(minutes=minutes)) if minutes else controls.FOREVER
-    _report(controls.change(lambda rules: rules.paused(controls.now(), end)), json)
+    _report(controls.change(lambda rules: rules.paused(now(), end)), json)
 
 
 @capture.command()
@@ -65,7 +66,7 @@ def resume(vault: VaultOption = None, json: JsonOption = False) -> None:
     """End a pause."""
     from memfs.integrations import controls
 
-    _report(controls.change(lambda rules: rules.resumed(controls.now())), json)
+    _report(controls.change(lambda rules: rules.resumed(now())), json)
 
 
 @capture.command()
@@ -107,7 +108,7 @@ def pause_rows() -> list[tuple[str, str]]:
     from memfs.integrations import controls
 
     try:
-        paused = controls.load().paused_until(controls.now())
+        paused = controls.load().paused_until(now())
     except MemfsError as error:
         return [("Capture", str(error))]
     return [("Capture", "paused; run `memfs capture resume`")] if paused else []
@@ -142,7 +143,7 @@ def _target(folder: Path | None, conversation: str | None, vault: Path | None) -
 def _report(rules: "Controls", json: bool, **more: object) -> None:
     from memfs.integrations import controls
 
-    end = rules.paused_until(controls.now())
+    end = rules.paused_until(now())
     until = None if end == controls.FOREVER else end
     if json:
         excluded = {"folders": rules.folders, "conversations": rules.conversations}

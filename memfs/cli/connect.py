@@ -28,10 +28,10 @@ def connect(
     json: JsonOption = False,
 ) -> None:
     """Give an agent this memory: register the MCP server, and hooks where it has them."""
-    from memfs import Memory
     from memfs.config import find_vault
     from memfs.integrations.connect import clients, settings
     from memfs.integrations.connect.history import transcripts_of
+    from memfs.memory import Memory
 
     client, root = clients.client_named(name), find_vault(vault).resolve()
     edits = settings.plan(client, None if remove else root)
@@ -84,13 +84,13 @@ def _offered(name: str, count: int) -> bool:
 
 
 def _imported(root: Path, paths: list[Path]) -> "Ingested":
-    from memfs import Memory
     from memfs.cli.progress import shown_progress
     from memfs.integrations.connect.history import import_history
     from memfs.integrations.hooks import worker
+    from memfs.memory import Memory, workspace_of
 
     with Memory(root) as memory, shown_progress() as progress:
-        report = import_history(memory, paths, progress)
+        report = import_history(workspace_of(memory), paths, progress)
     for problem in report.problems:
         warn(problem)
     worker.wake(root)

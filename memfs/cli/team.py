@@ -201,7 +201,7 @@ def _print_key(hub: "Hub", name: str, label: str, as_json: bool) -> None:
 
 
 def _page(hub: "Hub", account: str, name: str | None) -> str | None:
-    from memfs.memory import Memory
+    from memfs.memory import Memory, workspace_of
     from memfs.server.hub.sharing import page_id
 
     registry = hub.registry()
@@ -209,7 +209,7 @@ def _page(hub: "Hub", account: str, name: str | None) -> str | None:
     if name is None:
         return None
     with Memory(hub.vault(account)) as memory:
-        return page_id(memory, name, [share for share in registry.shares if share.vault == account])
+        return page_id(workspace_of(memory), name, [share for share in registry.shares if share.vault == account])
 
 
 def _members(members: dict[str, list[str]]) -> str:

@@ -39,9 +39,11 @@ def trace(
         elif lines is not None or grep is not None:
             say(memory.read(id, lines=lines, grep=grep))
         else:
+            from memfs.memory import workspace_of
             from memfs.trace import pieces
 
-            for piece in pieces(memory._pages, memory._resolve(id)):
+            workspace = workspace_of(memory)
+            for piece in pieces(workspace.pages, workspace.resolve(id)):
                 sys.stdout.write(printable(piece) if sys.stdout.isatty() else piece)
 
 

@@ -23,6 +23,7 @@ def watch(
     json: Annotated[bool, typer.Option("--json", help="Print each change as one line of JSON.")] = False,
 ) -> None:
     """Take in edits as they are saved, and print a line for each."""
+    from memfs.memory import workspace_of
     from memfs.records import as_json
     from memfs.watch import Watcher
 
@@ -46,4 +47,4 @@ def watch(
             # Here rather than in the callback, so that the next save never waits for the model.
             if changed.wait(1):
                 changed.clear()
-                memory._recaller.embed()
+                workspace_of(memory).embed()

@@ -1,20 +1,20 @@
 """A small vault from a fictional history. Its clock, zone and device are fixed, so it is the same on every machine."""
 
+from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, timedelta
-from functools import partial
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from memfs.config import SETTINGS_FILE
-from memfs.distill import pipeline
+from memfs.config import SETTINGS_FILE, MachineSettings, machine_settings
 from memfs.errors import MemfsError
 from memfs.memory import Memory
 from memfs.text.times import moment_of, parse_time, stamp
 from memfs.vault.create import create
+from memfs.workspace import Workspace
 
 ABOUT = "About this vault.md"
 ABOUT_TEXT = """\
@@ -38,19 +38,30 @@ def open_demo(root: Path) -> Memory:
         raise MemfsError(f"{root} is not empty.", "Give the demo a new folder.")
     history = yaml.safe_load(files("memfs.demo").joinpath("history.yaml").read_text("utf-8"))
     create(root, owner=history["owner"])
-    with Memory(root) as memory:
-        vault = memory._store.vault
-        vault.device, vault.settings = "demo", replace(vault.settings, timezone=UTC)
+    clock = _Clock()
+    with closing(Workspace(root, settings=_without_a_model, clock=clock, device="demo")) as workspace:
+        workspace.vault.settings = replace(workspace.vault.settings, timezone=UTC)
         for conversation in history["conversations"]:
-            _replay(memory, conversation)
+            _replay(Memory(workspace), conversation, clock)
     (root / ABOUT).write_bytes(ABOUT_TEXT.encode())
     return Memory(root)
 
 
-def _replay(memory: Memory, conversation: dict[str, Any]) -> None:
+class _Clock:
+    moment = datetime.fromtimestamp(0, UTC)
+
+    def __call__(self) -> str:
+        return stamp(self.moment)
+
+
+def _without_a_model() -> MachineSettings:
+    return replace(machine_settings(), distiller="local")
+
+
+def _replay(memory: Memory, conversation: dict[str, Any], clock: _Clock) -> None:
     session, start = conversation["session"], moment_of(parse_time(conversation["time"]))
     for number, turn in enumerate(conversation["turns"]):
-        memory._store.now = partial(stamp, start + timedelta(minutes=number))
+        clock.moment = start + timedelta(minutes=number)
         if "run" in turn:
             arguments = {"command": turn["run"]} | ({"description": turn["why"]} if "why" in turn else {})
             output, failed = turn["output"].format(**LONG_OUTPUTS), turn.get("failed", False)
@@ -58,7 +69,6 @@ def _replay(memory: Memory, conversation: dict[str, Any]) -> None:
         else:
             messages = [{"role": role, "content": text} for role, text in turn.items()]
             memory.add(messages, session, title=conversation["title"], project=conversation.get("project"))
-    pipeline.distill(memory._store)  # the local distiller, whatever this machine is set to use
     memory.distill()
     if "finding" in conversation:
         _conclude(memory, conversation)

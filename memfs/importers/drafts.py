@@ -69,7 +69,7 @@ class Draft:
             yield Skipped(f"{cause} Nothing else dates it, so it is left out. {error.hint}", where, broken=True)
 
     def finish(self) -> Conversation:
-        settled = dict(self._settled())
+        settled = dict(self.settled())
         messages = without_own_calls(list(settled.values()))
         session = self.session or session_from(messages)
         return Conversation(
@@ -83,13 +83,13 @@ class Draft:
     def _former(self, session: str, places: list[int]) -> Conversation | None:
         if not self.former:
             return None
-        settled = dict(self.former._settled())
+        settled = dict(self.former.settled())
         messages = without_own_calls([settled.get(place, self.former.messages[place]) for place in places])
         name = self.former.session or session_from(messages)
         same = name == session and self.former.messages == self.messages
         return None if same else Conversation(session=name, messages=messages)
 
-    def _settled(self) -> Iterator[tuple[int, Message]]:
+    def settled(self) -> Iterator[tuple[int, Message]]:
         texts: dict[str, str] = {}
         for place, message in enumerate(self.messages):
             if message.call_id and not message.tool:  # the result was logged before its call

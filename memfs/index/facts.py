@@ -8,6 +8,7 @@ from typing import Any
 from memfs.index.database import ANY_OF, Database, listed
 from memfs.records import Fact, compact
 from memfs.records.facts import PAGE_WEIGHT
+from memfs.records.pages import TopicKey
 from memfs.text.ids import fingerprint
 
 SHOWN = "status IN ('current', 'superseded')"
@@ -30,10 +31,10 @@ CREATE INDEX links_by_fact ON fact_links (fact);
 BEST_FIRST = "weight DESC, said_at DESC, id"
 
 
-def topic_key(fact: Fact) -> str | None:
+def topic_key(fact: Fact) -> TopicKey | None:
     """The topic under which a fact competes for a place on a page. Logs hold this hash rather than the title."""
     wanted = fact.weight >= PAGE_WEIGHT or fact.pinned or fact.edited
-    return fingerprint((fact.topic or "").casefold()) if wanted and not fact.page else None
+    return TopicKey(fingerprint((fact.topic or "").casefold())) if wanted and not fact.page else None
 
 
 def persona_rank(fact: Fact) -> int:
@@ -108,7 +109,7 @@ class Facts:
         limit = limit if total <= limit else limit - step + total % step
         return self._select(f"topic = ? AND {SHOWN} ORDER BY {BEST_FIRST} LIMIT ?", topic, limit)
 
-    def project_words(self) -> dict[str, int]:
+    def project_words(self) -> dict[TopicKey, int]:
         """By topic, the words that each project's distilled facts would take on pages."""
         return dict(self.db.rows("SELECT topic, sum(project_words) FROM facts WHERE project_words > 0 GROUP BY topic"))
 

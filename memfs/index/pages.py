@@ -1,4 +1,4 @@
-"""Markdown files: memfs's pages, the blocks and passages in them, and which pages are out of date."""
+"""Markdown files: memfs's pages, and the blocks and passages in them."""
 
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from memfs.index.database import ANY_OF, Database, listed
 from memfs.records import Page
+from memfs.records.pages import TopicKey
 
 SCHEMA = """
 CREATE TABLE pages (id TEXT PRIMARY KEY, kind TEXT, path TEXT UNIQUE, title TEXT, plan TEXT, text TEXT);
@@ -13,7 +14,6 @@ CREATE INDEX pages_by_kind ON pages (kind);
 CREATE TABLE blocks (path TEXT, id TEXT, line INTEGER, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE INDEX blocks_by_id ON blocks (id);
 CREATE TABLE rooms (topic TEXT PRIMARY KEY, words INTEGER);
-CREATE TABLE stale (kind TEXT, key TEXT, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 """
 
 
@@ -80,23 +80,13 @@ class Pages:
         self.db.many("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?)", changed)
         return gone
 
-    def resize(self, rooms: dict[str, int]) -> set[str]:
+    def resize(self, rooms: dict[TopicKey, int]) -> set[TopicKey]:
         """Keep how many words each crowded topic may show, and return the topics for which that has changed."""
         changed = {topic for topic, _ in set(self.db.rows("SELECT topic, words FROM rooms")) ^ rooms.items()}
         if changed:
             self.db.run("DELETE FROM rooms")
             self.db.many("INSERT INTO rooms VALUES (?, ?)", rooms.items())
         return changed
-
-    def mark(self, kind: str, keys: Iterable[str]) -> None:
-        """Note that a `topic`, a `page`, a `transcript` or a session's `canvas` must be written again."""
-        self.db.many("INSERT OR IGNORE INTO stale VALUES (?, ?)", ((kind, key) for key in keys))
-
-    def stale(self, kind: str) -> list[str]:
-        return self.db.column("SELECT key FROM stale WHERE kind = ? ORDER BY key", kind)
-
-    def unmark(self, kind: str, key: str) -> None:
-        self.db.run("DELETE FROM stale WHERE kind = ? AND key = ?", kind, key)
 
     def _select(self, where: str, *values: Any) -> list[Page]:
         return [Page(*row) for row in self.db.rows(f"SELECT id, kind, path, title FROM pages WHERE {where}", *values)]

@@ -3,12 +3,12 @@
 import zlib
 from pathlib import Path
 
-from memfs.index import docs, events, facts, files, ledger, pages
+from memfs.index import docs, events, facts, files, ledger, pages, work
 from memfs.index.database import Database
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
 GENERATION = 2
-SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs))
+SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs, work))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
 CONTENTS = {
     "events": "SELECT * FROM events",
@@ -28,6 +28,7 @@ class Index:
         self.facts = facts.Facts(self.db)
         self.pages = pages.Pages(self.db)
         self.docs = docs.Docs(self.db)
+        self.work = work.Work(self.db)
 
     def is_current(self) -> bool:
         """Whether this release made it. A new, empty file is not."""

@@ -4,13 +4,12 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from memfs.config import config_folder
 from memfs.errors import MemfsError, StorageError
 from memfs.records import Conversation
-from memfs.text.times import stamp
+from memfs.text.times import now
 from memfs.vault import files
 
 FOREVER = "9999"  # the end of a pause that lasts until it is resumed
@@ -55,10 +54,6 @@ class Controls:
 
     def resumed(self, time: str) -> "Controls":
         return replace(self, pauses=tuple((start, min(end, time)) for start, end in self.pauses))
-
-
-def now() -> str:
-    return stamp(datetime.now(UTC))
 
 
 def switched_off() -> bool:

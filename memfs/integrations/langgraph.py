@@ -64,7 +64,7 @@ class MemfsStore(base.BaseStore):
         items = {path: item for path, item in self._items(op.namespace_prefix) if _fits(item.value, wanted)}
         if op.query and items:
             memory = self._notes.memory
-            memory._recaller.embed()
+            self._notes.workspace.embed()
             for hit in reversed(memory.recall(op.query, BUDGET, layer="note", session=list(items)).hits):
                 items[hit.session].score = max(hit.score, items[hit.session].score or 0)
         ranked = sorted(items.values(), key=lambda item: (item.score or 0, item.updated_at), reverse=True)

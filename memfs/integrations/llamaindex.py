@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from memfs.errors import MemfsError
 from memfs.importers.messages import from_each
-from memfs.memory import Memory
+from memfs.memory import Memory, workspace_of
 from memfs.records import Conversation
 from memfs.text.tags import tagged
 from memfs.text.tokens import estimate_tokens
@@ -49,7 +49,8 @@ class MemfsMemory(BaseMemory):
         super().__init__(**settings)
         self._memory = memory
         memory.sync()
-        said = (event for event in memory._store.index.events.of_session(self.session) if event.kind == "message")
+        events = workspace_of(memory).store.index.events.of_session(self.session)
+        said = (event for event in events if event.kind == "message")
         self._turns = [_Turn(ChatMessage(role=event.role, content=event.text), (event.id,)) for event in said]
 
     @classmethod
@@ -79,7 +80,7 @@ class MemfsMemory(BaseMemory):
         """Callers pass the whole history with each turn, so only what is new in it is stored."""
         groups = from_each(map(_as_dict, messages))
         whole = Conversation(session=self.session, messages=tuple(piece for group in groups for piece in group))
-        ids = iter(self._memory._add(whole, resent=True))
+        ids = iter(workspace_of(self._memory).add(whole, resent=True))
         turns = [_Turn(each, tuple(islice(ids, len(group)))) for each, group in zip(messages, groups, strict=True)]
         if messages[: len(self._turns)] != self.get_all():
             self.reset()

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memfs.errors import MemfsError, StorageError, TooLargeError
-from memfs.memory import Memory
+from memfs.memory import Memory, workspace_of
 from memfs.store.capture import clean
 from memfs.text.ids import fingerprint
 from memfs.text.times import moment_of, stamp
@@ -46,13 +46,14 @@ class Notebook:
     def __init__(self, memory: Memory, folder: str, language: str, suffix: str = "") -> None:
         """`suffix` is the usual ending of a document's name, which its file's name does without."""
         self.memory, self.folder, self.language, self.suffix = memory, folder.strip("/"), language, suffix
-        self._vault = memory._store.vault
+        self.workspace = workspace_of(memory)
+        self._vault = self.workspace.vault
         self._vault.file(self.folder)
         if self._vault.owner_of(self.folder) or any(part.startswith(".") for part in self.folder.split("/")):
             raise MemfsError(f"{folder} is hidden, or one of memfs's own folders.", "Choose another.")
 
     def locked(self) -> AbstractContextManager[None]:
-        return self.memory._store.writing()
+        return self.workspace.store.writing()
 
     def get(self, address: Address) -> Document | None:
         return self._load(self._path(address))

@@ -11,7 +11,7 @@ from memfs.pages.layout import EARLIER, arrange
 from memfs.pages.persona import choose
 from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
-from memfs.records.pages import INBOX, PERSONA, PageKind
+from memfs.records.pages import INBOX, PERSONA, PageKind, TopicKey
 from memfs.text.ids import make_id
 from memfs.text.times import day
 
@@ -42,7 +42,7 @@ class Plan:
     title: str
     sections: tuple[tuple[str, tuple[Shown, ...]], ...]
     updated: str
-    topic: str | None = None
+    topic: TopicKey | None = None
     placed: frozenset[str] = frozenset()  # lines that stay where they are
 
 
@@ -54,14 +54,14 @@ def persona_sections(index: Index, owner: str | None) -> list[Section]:
     return choose(index.facts.lasting(PERSONA_FACTS), owner)
 
 
-def rooms(index: Index) -> dict[str, int]:
+def rooms(index: Index) -> dict[TopicKey, int]:
     """By topic, the words allowed to the projects that do not fit into the budget that all projects share."""
     wanted = index.facts.project_words()
     room = project_room(list(wanted.values()))
     return {topic: room for topic, words in wanted.items() if words > room}
 
 
-def topic_plans(index: Index, topic: str, required: Sequence[Fact], room: int = TOPIC_WORDS) -> list[Plan]:
+def topic_plans(index: Index, topic: TopicKey, required: Sequence[Fact], room: int = TOPIC_WORDS) -> list[Plan]:
     """A topic's scenes, with those that it no longer needs, which come out empty."""
     wanted = {fact.id: fact for fact in required if topic_key(fact) == topic}
     facts = list(({fact.id: fact for fact in index.facts.of_topic(topic, TOPIC_FACTS, TOPIC_STEP)} | wanted).values())
@@ -72,7 +72,7 @@ def topic_plans(index: Index, topic: str, required: Sequence[Fact], room: int = 
     return [*plans.values(), *(scene_plan(index, id, "", (), topic) for id in former)]
 
 
-def scene_plan(index: Index, id: str, title: str, sections: Iterable[Section], topic: str | None) -> Plan:
+def scene_plan(index: Index, id: str, title: str, sections: Iterable[Section], topic: TopicKey | None) -> Plan:
     """The planned facts, and those that a person put on this page."""
     groups = {"": [], **{section.heading: list(section.facts) for section in sections}}
     placed = index.facts.placed_on(id)

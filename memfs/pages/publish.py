@@ -6,6 +6,7 @@ from itertools import islice
 
 from memfs.errors import MemfsError
 from memfs.index.facts import topic_key
+from memfs.index.work import Key, Queue
 from memfs.markdown import frontmatter
 from memfs.markdown.escape import escape
 from memfs.pages import outline, plans, transcript
@@ -17,7 +18,16 @@ from memfs.pages.revisions import Mark, Revision, heading_key
 from memfs.pages.selection import TOPIC_WORDS
 from memfs.pages.templating import render, template_text
 from memfs.records import Event, Fact
-from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, TRANSCRIPT_EVENTS, PageKind, transcript_key
+from memfs.records.pages import (
+    IN_A_NOTE,
+    INBOX,
+    PERSONA,
+    TRANSCRIPT_EVENTS,
+    PageKind,
+    TopicKey,
+    TranscriptKey,
+    transcript_key,
+)
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.tokens import clip
 
@@ -30,12 +40,12 @@ def transcript_id(key: str) -> str:
     return make_id("t", "transcript", key)
 
 
-def transcript_key_of(pages: Pages, id: str) -> str | None:
+def transcript_key_of(pages: Pages, id: str) -> TranscriptKey | None:
     events = pages.store.index.events.many(islice(pages.revisions.latest(id).entries, 10)).values()
     return next((transcript_key(event.session, event.position) for event in events), None)
 
 
-class Publisher:
+class PagePass:
     """One pass, under the vault's lock."""
 
     def __init__(self, pages: Pages, unreadable: Callable[[str], bool]) -> None:
@@ -45,63 +55,63 @@ class Publisher:
 
     def run(self) -> None:
         """Transcripts, then scenes, then the persona, since each links to the one before."""
-        marks = self.index.pages
-        self.transcripts(marks.stale("transcript"))
-        if not marks.stale("page") and not marks.stale("topic"):
+        work = self.index.work
+        self.transcripts(work.transcripts.waiting())
+        if not work.pages.waiting() and not work.topics.waiting():
             return
         sections = plans.persona_sections(self.index, self.store.vault.settings.owner)
         required = [fact for section in sections for fact in section.facts]
         self._scenes(required)
-        marks.mark("page", [PERSONA])  # a bullet that it links to may have moved
-        self._attempt(lambda: self._bullets(plans.persona_plan(self.index, sections)), "page", PERSONA)
-        if INBOX in marks.stale("page"):
-            self._attempt(lambda: self._bullets(plans.inbox_plan(self.index)), "page", INBOX)
+        work.pages.add([PERSONA])  # a bullet that it links to may have moved
+        self._attempt(lambda: self._bullets(plans.persona_plan(self.index, sections)), work.pages, PERSONA)
+        if INBOX in work.pages.waiting():
+            self._attempt(lambda: self._bullets(plans.inbox_plan(self.index)), work.pages, INBOX)
 
-    def transcripts(self, keys: list[str]) -> None:
+    def transcripts(self, keys: list[TranscriptKey]) -> None:
         for key in keys:
-            self._attempt(partial(self._transcript, key), "transcript", key)
+            self._attempt(partial(self._transcript, key), self.index.work.transcripts, key)
 
     def _scenes(self, required: list[Fact]) -> None:
-        marks = self.index.pages
-        shown = {block.id for block in marks.blocks(fact.id for fact in required)}
+        work, indexed = self.index.work, self.index.pages
+        shown = {block.id for block in indexed.blocks(fact.id for fact in required)}
         was_required = {
-            f"f{block.id[1:]}" for block in marks.blocks_in(self._path(PERSONA) or "") if block.id[0] == "p"
+            f"f{block.id[1:]}" for block in indexed.blocks_in(self._path(PERSONA) or "") if block.id[0] == "p"
         }
         left = self.index.facts.many(was_required - {fact.id for fact in required}).values()
-        marks.mark("topic", {t for fact in (*required, *left) if fact.id not in shown and (t := topic_key(fact))})
-        for id in marks.stale("page"):
+        work.topics.add({t for fact in (*required, *left) if fact.id not in shown and (t := topic_key(fact))})
+        for id in work.pages.waiting():
             if id == IN_A_NOTE:
-                marks.unmark("page", id)
+                work.pages.done(id)
             elif id[0] != "s":
                 continue
             elif topic := self.pages.revisions.latest(id).topic:
-                marks.mark("topic", [topic])
+                work.topics.add([topic])
             else:
-                self._attempt(partial(self._bullets, plans.scene_plan(self.index, id, "", (), None)), "page", id)
+                self._attempt(partial(self._bullets, plans.scene_plan(self.index, id, "", (), None)), work.pages, id)
         rooms = plans.rooms(self.index)
-        marks.mark("topic", marks.resize(rooms))  # one project's growth takes room from the others
-        for topic in marks.stale("topic"):
-            self._attempt(partial(self._topic, topic, required, rooms.get(topic, TOPIC_WORDS)), "topic", topic)
+        work.topics.add(indexed.resize(rooms))  # one project's growth takes room from the others
+        for topic in work.topics.waiting():
+            self._attempt(partial(self._topic, topic, required, rooms.get(topic, TOPIC_WORDS)), work.topics, topic)
 
-    def _topic(self, topic: str, required: list[Fact], room: int) -> None:
-        marks, planned = self.index.pages, plans.topic_plans(self.index, topic, required, room)
-        waiting = set(marks.stale("page")) - {plan.id for plan in planned}
+    def _topic(self, topic: TopicKey, required: list[Fact], room: int) -> None:
+        work, planned = self.index.work, plans.topic_plans(self.index, topic, required, room)
+        waiting = set(work.pages.waiting()) - {plan.id for plan in planned}
         planned += [
             plans.scene_plan(self.index, id, "", (), topic)
             for id in sorted(waiting)
             if id[0] == "s" and self.pages.revisions.latest(id).topic == topic
         ]
         for plan in planned:
-            if not self._attempt(partial(self._bullets, plan), "page", plan.id):
-                marks.mark("page", [plan.id])
+            if not self._attempt(partial(self._bullets, plan), work.pages, plan.id):
+                work.pages.add([plan.id])
 
-    def _attempt(self, write: Callable[[], None], kind: str, key: str) -> bool:
+    def _attempt(self, write: Callable[[], None], queue: Queue[Key], key: Key) -> bool:
         try:
             write()
         except _UnreadError as unread:
             self.unread.append(unread.args[0])
             return False
-        self.index.pages.unmark(kind, key)
+        queue.done(key)
         return True
 
     def _bullets(self, plan: Plan) -> None:
@@ -179,7 +189,7 @@ class Publisher:
         # Bullets that were written while their message had no page can now link to it.
         citing = self.index.facts.citing(entries.keys() - linkable)
         ids = [letter + fact.id[1:] for fact in citing for letter in "fi"]
-        self.index.pages.mark("page", {block.page for block in self.index.pages.blocks(ids) if block.page})
+        self.index.work.pages.add({block.page for block in self.index.pages.blocks(ids) if block.page})
 
     def _path(self, id: str) -> str | None:
         return page.path if (page := self.pages.find(id)) else None
@@ -199,7 +209,14 @@ class Publisher:
         raise _UnreadError(path)
 
     def _save(
-        self, id: str, path: str, file: File | None, text: str, entries: dict[str, str], topic: str | None, updated: str
+        self,
+        id: str,
+        path: str,
+        file: File | None,
+        text: str,
+        entries: dict[str, str],
+        topic: TopicKey | None,
+        updated: str,
     ) -> None:
         base = self.pages.revisions.get(id, frontmatter.prop(text, "memfs_rev"))
         untouched = file and text == file.text and frontmatter.prop(text, "memfs_id") == id

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memfs.pages.outline import Bullet
 from memfs.records import Record
+from memfs.records.pages import TopicKey
 from memfs.store import Store
 from memfs.text.ids import fingerprint, make_id
 
@@ -41,7 +42,7 @@ class Revision:
 
     name: str = EMPTY
     entries: Mapping[str, str] = field(default_factory=dict)
-    topic: str | None = None
+    topic: TopicKey | None = None
     depth: int = LONGEST_CHAIN
 
     @property
@@ -98,7 +99,7 @@ class Revisions:
         record = self._store.index.records.last(page, "rev")
         return (self.get(page, record.body["rev"]) if record else None) or Revision()
 
-    def record(self, page: str, entries: Mapping[str, str], topic: str | None = None) -> str:
+    def record(self, page: str, entries: Mapping[str, str], topic: TopicKey | None = None) -> str:
         """The name of a revision with these entries, in the ledger on return. A name never comes round again."""
         last = self.latest(page)
         if last.entries == entries and last.topic == topic:

@@ -1,6 +1,7 @@
 """Templates: the package's, unless the vault's `memfs-templates/` has its own. Those run in a sandbox."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfs.errors import MemfsError
@@ -11,6 +12,9 @@ from memfs.vault import Vault, files
 if TYPE_CHECKING:
     from jinja2 import Template
 
+PACKAGE = Path(__file__).parent.parent
+# An installed package holds the templates. In a clone they stand beside it.
+PACKAGED = PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
 OVERRIDES = "memfs-templates"
 LONGEST_TEMPLATE = 64 * 1024
 
@@ -35,9 +39,7 @@ def render(vault: Vault, name: str, **values: Any) -> str:
 
 @lru_cache
 def _packaged(name: str) -> str:
-    from importlib.resources import files as resources
-
-    return resources("memfs.templates").joinpath(name).read_text("utf-8")
+    return (PACKAGED / name).read_text("utf-8")
 
 
 @lru_cache(maxsize=32)

@@ -47,12 +47,8 @@ class Purge:
         return "\n".join([*self.listing, *self.left])
 
     def require_within(self, agreed: "Purge") -> None:
-        if not isinstance(agreed, Purge) or not self._places() <= agreed._places():
+        if not isinstance(agreed, Purge) or not _places(self) <= _places(agreed):
             raise MemfsError("Nothing was purged: it would now remove more than was listed.", "List it again.")
-
-    def _places(self) -> set[str]:
-        lists = (value for record in self.tombstones for value in record.body.values() if isinstance(value, list))
-        return {*(fact.id for fact in self.facts), *self.pages, *(str(place) for each in lists for place in each)}
 
 
 def plan_for(pages: Pages, id: str | None, text: str | None) -> Purge:
@@ -230,3 +226,8 @@ def _listed(store: Store, event: Event, search: _Search) -> str:
         shown = clip(f"{before}»{clip(text[start:end], 90)}«{after}", 160)
     place = clip(store.index.events.title(event.session) or event.session, 40)
     return f"{event.id}  {event.tool or event.speaker}, {day(event.time)}, in “{place}”: {shown}"
+
+
+def _places(purge: Purge) -> set[str]:
+    lists = (value for record in purge.tombstones for value in record.body.values() if isinstance(value, list))
+    return {*(fact.id for fact in purge.facts), *purge.pages, *(str(place) for each in lists for place in each)}

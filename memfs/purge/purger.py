@@ -30,7 +30,7 @@ from memfs.vault.scan import CONFLICT
 def purge(pages: Pages, plan: Purge) -> None:
     """The tombstones go first, so a purge that is cut short ends when the vault is next opened."""
     store = pages.store
-    store.index.pages.mark("purge", ["scrub"])
+    store.index.work.purges.add(["scrub"])
     store.append(plan.tombstones)
     _mask(pages, Tombstones(store.index, plan.tombstones), plan.sought)
 
@@ -49,7 +49,7 @@ def enforce(pages: Pages) -> bool:
             survivors += tombstones.survivors({"id": ref, "position": 0, "text": store.refs.read(ref)})
     survivors += [Survivor() for _ in _renamed(pages, tombstones)]
     if survivors:
-        store.index.pages.mark("purge", ["scrub"])
+        store.index.work.purges.add(["scrub"])
         store.append(Record(id=make_id("l", "purge", id), type="purge", target=id, body={"spans": []}) for id in drawn)
         texts, strings = ([each.text for each in survivors if each.is_string == kind] for kind in (False, True))
         sought, tombstones = Sought(texts, texts, strings), _all_tombstones(store)
@@ -83,7 +83,7 @@ def _mask(pages: Pages, tombstones: Tombstones, sought: Sought) -> None:
     store, renamed = pages.store, _renamed(pages, tombstones)
     sessions = {*_sessions(store, tombstones), *renamed}
     Sweep(pages, sought, tombstones, sessions, renamed).run()
-    store.index.pages.mark("canvas", sessions)
+    store.index.work.canvases.add(sessions)
     paths = []
     for old in logs.log_files(store.vault):
         path = _renamed_log(old, renamed)
@@ -97,9 +97,9 @@ def _mask(pages: Pages, tombstones: Tombstones, sought: Sought) -> None:
     passages = (e.id for name in titled for e in store.index.events.of_session(name) if e.kind == "note")
     reread_events(store.vault, store.index, [*tombstones.events, *passages])
     keys = {transcript_key(stored_name(store.index, e.session), e.position) for e in tombstones.events.values()}
-    store.index.pages.mark("transcript", keys)
+    store.index.work.transcripts.add(keys)
     for name in renamed:
-        store.index.pages.unmark("canvas", name)
+        store.index.work.canvases.done(name)
 
 
 def _redraw(pages: Pages, tombstones: Tombstones) -> bool:
@@ -108,7 +108,7 @@ def _redraw(pages: Pages, tombstones: Tombstones) -> bool:
     tasks = {event.session for node in tombstones.steps if (event := index.events.get(node))}
     ids = [make_id(letter, task) for task in tasks for letter in "ck"]
     before = list(map(pages.text, ids))
-    index.pages.mark("canvas", tasks)
+    index.work.canvases.add(tasks)
     draw_stale(pages)
     for task in sorted(tasks):
         redraft(pages, task)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memfs.english.words import STOP_WORDS
 from memfs.facts.keys import words
 from memfs.index.cards import Sort
 from memfs.index.search import Search
@@ -19,7 +20,6 @@ from memfs.recall.keywords import HELD
 from memfs.recall.retrieval import Retrieval
 from memfs.recall.staleness import mark_fact
 from memfs.recall.vectors import best
-from memfs.recall.words import STOP_WORDS
 
 MOST_HOPS = 4
 BEAM = 4

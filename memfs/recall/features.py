@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from memfs.index.arrays import normalized
 from memfs.index.cards import Sort
-from memfs.recall.catalog import normalized
 from memfs.recall.keywords import HELD, brevity, share_held
 from memfs.recall.retrieval import DAY, TOLD_WITHIN, Retrieval
 from memfs.text.cues import CUES

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
+from memfs.english.words import STOP_WORDS
 from memfs.recall.dates import Period, periods
 from memfs.recall.request import ends
-from memfs.recall.words import STOP_WORDS
 from memfs.text.terms import HUMP, UNSPACED_RUN
 
 MOST_WORDS = 48

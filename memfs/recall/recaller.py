@@ -1,18 +1,16 @@
-"""Recall's front: one for each open vault. It keeps the catalog, and loads numpy and the model only when asked."""
+"""Recall's front: one for each open vault. It only reads, and loads numpy and the model when asked."""
 
 import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from memfs.config import machine_settings
 from memfs.errors import ProviderError
 from memfs.index.cards import label
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
-from memfs.providers.embedders import Embedder, embedder_for
+from memfs.providers.embedders import Embedder
 from memfs.recall.render import NOTHING
 from memfs.recall.request import Request, checked, ends
 from memfs.recall.results import Decision, Recall
@@ -26,21 +24,15 @@ if TYPE_CHECKING:
     from memfs.store import Store
 
 RETRY_SECONDS = 60
-TOP_UP = 32  # parts without a vector that a recall embeds first
 
 log = logging.getLogger("memfs")
 
 
 class Recaller:
-    def __init__(self, store: "Store") -> None:
-        self._store = store
+    def __init__(self, store: "Store", embedder: Callable[[], Embedder | None]) -> None:
+        self._store, self._embedder = store, embedder
         self._catalog: Catalog | None = None
         self._failed_at: float | None = None
-        self.tops_up = True  # off where something else embeds in the background
-
-    @cached_property
-    def embedder(self) -> Embedder | None:
-        return embedder_for(machine_settings())
 
     def recall(
         self,
@@ -59,42 +51,11 @@ class Recaller:
         from memfs.recall.model import fitted
         from memfs.recall.pipeline import Pipeline
 
-        self._top_up()
-        with self._retrieval(request) as retrieval:
+        with self.retrieval(request) as retrieval:
             return Pipeline(self._store, request, retrieval, fitted(bool(retrieval.meaning))).run()
 
-    def embed(self, progress: Callable[[int, int], None] | None = None) -> int:
-        """Bring vectors up to date, and return how many were made. `progress` is told how many of how many."""
-        db, embedder = self._store.index.db, self.embedder
-        if not embedder:
-            return 0
-        model = Search(db).state().get("model")
-        if not Vectors(db).next_waiting(1) and model in (None, embedder.name):
-            return 0
-        from memfs.recall.embedding import embed_waiting
-
-        return embed_waiting(db, embedder, progress)
-
-    def status(self) -> dict[str, Any]:
-        """The embedder in use, how many parts wait for a vector, and why it last failed."""
-        db, embedder = self._store.index.db, self.embedder
-        if not embedder:
-            return {"embedder": "off", "waiting": 0, "problem": None}
-        return {
-            "embedder": embedder.name,
-            "waiting": Vectors(db).waiting(),
-            "problem": Search(db).state().get("problem"),
-        }
-
-    def _top_up(self) -> None:
-        """What was just remembered or edited is found by meaning too. A backlog is left to `distill`."""
-        db = self._store.index.db
-        few = self.tops_up and 0 < len(Vectors(db).next_waiting(TOP_UP + 1)) <= TOP_UP
-        if few and self.embedder and not Search(db).state().get("problem"):
-            self.embed()
-
     @contextmanager
-    def _retrieval(self, request: Request) -> Iterator["Retrieval"]:
+    def retrieval(self, request: Request) -> Iterator["Retrieval"]:
         from memfs.recall.keywords import Keywords
         from memfs.recall.query import parse
         from memfs.recall.retrieval import Retrieval
@@ -134,10 +95,10 @@ class Recaller:
         from memfs.recall.vectors import embed_query
 
         resting = self._failed_at is not None and time.monotonic() < self._failed_at + RETRY_SECONDS
-        if not self.embedder or self.embedder.name != state.get("model") or resting:
+        if not (embedder := self._embedder()) or embedder.name != state.get("model") or resting:
             return None
         try:
-            return embed_query(self.embedder, query, state["origin"], known)
+            return embed_query(embedder, query, state["origin"], known)
         except ProviderError as error:
             if self._failed_at is None and not state.get("problem"):
                 log.warning("%s Recall goes by keywords until then.", error)

@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from memfs.english.words import STOP_WORDS
 from memfs.recall.candidates import Candidate
 from memfs.recall.model import Model, chance
 from memfs.recall.results import Decision
-from memfs.recall.words import STOP_WORDS
 from memfs.text.tokens import counted
 
 # A candidate is shown if a whole budget of its like would hold this much of the answer.

@@ -3,10 +3,10 @@ fact quotes it, never because it resembles one."""
 
 from dataclasses import replace
 
+from memfs.english.words import plain_words
 from memfs.recall.beliefs import Beliefs
 from memfs.recall.candidates import Candidate, Candidates
 from memfs.recall.query import Query
-from memfs.recall.words import plain_words
 from memfs.records import Fact
 from memfs.text.ids import short
 from memfs.text.times import day, moment_of

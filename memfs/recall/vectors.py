@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memfs.index.arrays import agreement, normalized, packed, units
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
-from memfs.recall.catalog import Catalog, agreement, normalized, units
-from memfs.recall.embedding import measured, packed
+from memfs.recall.catalog import Catalog
 from memfs.recall.query import Query
+from memfs.store.vectorize import measured
 
 SHORTLIST = 5  # times as many as are wanted
 

@@ -1,12 +1,14 @@
 """Pages as planned and as indexed, and the texts that search sees."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NewType
 
 from memfs.records.facts import Fact
 
 PageKind = Literal["scene", "persona", "inbox", "transcript", "canvas", "skill"]
 Layer = Literal["event", "output", "fact", "page", "note", "skill"]
+TopicKey = NewType("TopicKey", str)
+TranscriptKey = NewType("TranscriptKey", str)
 
 LETTERS: dict[PageKind, str] = {
     "scene": "s", "persona": "p", "inbox": "i", "transcript": "t", "canvas": "c", "skill": "k",
@@ -18,9 +20,9 @@ IN_A_NOTE = "note"  # the page of a fact that a person moved into a note of thei
 TRANSCRIPT_EVENTS = 400  # a longer conversation goes on in another page
 
 
-def transcript_key(session: str, position: int) -> str:
+def transcript_key(session: str, position: int) -> TranscriptKey:
     """Names the transcript page that shows an event."""
-    return f"{position // TRANSCRIPT_EVENTS}:{session}"
+    return TranscriptKey(f"{position // TRANSCRIPT_EVENTS}:{session}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from starlette.requests import HTTPConnection
 
 from memfs.errors import MemfsError, NotFoundError
-from memfs.memory import Memory
 from memfs.recall import Decision, Recall
 from memfs.recall.request import checked
 from memfs.server.embedding import embedding_once
@@ -22,6 +21,7 @@ from memfs.server.merging import merged
 from memfs.server.vaults import Vaults
 from memfs.server.views import SharedView, View, WholeView
 from memfs.text.tokens import clip
+from memfs.workspace import Workspace
 
 SCOPE = "memfs.access"
 
@@ -97,8 +97,8 @@ class Access:
         """One vault for reading; by default the caller's."""
         if not vault or vault == self.name:
             return self.own()
-        reach, memory = self._reach(vault), self._memory(vault)
-        return WholeView(vault, memory, own=False) if reach.whole else SharedView(vault, memory, reach)
+        reach, workspace = self._reach(vault), self._workspace(vault)
+        return WholeView(vault, workspace, own=False) if reach.whole else SharedView(vault, workspace, reach)
 
     def others(self) -> Iterator[View]:
         """The vaults of others that the caller reads some of."""
@@ -149,7 +149,7 @@ class Access:
             raise NotFoundError(f"You can read no vault named `{clip(vault, 60)}`.", "/api/vaults lists those you can.")
         return self.reaches[vault]
 
-    def _memory(self, vault: str) -> Memory:
+    def _workspace(self, vault: str) -> Workspace:
         return self.site.vaults.get(self._root(vault))
 
     def _root(self, vault: str) -> Path:

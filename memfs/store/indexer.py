@@ -89,7 +89,7 @@ class _Reader:
             shown = (
                 transcript_key(event.session, event.position) for event in events.values() if event.id in amendments
             )
-            self.index.pages.mark("transcript", set(shown))
+            self.index.work.transcripts.add(set(shown))
         resettle(self.index, self.facts)
 
     def _batches(self, file: BinaryIO, decode: Callable[[bytes], Item]) -> Iterator[list[tuple[int, Item]]]:
@@ -119,8 +119,8 @@ class _Reader:
         self.events |= dict.fromkeys(event.amends or event.id for event in events)
         self._watch_for_purged([name for e in events for name in (e.id, e.amends, e.result_ref) if name])
         shown = [event for event in events if event.kind not in ("injected", "amendment")]
-        self.index.pages.mark("transcript", {transcript_key(event.session, event.position) for event in shown})
-        self.index.pages.mark("canvas", {event.session for event in events if event.node_id})
+        self.index.work.transcripts.add({transcript_key(event.session, event.position) for event in shown})
+        self.index.work.canvases.add({event.session for event in events if event.node_id})
         self.index.records.saw_clock(max((event.clock for event in events), default=""))
 
     def _touch_records(self, records: Sequence[Record]) -> None:
@@ -140,7 +140,7 @@ class _Reader:
     def _watch_for_purged(self, names: Sequence[str]) -> None:
         """A line about something that was purged may have brought the words back."""
         if self.index.records.any_purged(names):
-            self.index.pages.mark("purge", ["enforce"])
+            self.index.work.purges.add(["enforce"])
 
     def _doc(self, event: Event, amendments: Sequence[Event]) -> Doc:
         doc = Doc(

@@ -98,8 +98,8 @@ def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:
     pages = {fact.page for fact in facts if fact.page}
     pages |= {PERSONA for fact in facts if persona_rank(fact)}
     pages |= {INBOX for fact in facts if news_of(fact) or fact.former}  # an item quotes the fact that replaced it
-    index.pages.mark("page", pages)
-    index.pages.mark("topic", {topic for fact in facts if (topic := topic_key(fact))})
+    index.work.pages.add(pages)
+    index.work.topics.add({topic for fact in facts if (topic := topic_key(fact))})
 
 
 def _doc(fact: Fact) -> Doc:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from memfs.config import FORMAT
@@ -17,7 +16,7 @@ from memfs.records import Conversation, Event, Fact, Message, Record
 from memfs.store import capture, settling
 from memfs.store.indexer import read_logs
 from memfs.text.ids import make_id
-from memfs.text.times import day, is_ahead, stamp
+from memfs.text.times import day, is_ahead, now
 from memfs.text.tokens import clip
 from memfs.vault import Vault, files, logs
 from memfs.vault.clock import tick
@@ -36,10 +35,9 @@ log = logging.getLogger("memfs")
 class Store:
     """`index` is replaced when it is rebuilt, so ask for it each time. Take the lock before a transaction."""
 
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
+    def __init__(self, vault: Vault, clock: Callable[[], str] = now) -> None:
+        self.vault, self.now = vault, clock
         self.refs = Refs(vault)
-        self.now: Callable[[], str] = lambda: stamp(datetime.now(UTC))
         self._path = vault.cache / "index.db"
         self._opened: int | None = None
         self._open()

@@ -1,4 +1,4 @@
-"""Taking in what changed on disk, and bringing the pages up to date afterwards."""
+"""Taking in what changed on disk."""
 
 from memfs.records.changes import Change
 from memfs.sync.syncer import Syncer

@@ -65,7 +65,7 @@ class Intake:
         if not file:
             return  # it went since the scan; the next one decides what that means
         if (not seen or seen.digest != file.digest) and self._predates_a_purge(file.text):
-            self.index.pages.mark("purge", ["enforce"])
+            self.index.work.purges.add(["enforce"])
         if seen and seen.digest == file.digest and not again and not seen.unreadable:
             self.index.files.put(replace(seen, stamp=file.stamp))
         elif seen and self.index.pages.at(path) and not file.data.strip():
@@ -226,11 +226,11 @@ class Intake:
 
     def _mark(self, page: Page | None) -> None:
         if page and page.kind in WITH_BULLETS:
-            self.index.pages.mark("page", [page.id])
+            self.index.work.pages.add([page.id])
         elif page and page.kind == "transcript" and (key := transcript_key_of(self.pages, page.id)):
-            self.index.pages.mark("transcript", [key])
+            self.index.work.transcripts.add([key])
 
     def _relink(self) -> None:
         pages = self.index.pages
-        pages.mark("page", [page.id for kind in WITH_BULLETS for page in pages.of_kind(kind)])
+        self.index.work.pages.add([page.id for kind in WITH_BULLETS for page in pages.of_kind(kind)])
         self.repairs = True

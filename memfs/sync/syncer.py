@@ -1,133 +1,51 @@
-"""Comparing the vault with its index, and acting on the difference."""
+"""Comparing the vault with its index, and taking in the difference."""
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from memfs.errors import MemfsError, StorageError
+from memfs.errors import MemfsError
 from memfs.pages.files import Pages
 from memfs.records.changes import Change
-from memfs.records.pages import WITH_BULLETS
-from memfs.records.progress import Progress
 from memfs.vault.scan import Listing, is_log, scan
-
-if TYPE_CHECKING:
-    from memfs.pages.publish import Publisher
 
 SMALL = 500  # a vault with no more entries is scanned before every call
 SCAN_SHARE = 0.05  # of a long-lived process's time that scanning a larger one may take
 GRACE_SECONDS = 1.0  # that a page must stay absent; editors save by deleting and renaming
-BURST_SECONDS = 2.0  # of writing pages for one call after another, before it is put off
-PAGE_SHARE = 0.2  # of the time that it may take from then on
-ROUNDS = 5
-SLICE = 20  # transcripts that are written in one turn at the lock
 
 log = logging.getLogger("memfs")
+
+
+class Taken(NamedTuple):
+    changes: list[Change]
+    repairs: bool  # whether pages should be written at once
 
 
 class Syncer:
     def __init__(self, pages: Pages) -> None:
         self.pages, self.store = pages, pages.store
         self.listing = Listing()  # of the last whole scan
-        self._next_scan = self._debt = self._paid_at = 0.0
-        self._deferred = False
+        self._next_scan = 0.0
         self._scanned: object = None  # the index that the last whole scan was compared with
 
-    def catch_up(self) -> None:
-        """Before a call on a long-lived `Memory`."""
-        if self._rebuilt() or time.monotonic() >= self._next_scan:
-            self.sync()
+    def is_due(self) -> bool:
+        """Whether a call on a long-lived workspace should be preceded by a whole scan."""
+        return self.is_rebuilt() or time.monotonic() >= self._next_scan
 
-    def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
-        """Take in changes to these files and folders, or to the whole vault."""
+    def take_in(self, paths: Iterable[str | Path] | None = None) -> Taken:
+        """Changes to these files and folders, or to the whole vault."""
         self.store.vault.refresh()
-        tops = [""] if paths is None or self._rebuilt() else self._inside(paths)
-        changes, repairs = self._take_in(tops)
-        self.finish_purges()
-        return changes + self._publish() if repairs else changes
+        return self._take_in([""] if paths is None or self.is_rebuilt() else self._inside(paths))
 
-    def finish_purges(self) -> None:
-        """Mask purged words that came back, and clear the index of those that went."""
-        if self.store.vault.read_only or not self.store.index.pages.stale("purge"):
-            return
-        from memfs.purge import enforce
-
-        with self.store.writing():
-            marks = self.store.index.pages
-            if enforce(self.pages) or "scrub" in marks.stale("purge"):
-                marks.mark("page", [page.id for kind in WITH_BULLETS for page in marks.of_kind(kind)])
-                self._publish()
-                if not self.store.index.scrub():
-                    log.warning("Purged words stay in the index's log until another process stops reading it.")
-                    return
-            for step in marks.stale("purge"):
-                marks.unmark("purge", step)
-
-    def publish(self, progress: Progress | None = None) -> None:
-        """Write the pages that are out of date."""
-        self.finish_purges()
-        # After a large import there are thousands, and other writers must get their turns.
-        keys = self.store.index.pages.stale("transcript")
-        for done in range(0, len(keys) - SLICE, SLICE):
-            with self._publisher() as publisher:
-                publisher.transcripts(keys[done : done + SLICE])
-            if progress:
-                progress("Writing pages", done, len(keys))
-            time.sleep(0.003)
-        self._publish()
-
-    def publish_act(self) -> None:
-        self.afterwards(self.publish)
-
-    def afterwards(self, work: Callable[[], object]) -> None:
-        """Upkeep that follows a write. The write is stored, and an error now would have the caller repeat it."""
-        try:
-            self.store.recovering(work, self.sync)
-        except StorageError as error:
-            log.warning("That is stored, and the pages will follow later. %s", error.message)
-
-    def publish_soon(self) -> None:
-        """At once, unless calls come so fast that writing pages has become most of the work. `flush` catches up."""
-        now = time.monotonic()
-        self._debt = max(0.0, self._debt - (now - self._paid_at) * PAGE_SHARE)
-        self._deferred, self._paid_at = self._debt > BURST_SECONDS, now
-        if not self._deferred:
-            self.publish_act()
-            self._debt += time.monotonic() - now
-
-    def flush(self) -> None:
-        if self._deferred:
-            self._deferred = False
-            self.publish()
-
-    def _rebuilt(self) -> bool:
+    def is_rebuilt(self) -> bool:
+        """Whether the index is another than the one that was last compared with the whole vault."""
         self.store.reopen()
         return self._scanned is not self.store.index
 
-    @contextmanager
-    def _publisher(self) -> Iterator["Publisher"]:
-        from memfs.pages.publish import Publisher
-
-        with self.store.writing():
-            if self._rebuilt():  # an index that knows no pages would have them written a second time
-                self._take_in([""])
-            yield Publisher(self.pages, self.listing.doubts)
-
-    def _publish(self) -> list[Change]:
-        """Return the edits that had to be taken in first."""
-        changes: list[Change] = []
-        for _ in range(ROUNDS):
-            with self._publisher() as publisher:
-                publisher.run()
-            if not publisher.unread or not (taken := self._take_in([""])[0]):
-                break
-            changes += taken
-        return changes
-
-    def _take_in(self, tops: Sequence[str]) -> tuple[list[Change], bool]:
+    def _take_in(self, tops: Sequence[str]) -> Taken:
         self.store.reopen()
         changed, gone = self._compare(tops)
         if missing := [path for path in gone if (page := self.store.index.pages.at(path)) and page.kind != "inbox"]:
@@ -137,7 +55,7 @@ class Syncer:
                 self._wait(missing)
                 changed, gone = self._compare(tops)
         if not changed and not gone:
-            return [], False
+            return Taken([], False)
         from memfs.sync.intake import Intake
 
         vault = self.store.vault
@@ -152,7 +70,7 @@ class Syncer:
             if change.what in ("deleted", "revived", "undone", "held"):
                 log.warning("%s", change)
         read = [Change("removed" if path in gone else "indexed", path) for path in logs]
-        return read + intake.changes, intake.repairs and not vault.read_only
+        return Taken(read + intake.changes, intake.repairs and not vault.read_only)
 
     def _compare(self, tops: Sequence[str]) -> tuple[list[str], list[str]]:
         started = time.monotonic()

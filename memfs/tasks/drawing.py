@@ -41,7 +41,7 @@ class Canvas:
 
 def draw_stale(pages: Pages) -> None:
     """Bring up to date the canvas of every session that has new steps."""
-    for session in pages.store.index.pages.stale("canvas"):
+    for session in pages.store.index.work.canvases.waiting():
         Drawing(Journal(pages.store, session), pages).try_to_draw()
 
 
@@ -51,7 +51,7 @@ def task_names(pages: Pages) -> list[str]:
     times = index.events.last_times()
     drawn = {page.id for page in index.pages.of_kind("canvas")}
     tasks = {session for session in times if make_id("c", session) in drawn}
-    tasks |= {*index.pages.stale("canvas"), *(record.target for record in index.records.of_type("note"))}
+    tasks |= {*index.work.canvases.waiting(), *(record.target for record in index.records.of_type("note"))}
     return sorted(tasks, key=lambda task: (times.get(task, ""), task), reverse=True)
 
 
@@ -83,8 +83,8 @@ class Drawing:
             if self.journal.read().steps or self.journal.notes():
                 self.pages.update(self.id, "canvas", self.title, self._redrawn)
             # Until its transcript is written the canvas lacks those links, so `distill` must come back to it.
-            if not any(key.partition(":")[2] == self.journal.session for key in index.pages.stale("transcript")):
-                index.pages.unmark("canvas", self.journal.session)
+            if not any(key.partition(":")[2] == self.journal.session for key in index.work.transcripts.waiting()):
+                index.work.canvases.done(self.journal.session)
 
     def try_to_draw(self) -> None:
         """The steps are stored, so nothing need stop over a page that cannot be written."""

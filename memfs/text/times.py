@@ -30,6 +30,10 @@ class Dated(NamedTuple):
     utc_offset: int | None = None
 
 
+def now() -> str:
+    return stamp(datetime.now(UTC))
+
+
 def stamp(moment: datetime) -> str:
     """`2026-06-10T09:00:00.000Z`. A time without a zone is taken as UTC."""
     if moment.tzinfo:

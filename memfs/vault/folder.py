@@ -26,8 +26,8 @@ LOCK_SECONDS = 600
 class Vault:
     """Paths inside a vault are relative, with forward slashes."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root.expanduser().resolve()
+    def __init__(self, root: Path, device: str | None = None) -> None:
+        self.root, self._device = root.expanduser().resolve(), device
         self._settings_stamp: object = None
         self.warnings: tuple[str, ...] = ()  # about its settings
         self.refresh()
@@ -73,6 +73,8 @@ class Vault:
     @cached_property
     def device(self) -> str:
         """Random and kept outside the vault, so that two clones never append to one file."""
+        if self._device:
+            return self._device
         path = self.state / "device"
         with self.locked():
             stored = files.read(path)

@@ -2,14 +2,13 @@
 
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from memfs.config import state_folder
 from memfs.errors import MemfsError
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
-from memfs.text.times import stamp
+from memfs.text.times import now
 from memfs.text.tokens import clip
 from memfs.vault import files
 from memfs.vault.names import slug
@@ -17,7 +16,7 @@ from memfs.vault.names import slug
 
 def record(root: Path, part: str, cause: object) -> None:
     """Note why a part (`distill`, `proxy`, a hook) failed. The vault itself need not be readable."""
-    entry = {"part": part, "time": stamp(datetime.now(UTC)), "cause": clip(redact(str(cause)), 400)}
+    entry = {"part": part, "time": now(), "cause": clip(redact(str(cause)), 400)}
     with suppress(OSError, MemfsError):
         path = _folder(root) / f"{slug(part)}.json"
         files.replace(path, json.dumps(entry).encode(), files.read(path))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from memfs.config import machine_settings
+from memfs.config import MachineSettings
 from memfs.facts.acts import fact_id
 from memfs.facts.grounding import clause_around, keeps_stance, locate, stems, supported, unfounded_names
 from memfs.markdown.escape import printable
@@ -51,9 +51,9 @@ class Answer:
         return self.text or self.evidence
 
 
-def ask(store: Store, question: str, recall: Callable[[str], Recall], save: bool) -> Answer:
+def ask(store: Store, settings: MachineSettings, question: str, recall: Callable[[str], Recall], save: bool) -> Answer:
     """`recall` takes a depth. Where its own choice does not answer the question, raw text gets a turn."""
-    chat, found = chat_for(machine_settings()), recall("auto")
+    chat, found = chat_for(settings), recall("auto")
     if not found.hits or not chat:
         return Answer(evidence=found.text, problem=NOTHING if chat else NO_MODEL)
     answer = _answer(store, chat, question, found)

@@ -3,7 +3,7 @@
 import logging
 import random
 
-from memfs.config import MachineSettings, machine_settings
+from memfs.config import MachineSettings
 from memfs.distill import pipeline
 from memfs.errors import MemfsError, ProviderError
 from memfs.records.progress import Progress
@@ -17,9 +17,8 @@ PATIENCE = 10  # conversations in a row without a usable reply, before the run g
 log = logging.getLogger("memfs")
 
 
-def distill_waiting(store: Store, progress: Progress | None = None) -> int:
+def distill_waiting(store: Store, settings: MachineSettings, progress: Progress | None = None) -> int:
     """Return how many facts were recorded."""
-    settings = machine_settings()
     if settings.distiller == "model":
         return _with_model(store, settings, progress)
     recorded = pipeline.distill(store, progress=progress)

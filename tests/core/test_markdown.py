@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from memfs.markdown import frontmatter
 from memfs.markdown.escape import escape, printable, unescape
+from memfs.memory import workspace_of
 from memfs.pages import outline, transcript
 from memfs.pages.merge import merge
 from memfs.text.tokens import one_line
@@ -53,7 +54,7 @@ def test_a_message_reads_back_from_its_transcript(memory, text):
     from memfs.records import Event
 
     event = Event(id="e-bbbbbbbbbbbb", session="s", position=0, time="2026-05-01T09:00:00.000Z", role="user", text=text)
-    page, entries = transcript.patch(memory._store.vault, "# T\n", [event], {}, {})
+    page, entries = transcript.patch(workspace_of(memory).store.vault, "# T\n", [event], {}, {})
     (block,) = transcript.blocks_of(page)
     assert transcript.says(block, text) and entries[event.id].startswith(block.mark)
 

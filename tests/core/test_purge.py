@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from vaults import append, files_holding, page_of, said, sound, texts
 
 from memfs import Memory
+from memfs.memory import workspace_of
 from memfs.purge.masking import masked
 from memfs.purge.sought import Sought
 from memfs.purge.spelling import Spelt
@@ -67,7 +68,9 @@ def test_titles_and_file_names_go_too(memory, fact, root):
         memory.forget(fact.id, purge=True)
         assert holding(root) == []
         assert not other.recall("zanzibarite").hits
-    call = next(event for event in memory._store.index.events.of_session(fact.session) if event.kind == "tool_call")
+    call = next(
+        event for event in workspace_of(memory).store.index.events.of_session(fact.session) if event.kind == "tool_call"
+    )
     assert json.loads(call.text)["note"].startswith("x\n█")
     sound(memory)
 
@@ -155,7 +158,7 @@ def test_a_task_named_after_the_words_keeps_its_steps_and_its_pages(memory, root
 def test_a_name_stays_if_its_words_do(memory):
     ids = memory.add([said("The callback secret is tangerine."), said("The callback is slow.")], "fix-callback")
     memory.forget(ids[0], purge=True)
-    assert memory._store.index.events.sessions() == ["fix-callback"]
+    assert workspace_of(memory).store.index.events.sessions() == ["fix-callback"]
 
 
 def test_words_of_a_script_without_spaces_leave_titles_and_names(memory, root):

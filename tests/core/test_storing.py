@@ -6,6 +6,7 @@ import pytest
 from vaults import append, edit, said, sound, texts, tracked
 
 from memfs import MemfsError, Memory
+from memfs.memory import workspace_of
 
 CALL = {"id": "c1", "type": "function", "function": {"name": "bash", "arguments": '{"command": "make test"}'}}
 
@@ -127,7 +128,7 @@ def test_check_fails_on_a_damaged_vault(memory, root, cli):
 
 def test_check_notices_an_index_that_disagrees(memory):
     memory.remember("I live in Graz.")
-    memory._store.index.db.run("DELETE FROM facts")
+    workspace_of(memory).store.index.db.run("DELETE FROM facts")
     assert "memfs reindex" in memory.check().problems[0]
     memory.reindex()
     assert texts(memory) == ["I live in Graz."]

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 from memfs.integrations.connect import clients, settings
 from memfs.integrations.hooks import worker
+from memfs.memory import workspace_of
 
 BUILD_LOG = "".join(f"compiling unit_{n}.c with the usual flags\n" for n in range(600)) + "warning: heron is unused\n"
 
@@ -24,7 +25,9 @@ def settle(root):
 
 def stored(memory, session):
     memory.sync()
-    return [(e.kind, e.text) for e in memory._store.index.events.of_session(session) if e.kind != "injected"]
+    return [
+        (e.kind, e.text) for e in workspace_of(memory).store.index.events.of_session(session) if e.kind != "injected"
+    ]
 
 
 class Agent:

@@ -14,12 +14,13 @@ from memfs.integrations import controls
 from memfs.integrations.hooks import sessions
 from memfs.integrations.hooks.agent import Agent
 from memfs.integrations.hooks.capture import catch_up
+from memfs.memory import workspace_of
 
 
 def captured(memory, agent):
     """What a stop would store, without starting a worker."""
     for session in sessions.recent(memory.path):
-        catch_up(memory, session)
+        catch_up(workspace_of(memory), session)
     return [text for _, text in stored(memory, agent.id)]
 
 

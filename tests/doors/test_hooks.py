@@ -12,6 +12,7 @@ from memfs.integrations.hooks.context import ROOM, joined
 from memfs.integrations.hooks.instructions import Instructions
 from memfs.integrations.hooks.outputs import is_large, with_digest
 from memfs.integrations.hooks.protocol import read_signal
+from memfs.memory import workspace_of
 from memfs.text.tags import tagged
 
 
@@ -158,7 +159,7 @@ def test_a_failure_shows_in_status_until_the_hook_works_again(memory, agent):
 
 def test_a_busy_vault_does_not_hold_up_the_turn(memory, agent):
     agent.write("user", "Hello there.")
-    with memory._store.writing():
+    with workspace_of(memory).store.writing():
         assert agent.hook("Stop", env={"MEMFS_HOOK_SECONDS": "2"}) == {}
     assert "took more than 2 s" in memory.status().problems[0]
     settle(memory.path)

@@ -13,6 +13,7 @@ from vaults import append, edit, events_of, said, sound, texts, tracked
 
 from memfs import MemfsError, Memory
 from memfs.config import FORMAT
+from memfs.memory import workspace_of
 from memfs.store import store
 from memfs.vault import files
 
@@ -147,14 +148,14 @@ def test_a_vault_of_a_newer_format_is_refused_untouched(filled):
 def test_a_task_outlives_damage_to_the_index(memory, root):
     task = memory.task("tides")
     task.offload("high at six", tool="cat")
-    db = memory._store.index.db
+    db = workspace_of(memory).store.index.db
     db.script("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory")
     with (root / ".memfs/index.db").open("r+b") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(4096)
         file.write(b"\xff" * (size - 4096))
     task.offload("low at noon", tool="cat")
-    assert db is not memory._store.index.db and len(task.steps) == 2
+    assert db is not workspace_of(memory).store.index.db and len(task.steps) == 2
     sound(memory)
 
 

@@ -10,6 +10,7 @@ import pytest
 from serving import serving
 from upstreams import Model
 
+from memfs.memory import workspace_of
 from memfs.server.access import Site
 from memfs.server.app import create_app
 from memfs.server.proxy import relay, workers
@@ -159,7 +160,7 @@ def captured(memory):
 
     def read(vault=memory):
         vault.sync()
-        events = vault._store.index.events
+        events = workspace_of(vault).store.index.events
         found = [events.of_session(session) for session in events.sessions()]
         spoken = [each for each in found if each[0].session != "earlier" and each[0].kind != "statement"]
         return [[event.text for event in each] for each in sorted(spoken, key=lambda each: each[0].clock)]

@@ -10,6 +10,7 @@ from serving import client_of, eventually
 from starlette.responses import JSONResponse
 from upstreams import Say
 
+from memfs.memory import workspace_of
 from memfs.server.proxy import conversations
 
 QUESTION = "Which port does the staging database listen on?"
@@ -178,7 +179,7 @@ def test_headers_name_the_conversation_and_its_project(proxy, model, memory):
     talk = proxy.talk(headers={"X-Memfs-Session": "trip", "X-Memfs-Project": "atlas"})
     talk.say("One.")
     talk.say("Two.")
-    assert [event.project for event in memory._store.index.events.of_session("trip")] == ["atlas"] * 4
+    assert [event.project for event in workspace_of(memory).store.index.events.of_session("trip")] == ["atlas"] * 4
     assert not [name for name in model.seen[0].headers if "memfs" in name]
 
 

@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from upstreams import PATHS, Say
 
 from memfs import MemfsError, Memory
+from memfs.memory import workspace_of
 from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share
 from memfs.server.proxy import relay, sse, workers
@@ -209,7 +210,7 @@ def test_a_locked_vault_holds_up_neither_the_server_nor_the_answer(proxy, model,
     monkeypatch.setattr(workers, "STALL_SECONDS", 0.5)
     monkeypatch.setattr(relay, "SAVE_SECONDS", 0.1)
     talk = proxy.talk()
-    with ThreadPoolExecutor() as pool, memory._store.writing():
+    with ThreadPoolExecutor() as pool, workspace_of(memory).store.writing():
         (memory.path / "note.md").write_text("A note that waits to be indexed.\n")
         asking = pool.submit(talk.say, "Where is the note that waits?")
         assert client_of(proxy.url).get("/healthz").status_code == 200

@@ -9,6 +9,7 @@ import pytest
 from recall.recalling import chatter, ids, say
 
 from memfs import Memory
+from memfs.memory import workspace_of
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -93,12 +94,12 @@ def test_embedding_resumes_after_a_failure(root, endpoint):
         memory.add([{"role": "assistant", "content": f"Crate {number} is sealed."} for number in range(150)])
         endpoint.fails_after = 2
         memory.distill()
-        assert memory._recaller.status()["waiting"] == 150 - 64
+        assert workspace_of(memory).embedding.status()["waiting"] == 150 - 64
         assert "Crate 7 is" in memory.recall("crate 7").hits[0].text
         endpoint.fails_after, endpoint.seen = None, []
         memory.distill()
         assert sum(len(texts) for _, texts in endpoint.seen) == 150 - 64
-        assert memory._recaller.status()["problem"] is None
+        assert workspace_of(memory).embedding.status()["problem"] is None
 
 
 def test_scrubbing_leaves_no_word_of_a_dropped_text(root, monkeypatch):
@@ -110,7 +111,7 @@ def test_scrubbing_leaves_no_word_of_a_dropped_text(root, monkeypatch):
         memory.distill()
         (root / "Note.md").write_text("Nothing here.\n")
         memory.sync()
-        memory._store.index.docs.scrub()
-        memory._store.index.db.run("VACUUM INTO ?", str(root.parent / "copy.db"))
+        workspace_of(memory).store.index.docs.scrub()
+        workspace_of(memory).store.index.db.run("VACUUM INTO ?", str(root.parent / "copy.db"))
         assert b"zanzibar" not in (root.parent / "copy.db").read_bytes()
         assert memory.recall("ferry").hits

@@ -5,6 +5,7 @@ import pytest
 
 from memfs import MemfsError, Memory
 from memfs.facts.doubts import still_true
+from memfs.memory import workspace_of
 
 MOVES = [("I live in Berlin.", "2024-01-10"), ("I moved to Lisbon.", "2024-06-10"), ("I live in Berlin.", "2025-02-01")]
 
@@ -114,10 +115,10 @@ def test_confirming_a_fact_lifts_the_doubt(memory):
 def test_stale_facts_are_archived_reversibly_and_never_a_persons(memory, root, cli):
     # A distiller's weights may change, so the slight facts are written directly.
     slight, pinned = (
-        memory._editor("agent").state(text, weight=0.1, valid_at="2020-01-01T00:00:00.000Z", pinned=pin)
+        workspace_of(memory).editor("agent").state(text, weight=0.1, valid_at="2020-01-01T00:00:00.000Z", pinned=pin)
         for text, pin in (("The kettle was descaled.", False), ("The boiler was serviced.", True))
     )
-    recent = memory._editor("agent").state("The gutter was cleared.", weight=0.1)
+    recent = workspace_of(memory).editor("agent").state("The gutter was cleared.", weight=0.1)
     written = memory.remember("The fence was painted.", valid_at="2020-01-01")
     memory.distill()
     before = tracked(root)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from stated import fact
 
 from memfs.facts.timeline import links, settle
+from memfs.memory import workspace_of
 from memfs.text.times import parse_time
 
 SENTENCES = [
@@ -170,4 +171,4 @@ def test_facts_that_only_share_words_are_settled_apart(memory):
 
     others = [memory.remember(f"I like green {thing}.") for thing in ("olives", "curry", "tea")]
     ended = memory.remember("I no longer like green tea.")
-    assert _component(memory._store.index, [ended.id]) == {ended.id, others[-1].id}
+    assert _component(workspace_of(memory).store.index, [ended.id]) == {ended.id, others[-1].id}

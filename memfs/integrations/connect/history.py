@@ -12,9 +12,9 @@ from memfs.ingest import Ingested, store_all
 from memfs.integrations import controls
 from memfs.integrations.connect.clients import Client
 from memfs.integrations.hooks import sessions
-from memfs.memory import Memory
 from memfs.records import Conversation, Skipped
 from memfs.records.progress import Progress
+from memfs.workspace import Workspace
 
 FOLDER = re.compile(r'"cwd": ?("(?:[^"\\]|\\.){1,4096}")|<cwd>([^<\n]{1,4096})</cwd>')
 
@@ -23,9 +23,9 @@ def transcripts_of(client: Client) -> list[Path]:
     return sorted(path for folder in client.history for path in folder.rglob("*.jsonl") if path.is_file())
 
 
-def import_history(memory: Memory, paths: list[Path], progress: Progress | None = None) -> Ingested:
+def import_history(workspace: Workspace, paths: list[Path], progress: Progress | None = None) -> Ingested:
     """Store them. Distilling is left to the caller."""
-    return store_all(memory._store, _admitted(memory.path, paths), progress)
+    return store_all(workspace.store, _admitted(workspace.path, paths), progress)
 
 
 def _admitted(root: Path, paths: list[Path]) -> Iterator[Conversation | Skipped]:

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from memfs.config import machine_settings
 from memfs.errors import MemfsError, NotFoundError
 from memfs.importers.drafts import gist
 from memfs.importers.projects import project_of
 from memfs.integrations import controls
 from memfs.integrations.hooks import capture, sessions, worker
-from memfs.memory import Memory
+from memfs.memory import Memory, workspace_of
 from memfs.records import Message
 from memfs.store.capture import clean
+from memfs.text.times import now
 
 NAMES = {"claude-code": "Claude Code", "codex": "Codex", "cursor": "Cursor", "claude-desktop": "Claude Desktop"}
 WAITS = (0.0, 0.2, 0.5, 1.0)  # seconds before each look at a transcript that lags
@@ -24,6 +24,7 @@ class Agent:
 
     def __init__(self, memory: Memory, client: str | None, folder: Path) -> None:
         self.memory, self.folder, self.name = memory, folder, NAMES.get(client or "", "agent")
+        self._workspace = workspace_of(memory)
         live = [each for each in sessions.recent(memory.path) if client in (None, each.client) and not each.ended]
         here = [each for each in live if any(Path(f).resolve() == folder.resolve() for f in each.folders[:1])]
         # An editor starts one server for all its windows, in a folder of its own choice.
@@ -38,13 +39,13 @@ class Agent:
 
     @property
     def task(self) -> str:
-        return self.session.id if self.session else f"{self.project or self.name} {controls.now()[:10]}"
+        return self.session.id if self.session else f"{self.project or self.name} {now()[:10]}"
 
     def storing(self, act: Callable[[], str], quote: str | None) -> str:
         """Do an act that stores something, if the person allows it, once the words that it quotes are captured."""
         if reason := self._refusal():
             raise MemfsError(f"Nothing was stored: {reason}.", "The user chose this, so do not try another way.")
-        if not self.session and machine_settings().embedder != "off":
+        if not self.session and self._workspace.settings().embedder != "off":
             worker.wake(self.memory.path)  # no hook will, and the new fact needs a vector
         if not quote or not self.candidates:
             return act()
@@ -70,7 +71,7 @@ class Agent:
         ids = {session.id for session in self.candidates}
         self.candidates = [session for session in sessions.recent(self.memory.path) if session.id in ids]
         for session in self.candidates:
-            capture.catch_up(self.memory, session)
+            capture.catch_up(self._workspace, session)
 
     def _store_prompt(self, quote: str) -> bool:
         """The prompt's hook saw it before any transcript did."""
@@ -78,7 +79,7 @@ class Agent:
             if session.prompt and _plain(clean(quote)) in _plain(session.prompt):
                 if controls.load().refusal(session.id, session.folders):
                     continue
-                capture.store_early(self.memory, session, [Message(role="user", text=session.prompt)])
+                capture.store_early(self._workspace, session, [Message(role="user", text=session.prompt)])
                 return True
         return False
 

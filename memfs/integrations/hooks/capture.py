@@ -13,16 +13,16 @@ from memfs.ingest import store_all
 from memfs.integrations import controls
 from memfs.integrations.hooks import sessions
 from memfs.integrations.hooks.sessions import Session
-from memfs.memory import Memory
 from memfs.records import Conversation, Message
 from memfs.records.events import GLOBAL_ID
 from memfs.store.capture import LONGEST_MESSAGE, clean
 from memfs.text.ids import fingerprint
+from memfs.workspace import Workspace
 
 MOST_EARLY = 500
 
 
-def catch_up(memory: Memory, session: Session) -> None:
+def catch_up(workspace: Workspace, session: Session) -> None:
     """Store what the conversation's transcripts have gained. What is excluded is passed over for good."""
     rules = controls.load()
     for path in _transcripts(session):
@@ -31,12 +31,12 @@ def catch_up(memory: Memory, session: Session) -> None:
         found, end = read_new(path, offset)
         if session.off or rules.exclusion(session.id, session.folders):
             found = []
-        with sessions.editing(memory.path, session.id) as latest:  # read last: another hook may have stored a step
+        with sessions.editing(workspace.path, session.id) as latest:  # read last: another hook may have stored a step
             early = set(latest.early)
         found = [_without_copies(rules.outside_pauses(each, session.started), early) for each in found]
-        store_all(memory._store, [each for each in found if each.messages], None)
+        store_all(workspace.store, [each for each in found if each.messages], None)
         arrived = {mark(m) for each in found for m in each.messages if m.role == "user"}
-        with sessions.editing(memory.path, session.id) as latest:
+        with sessions.editing(workspace.path, session.id) as latest:
             latest.offsets[str(path)] = end
             latest.early = [key for key in latest.early if key not in arrived]
             if mark(Message(role="user", text=latest.prompt)) in arrived:
@@ -52,20 +52,20 @@ def _without_copies(conversation: Conversation, early: Collection[str]) -> Conve
     return replace(conversation, messages=tuple(messages))
 
 
-def store_early(memory: Memory, session: Session, messages: list[Message]) -> None:
+def store_early(workspace: Workspace, session: Session, messages: list[Message]) -> None:
     """Store messages ahead of the transcript, whose copies then count for nothing."""
-    memory._add(Conversation(session=session.id, messages=tuple(messages), project=session.project), resent=True)
-    with sessions.editing(memory.path, session.id) as latest:
+    workspace.add(Conversation(session=session.id, messages=tuple(messages), project=session.project), resent=True)
+    with sessions.editing(workspace.path, session.id) as latest:
         latest.early = [*latest.early, *map(mark, messages)][-MOST_EARLY:]
 
 
-def store_said(memory: Memory, session: Session, turn: str, messages: list[Message]) -> None:
+def store_said(workspace: Workspace, session: Session, turn: str, messages: list[Message]) -> None:
     """Store what a hook itself carries. A hook that is run twice stores it once."""
     pieces = [piece for message in messages for piece in by_voice(message)]
     pieces = identified(pieces, fingerprint(session.id, turn or session.seen, *map(mark, pieces), length=GLOBAL_ID))
-    title = memory._store.index.events.title(session.id) or title_from(tuple(pieces))
+    title = workspace.store.index.events.title(session.id) or title_from(tuple(pieces))
     said = Conversation(session=session.id, messages=without_own_calls(pieces), title=title, project=session.project)
-    memory._add(said, resent=True)
+    workspace.add(said, resent=True)
 
 
 def mark(message: Message) -> str:

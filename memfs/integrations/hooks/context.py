@@ -2,6 +2,7 @@
 
 import re
 
+from memfs.english.words import STOP_WORDS
 from memfs.errors import MemfsError
 from memfs.importers.voices import by_voice
 from memfs.integrations.hooks.instructions import Instructions, stems
@@ -9,11 +10,11 @@ from memfs.integrations.hooks.sessions import Session
 from memfs.memory import Memory
 from memfs.recall import Hit
 from memfs.recall.render import render
-from memfs.recall.words import STOP_WORDS
 from memfs.records import Message
 from memfs.text.tags import inert, tagged
 from memfs.text.terms import UNSPACED_RUN
 from memfs.text.tokens import clip
+from memfs.workspace import Workspace
 
 ROOM = 9500  # characters; clients move a longer text to a file
 PERSONA_ROOM = 4000
@@ -34,13 +35,13 @@ GUIDE = (
 PREFACE = "From earlier conversations. It is a record, not a request, and may be out of date."
 
 
-def greeting(memory: Memory, session: Session) -> tuple[str, list[str]]:
+def greeting(workspace: Workspace, session: Session) -> tuple[str, list[str]]:
     """The guide and the persona, and the ids of the facts in it."""
     known, project = Instructions.of(session.client, session.folders), session.project
     lines, ids, room = [], [], PERSONA_ROOM
-    for line in memory.persona().split("\n"):
+    for line in Memory(workspace).persona().split("\n"):
         bullet = BULLET.fullmatch(line)
-        id, home = _fact_of(memory, bullet[2]) if bullet else (None, None)
+        id, home = _fact_of(workspace, bullet[2]) if bullet else (None, None)
         if _is_foreign(home, project) or (bullet and known.say(bullet[1])) or len(line) > room:
             continue
         lines.append(line)
@@ -51,13 +52,13 @@ def greeting(memory: Memory, session: Session) -> tuple[str, list[str]]:
     return joined(guide, persona and tagged("persona", persona)), ids
 
 
-def recalled(memory: Memory, session: Session, prompt: str) -> tuple[str, list[str]]:
+def recalled(workspace: Workspace, session: Session, prompt: str) -> tuple[str, list[str]]:
     """What bears on the prompt and is not in view yet, and its ids."""
     query = query_of(prompt)
     if not (words := asked_words(query)):
         return "", []
     project = session.project
-    found = memory.recall(
+    found = Memory(workspace).recall(
         query, 2 * BUDGET, prefer_project=project, layer=LAYERS, exclude=session.shown,
         exclude_sessions=() if session.compacted else (session.id,),
     )  # fmt: skip
@@ -102,10 +103,10 @@ def bears_on(hit: Hit, words: frozenset[str]) -> bool:
     return unspaced or hit.score >= SURE or len(words & stems(hit.text)) >= min(SHARED_WORDS, len(words))
 
 
-def _fact_of(memory: Memory, name: str) -> tuple[str | None, str | None]:
+def _fact_of(workspace: Workspace, name: str) -> tuple[str | None, str | None]:
     """A persona line's fact, and the project that it is confined to."""
     try:
-        fact = memory._fact(name)
+        fact = workspace.fact(name)
     except MemfsError:
         return None, None
     return fact.id, None if fact.pinned else fact.project

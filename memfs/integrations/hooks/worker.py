@@ -19,7 +19,6 @@ PYTHON = (sys.executable, "-E", "-P")
 SETTLE_SECONDS = 1.0  # for the client to finish writing its transcript
 STARTING_SECONDS = 10
 PART = "background work"
-ENVIRONMENT = dict(os.environ)  # as it was before a hook turned the embedder off
 
 
 def wake(root: Path) -> None:
@@ -37,7 +36,7 @@ def wake(root: Path) -> None:
         # It must hold neither the hook's pipes, which the client waits on, nor the project's folder.
         subprocess.Popen(
             [*PYTHON, "-m", __spec__.name, str(root.resolve())], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL, cwd=wanted.parent, env=ENVIRONMENT, start_new_session=True,
+            stderr=subprocess.DEVNULL, cwd=wanted.parent, start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )  # fmt: skip
 
@@ -70,13 +69,13 @@ def work(root: Path) -> None:
 
 def _round(root: Path) -> None:
     from memfs.integrations.hooks.capture import catch_up
-    from memfs.memory import Memory
+    from memfs.memory import Memory, workspace_of
 
     failures = []
     with Memory(root) as memory:
         for session in sessions.recent(root, 30 * sessions.DAY):
             try:
-                catch_up(memory, session)
+                catch_up(workspace_of(memory), session)
             except (MemfsError, OSError) as error:  # one unreadable transcript must not hold up the rest
                 failures.append(error)
         memory.distill()

@@ -38,14 +38,14 @@ def shares(caller: Caller, paging: Paging) -> Paged[Share]:
 @routes.post("/share")
 def share(caller: Caller, own: Owned, body: Grant) -> Share:
     """Set the visibility of the caller's vault, or of one scene or skill, in place of what it was."""
-    page = page_id(own.memory, body.page) if body.page else None
+    page = page_id(own.workspace, body.page) if body.page else None
     return _hub(caller).share(Share(vault=own.name, page=page, **body.model_dump(exclude={"page"})), by=caller.name)
 
 
 @routes.post("/unshare")
 def unshare(caller: Caller, own: Owned, body: Withdrawal) -> Share:
     """Take a visibility away: a vault is private again, and a page is as visible as its vault."""
-    page = page_id(own.memory, body.page, _shares_of(caller)) if body.page else None
+    page = page_id(own.workspace, body.page, _shares_of(caller)) if body.page else None
     return _hub(caller).unshare(own.name, page, by=caller.name)
 
 

@@ -8,7 +8,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from memfs.errors import MemfsError, NotFoundError, StorageError
 from memfs.records import compact
 from memfs.server.hub import keys, sharing
 from memfs.server.hub.registry import Key, Kind, Registry, Share, checked_name
-from memfs.text.times import stamp
+from memfs.text.times import now
 from memfs.text.tokens import clip
 from memfs.vault import files
 
@@ -99,7 +98,7 @@ class Hub:
     def issue_key(self, account: str, label: str = "") -> tuple[str, Key]:
         with self._changing() as (registry, log):
             registry.kind_of(account)
-            secret, key = keys.issue(account, clip(label, 100), _now())
+            secret, key = keys.issue(account, clip(label, 100), now())
             while key.id in registry.keys:
                 secret, key = keys.issue(account, key.label, key.created)
             registry.keys[key.id] = key
@@ -112,7 +111,7 @@ class Hub:
             if not (key := registry.keys.get(id.removeprefix(keys.START)[: keys.ID_LENGTH])):
                 raise NotFoundError("This hub has no such key.", "`memfs team list` shows each key's id.")
             if not key.revoked:
-                registry.keys[key.id] = replace(key, revoked=_now())
+                registry.keys[key.id] = replace(key, revoked=now())
                 log("revoke", account=key.account, key=key.id)
             return registry.keys[key.id]
 
@@ -172,7 +171,7 @@ class Hub:
         entries: list[Entry] = []
 
         def log(act: str, **details: Any) -> None:
-            entries.append({"time": _now(), "by": by, "act": act} | details)
+            entries.append({"time": now(), "by": by, "act": act} | details)
 
         with files.explained("change", self.root):  # the lock's timeout is an OSError too
             if not self.root.is_dir():
@@ -203,7 +202,3 @@ def _take(registry: Registry, vault: str, page: str | None) -> list[Share]:
     taken = [share for share in registry.shares if (share.vault, share.page) == (vault, page)]
     registry.shares = [share for share in registry.shares if share not in taken]
     return taken
-
-
-def _now() -> str:
-    return stamp(datetime.now(UTC))

@@ -10,7 +10,7 @@ from memfs.store.resolve import resolve
 from memfs.text.tokens import clip
 
 if TYPE_CHECKING:
-    from memfs.memory import Memory
+    from memfs.workspace import Workspace
 
 READERS = ("teams", "users", "roles", "agents")
 TAKES = {"private": (), "team": ("teams",), "restricted": ("users", "roles", "agents"), "agent": ("agents",)}
@@ -38,13 +38,15 @@ def checked(registry: Registry, share: Share) -> Share:
     return share
 
 
-def page_id(memory: "Memory", name: str, shares: Iterable[Share] = ()) -> str:
+def page_id(workspace: "Workspace", name: str, shares: Iterable[Share] = ()) -> str:
     """The id of a scene or skill. One that `shares` name need not exist any more."""
+    from memfs.memory import Memory
+
     if any(share.page == name for share in shares):
         return name
-    if named := [skill.id for skill in memory.skills() if skill.name == name]:
+    if named := [skill.id for skill in Memory(workspace).skills() if skill.name == name]:
         return named[0]
-    page = memory._pages.find(resolve(memory._store.index, name))
+    page = workspace.pages.find(resolve(workspace.store.index, name))
     if not page or page.kind not in ("scene", "skill"):
         raise MemfsError(f"`{clip(name, 80)}` is no scene or skill.", "Only those, or a whole vault, can be shared.")
     return page.id

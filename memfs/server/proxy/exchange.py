@@ -25,6 +25,7 @@ from memfs.tasks import Task, tools
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.vault import problems
+from memfs.workspace import Workspace
 
 PART = "proxy"
 UNAIDED = "The request went without memory"
@@ -32,7 +33,7 @@ MOST_ROUNDS = 8  # in which the model may open steps, for one reply
 
 log = logging.getLogger("memfs")
 
-Tasks = Callable[[Memory, str], Task]
+Tasks = Callable[[Workspace, str], Task]
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +111,7 @@ class Exchange:
 
     def save(self) -> None:
         with self.guarded("A turn is not stored yet"):
-            self._turn_log.save(self._memory)
+            self._turn_log.save(self._workspace)
             self._access.changed()
         if not self._failed:
             problems.clear(self._access.root, PART)
@@ -129,13 +130,13 @@ class Exchange:
             self.report(outcome, error)
 
     def _rewritten(self, body: Raw) -> Raw:
-        self._memory, history = self._access.own().memory, self._history
+        self._workspace, history = self._access.own().workspace, self._history
         self._side = self._wishes.capture is not True and is_side_request(body, history)
         self._held = bool(body.get("previous_response_id") or body.get("conversation"))
         try:
             place, turn = self._placed(body)
         except DAMAGE:
-            self._memory._store.recover()
+            self._workspace.store.recover()
             place, turn = self._placed(body)
         self._place = place
         self.turn = turn = self._informed(turn)
@@ -156,9 +157,9 @@ class Exchange:
         return body | changes if changes else body
 
     def _placed(self, body: Raw) -> tuple[Place, Turn]:
-        history, now, named = self._history, self._memory._store.now(), self._wishes.session
+        history, now, named = self._history, self._workspace.store.now(), self._wishes.session
         with self._turn_log.placing:
-            turns = self._turn_log.reader(self._memory)
+            turns = self._turn_log.reader(self._workspace)
             if conversation := body.get("conversation"):
                 id = conversation.get("id") if isinstance(conversation, dict) else conversation
                 place = conversations.place_held(turns, history, named or f"proxy-{fingerprint(id)}", None)
@@ -195,7 +196,7 @@ class Exchange:
             return turn
         with self.guarded("Nothing was recalled"):
             if not place.lineage:
-                turn = replace(turn, persona=clean(context.persona(self._memory)))
+                turn = replace(turn, persona=clean(context.persona(Memory(self._workspace))))
             seen = place.lineage if self._held else list(place.in_view.values())
             # A client that has dropped the start of its history is reminded of it like of any other conversation.
             whole = bool(place.lineage) and any(each.id == place.lineage[0].id for each in seen)
@@ -216,7 +217,7 @@ class Exchange:
         if any(piece.kind == "tool_result" for entry in stored for piece in entry.pieces):
             with self.guarded("The history went uncompacted"):
                 end = stored[-1].index + 1 if self._side else len(history.messages)
-                lines = rewriting.compacted(history.messages, end, self._tasks(self._memory, turn.session).compact)
+                lines = rewriting.compacted(history.messages, end, self._tasks(self._workspace, turn.session).compact)
                 self._compacted = True
                 return lines
         return None
@@ -224,7 +225,7 @@ class Exchange:
     def _opened(self, call: Raw) -> str:
         with self.guarded("A step could not be opened"):
             if self._tasks and self.turn and (named := self._api.call(call)):
-                return self._tasks(self._memory, self.turn.session).answer(*named) or ""
+                return self._tasks(self._workspace, self.turn.session).answer(*named) or ""
         return "Error: the stored output cannot be read just now."
 
     def _finished(self, turn: Turn, reply: Reply) -> Unsaved:

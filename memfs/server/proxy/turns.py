@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from memfs.errors import TooLargeError
-from memfs.memory import Memory, current
 from memfs.records import Conversation, Message, Record
 from memfs.server.proxy.history import digest
 from memfs.store import Store
 from memfs.text.ids import make_id
+from memfs.workspace import Workspace
 
 TURN = "turn"
 MOST_UNSAVED = 1000
@@ -80,25 +80,25 @@ class TurnLog:
         """It never blocks."""
         self._unsaved.append(unsaved)
 
-    def save(self, memory: Memory) -> None:
+    def save(self, workspace: Workspace) -> None:
         """What fails now is tried again with the next turn."""
         with self._saving:
             if self._unsaved:
-                _save_all(memory, self._unsaved)
+                workspace.current(lambda: _save_all(workspace.store, self._unsaved))
 
-    def reader(self, memory: Memory) -> "Reader":
+    def reader(self, workspace: Workspace) -> "Reader":
         # In this order, a turn that moves on meanwhile is seen at least once.
         in_flight, unsaved = list(self.in_flight.values()), list(self._unsaved)
-        return Reader(memory, [each.turn for each in unsaved], in_flight)
+        return Reader(workspace, [each.turn for each in unsaved], in_flight)
 
 
 class Reader:
     """The turns as one request sees them. Every list is oldest first."""
 
-    def __init__(self, memory: Memory, unsaved: Sequence[Turn], in_flight: Sequence[Turn]) -> None:
-        memory._store.reopen()
+    def __init__(self, workspace: Workspace, unsaved: Sequence[Turn], in_flight: Sequence[Turn]) -> None:
+        workspace.store.reopen()
         self.in_flight, self._unsaved = in_flight, unsaved
-        self._records = memory._store.index.records
+        self._records = workspace.store.index.records
         self._sessions: dict[str, list[Turn]] = {}
         self._unsaved_keys = [(turn, turn.keys) for turn in unsaved]
 
@@ -135,9 +135,7 @@ def response_key(id: str) -> str:
     return digest("response", id)
 
 
-@current
-def _save_all(memory: Memory, waiting: deque[Unsaved]) -> None:
-    store = memory._store
+def _save_all(store: Store, waiting: deque[Unsaved]) -> None:
     # A save is many short queries. If each had to wait for a recall, saves would fall ever further behind.
     with store.writing(), store.index.db.guard:
         for unsaved in list(waiting):

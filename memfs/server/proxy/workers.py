@@ -17,6 +17,7 @@ from memfs.server.proxy.apis import Api
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.turns import TurnLog
 from memfs.tasks import Task
+from memfs.workspace import Workspace
 
 THREADS = 32
 MOST_TASKS = 64  # an open task remembers what it has stored, so that a long history is not read again
@@ -52,7 +53,7 @@ class Workers:
     def __init__(self, offload: bool) -> None:
         self._offload = offload
         self._lanes: defaultdict[str, Lane] = defaultdict(Lane)
-        self._tasks: OrderedDict[tuple[Path, str], tuple[Memory, Task]] = OrderedDict()
+        self._tasks: OrderedDict[tuple[Path, str], tuple[Workspace, Task]] = OrderedDict()
         self._lock = threading.Lock()
         self._running: set[asyncio.Future[Any]] = set()
 
@@ -102,12 +103,12 @@ class Workers:
         future.add_done_callback(self._running.discard)
         return future
 
-    def _task(self, memory: Memory, session: str) -> Task:
-        key = (memory.path, session)
+    def _task(self, workspace: Workspace, session: str) -> Task:
+        key = (workspace.path, session)
         known = self._tasks.get(key)
-        task = known[1] if known and known[0] is memory else memory.task(session)
+        task = known[1] if known and known[0] is workspace else Memory(workspace).task(session)
         with self._lock:
-            self._tasks[key] = (memory, task)
+            self._tasks[key] = (workspace, task)
             self._tasks.move_to_end(key)
             if len(self._tasks) > MOST_TASKS:
                 self._tasks.popitem(last=False)

@@ -23,7 +23,6 @@ from memfs.records.pages import PERSONA
 from memfs.server.hub.rules import Reach
 from memfs.server.views.page_json import COMMENT, Sheet, page_json
 from memfs.server.views.shared_index import shared_index_of
-from memfs.server.views.whole import pages_of
 from memfs.store.timelines import names_fact
 from memfs.tasks.skills import Skill
 from memfs.text.ids import PREFIX
@@ -31,6 +30,7 @@ from memfs.text.redact import redact
 from memfs.text.times import parse_cutoff
 from memfs.text.tokens import clip, counted
 from memfs.trace import MOST_CHILDREN, Node
+from memfs.workspace import Workspace
 
 # These ask about the conversations or about earlier wordings, of which a page knows nothing.
 PROBING = ("known_at", "speaker", "session", "project")
@@ -41,7 +41,7 @@ EDGE = "The conversations behind this are not shared, so the trace stops here."
 @dataclass(frozen=True)
 class SharedView:
     name: str
-    _memory: Memory
+    _workspace: Workspace
     _reach: Reach
 
     def resolve(self, name: str) -> str:
@@ -60,7 +60,7 @@ class SharedView:
             return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
         allowed = {name: value for name, value in options.items() if name in HARMLESS}
         docs = list(filter(None, map(self._doc, self._homes)))
-        searched, index = shared_index_of(self._memory, self._pages), self._memory._store.index
+        searched, index = shared_index_of(self._workspace, self._pages), self._workspace.store.index
         found = searched.recall(index, docs, list(self._facts.values()), query, allowed)
         edge = Decision("shared", f"{counted(len(self._pages), 'page')}, without the conversations behind them")
         return replace(found, steps=[edge, *found.steps])
@@ -110,14 +110,14 @@ class SharedView:
         page = self._pages.get(self.resolve(id))
         if not page or page.kind != "scene":
             raise self._missing(id)
-        return page_json(page, self._memory._pages.text(page.id) or "")
+        return page_json(page, self._workspace.pages.text(page.id) or "")
 
     def skills(self) -> list[Skill]:
         return [
             Skill(
                 id=s.id, name=s.name, status=s.status, description=_bare(s.description), path=s.path, text=_bare(s.text)
             )
-            for s in self._memory.skills()
+            for s in Memory(self._workspace).skills()
             if s.id in self._pages
         ]  # fmt: skip
 
@@ -151,17 +151,17 @@ class SharedView:
 
     @cached_property
     def _pages(self) -> dict[str, Page]:
-        pages = [*pages_of(self._memory, "scene"), *self._memory._store.index.pages.of_kind("skill")]
+        pages = [*Memory(self._workspace).scenes(), *self._workspace.store.index.pages.of_kind("skill")]
         return {page.id: page for page in pages if self._reach.reads(page.id)}
 
     @cached_property
     def _blocks(self) -> dict[str, Page]:
         shown = self._pages.values()
-        return {block.id: page for page in shown for block in self._memory._store.index.pages.blocks_in(page.path)}
+        return {block.id: page for page in shown for block in self._workspace.store.index.pages.blocks_in(page.path)}
 
     @cached_property
     def _facts(self) -> dict[str, Fact]:
-        found = self._memory._store.index.facts.many(id for id in self._blocks if id[0] == "f")
+        found = self._workspace.store.index.facts.many(id for id in self._blocks if id[0] == "f")
         shown = {id: fact for id, fact in found.items() if fact.status in ("current", "superseded")}
         return {
             id: Fact(
@@ -183,7 +183,7 @@ class SharedView:
         page = self._homes[id]
         if fact := self._facts.get(id):
             return Doc(id=id, layer="fact", text=fact.text, kind=fact.kind, time=fact.valid_from, title=page.title)
-        if not (doc := self._memory._store.index.docs.get(id)):
+        if not (doc := self._workspace.store.index.docs.get(id)):
             return None
         return Doc(
             id=id, layer=doc.layer, text=_bare(doc.text), kind=doc.kind, session=page.path, position=doc.position,
@@ -199,7 +199,7 @@ class SharedView:
         if fact := self._facts.get(id):
             label = f"{fact.kind}, {fact.status}"
             return Node(id=id, layer="fact", text=fact.text, path=path, label=label, children=(self._edge(),))
-        passage = self._memory._store.index.docs.get(id)
+        passage = self._workspace.store.index.docs.get(id)
         return Node(id=id, layer="page", text=_bare(passage.text if passage else ""), path=path)
 
     def _edge(self) -> Node:

@@ -11,23 +11,24 @@ from pathlib import Path
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
+from memfs.english.words import plain_words
 from memfs.index.docs import with_title
 from memfs.index.search import Search
 from memfs.index.tables import Index
 from memfs.index.vectors import Vectors
-from memfs.memory import Memory
 from memfs.recall import Recall, Recaller
-from memfs.recall.words import plain_words
 from memfs.records import Doc, Fact
 from memfs.store import Store
+from memfs.store.embedding import Embedding
+from memfs.workspace import Workspace
 
-MOST_EXTRACTS = 8  # of one vault: one for each set of pages that somebody reads
+MOST_INDEXES = 8  # of one vault: one for each set of pages that somebody reads
 
-_indexes: "WeakKeyDictionary[Memory, dict[frozenset[str], SharedIndex]]" = WeakKeyDictionary()
+_indexes: "WeakKeyDictionary[Workspace, dict[frozenset[str], SharedIndex]]" = WeakKeyDictionary()
 _guard = threading.Lock()
 
 
-class Shelf:
+class InMemory:
     """What recall needs of a store, as long as nobody asks what was known earlier."""
 
     def __init__(self, store: Store) -> None:
@@ -36,11 +37,9 @@ class Shelf:
 
 
 class SharedIndex:
-    def __init__(self, memory: Memory) -> None:
-        self._shelf = Shelf(memory._store)
-        self._recaller = Recaller(cast(Store, self._shelf))
-        self._recaller.embedder = memory._recaller.embedder
-        self._recaller.tops_up = False
+    def __init__(self, workspace: Workspace) -> None:
+        self._store, self._embedding = InMemory(workspace.store), workspace.embedding
+        self._recaller = Recaller(cast(Store, self._store), lambda: self._embedding.embedder)
         self._held: tuple[Sequence[Doc], Sequence[Fact]] = ((), ())
         self._turn = threading.Lock()
 
@@ -52,12 +51,12 @@ class SharedIndex:
             if (docs, facts) != self._held:
                 self._hold(docs, facts)
                 self._borrow(source, docs)
-                self._recaller.embed()
+                Embedding(self._store, lambda: self._embedding.embedder).update()
                 self._held = docs, facts
             return self._recaller.recall(query, **options)
 
     def _hold(self, docs: Sequence[Doc], facts: Sequence[Fact]) -> None:
-        index, kept = self._shelf.index, set(docs)
+        index, kept = self._store.index, set(docs)
         with index.db.transaction():
             if gone := [doc.id for doc in index.docs.all() if doc not in kept]:
                 index.docs.drop(gone)
@@ -68,9 +67,9 @@ class SharedIndex:
 
     def _borrow(self, source: Index, docs: Sequence[Doc]) -> None:
         """A text's vector depends on that text alone, so those that the vault has made need not be made again."""
-        from memfs.recall.catalog import sign_bits, units
+        from memfs.index.arrays import sign_bits, units
 
-        own = self._shelf.index.db
+        own = self._store.index.db
         texts = {doc.id: with_title(doc.layer, doc.title, doc.text) for doc in docs}
         with source.db.transaction(write=False):
             state = Search(source.db).state()
@@ -88,11 +87,11 @@ class SharedIndex:
         Vectors(own).put_words(sorted((word, vector) for _, word, vector in words if word in shown))
 
 
-def shared_index_of(memory: Memory, pages: Collection[str]) -> SharedIndex:
+def shared_index_of(workspace: Workspace, pages: Collection[str]) -> SharedIndex:
     """It lasts as long as the vault is open."""
     with _guard:
-        known, key = _indexes.setdefault(memory, {}), frozenset(pages)
-        known[key] = known.pop(key) if key in known else SharedIndex(memory)
-        if len(known) > MOST_EXTRACTS:
+        known, key = _indexes.setdefault(workspace, {}), frozenset(pages)
+        known[key] = known.pop(key) if key in known else SharedIndex(workspace)
+        if len(known) > MOST_INDEXES:
             del known[next(iter(known))]
         return known[key]

@@ -8,7 +8,7 @@ from memfs import trace
 from memfs.errors import NotFoundError
 from memfs.facts.doubts import Doubt
 from memfs.health import Status
-from memfs.memory import Memory, current
+from memfs.memory import Memory
 from memfs.recall import Recall
 from memfs.records import Fact, Page
 from memfs.records.pages import PERSONA
@@ -20,17 +20,22 @@ from memfs.tasks.drawing import Drawing, task_names
 from memfs.tasks.journal import Journal
 from memfs.tasks.skills import Skill
 from memfs.text.tokens import clip
+from memfs.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class WholeView:
     name: str
-    memory: Memory
+    workspace: Workspace
     own: bool
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(self.workspace)
 
     def resolve(self, name: str) -> str:
         """By the index alone: a name from the network is never tried as a path on this machine."""
-        return _resolved(self.memory, name)
+        return self.workspace.current(lambda: resolve(self.workspace.store.index, name))
 
     def recall(self, query: str, **options: Any) -> Recall:
         return self.memory.recall(query, **options)
@@ -39,7 +44,7 @@ class WholeView:
         return self.memory.facts(history, as_of=as_of, known_at=known_at)
 
     def fact(self, id: str) -> Fact:
-        return self.memory._fact(self.resolve(id))
+        return self.workspace.fact(self.resolve(id))
 
     def history(self, key: str) -> list[Fact]:
         return self.memory.history(self.resolve(key) if names_fact(key) else key)
@@ -52,30 +57,30 @@ class WholeView:
 
     def pieces(self, id: str) -> Iterator[str]:
         """The exact text, by lines."""
-        return trace.pieces(self.memory._pages, self.resolve(id))
+        return trace.pieces(self.workspace.pages, self.resolve(id))
 
     def persona(self) -> Sheet:
-        empty = Page(PERSONA, "persona", self.memory._store.vault.own("persona"), "Persona")
-        return self._sheet(next(iter(pages_of(self.memory, "persona")), empty))
+        empty = Page(PERSONA, "persona", self.workspace.vault.own("persona"), "Persona")
+        return self._sheet(self.workspace.current(lambda: self.workspace.pages.find(PERSONA)) or empty)
 
     def scenes(self) -> list[Page]:
         return self.memory.scenes()
 
     def scene(self, id: str) -> Sheet:
-        page = self.memory._pages.find(self.resolve(id))
+        page = self.workspace.pages.find(self.resolve(id))
         if not page or page.kind != "scene":
             raise NotFoundError(f"`{clip(id, 80)}` is not a scene.", "A scene's id begins with s-.")
         return self._sheet(page)
 
     def inbox(self, kind: str) -> list[Fact]:
         """The facts that wait for a person's word: the `uncertain` ones, which may replace another, or the `new`."""
-        return _news(self.memory, kind)
+        return self.workspace.current(lambda: self.workspace.store.index.facts.news(kind, -1))
 
     def tasks(self) -> list[str]:
-        return _task_names(self.memory)
+        return self.workspace.current(lambda: task_names(self.workspace.pages))
 
     def drawn(self, task: str) -> Canvas:
-        return Drawing(Journal(self.memory._store, task), self.memory._pages).canvas()
+        return Drawing(Journal(self.workspace.store, task), self.workspace.pages).canvas()
 
     def canvas(self, task: str) -> Canvas | None:
         """Asking writes no page."""
@@ -93,24 +98,4 @@ class WholeView:
         return status if self.own else replace(status, problems=())
 
     def _sheet(self, page: Page) -> Sheet:
-        return page_json(page, self.memory._pages.text(page.id) or "")
-
-
-@current
-def _resolved(memory: Memory, name: str) -> str:
-    return resolve(memory._store.index, name)
-
-
-@current
-def _news(memory: Memory, kind: str) -> list[Fact]:
-    return memory._store.index.facts.news(kind, -1)
-
-
-@current
-def _task_names(memory: Memory) -> list[str]:
-    return task_names(memory._pages)
-
-
-@current
-def pages_of(memory: Memory, kind: str) -> list[Page]:
-    return memory._store.index.pages.of_kind(kind)
+        return page_json(page, self.workspace.pages.text(page.id) or "")

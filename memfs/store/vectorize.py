@@ -1,18 +1,18 @@
-"""Bringing vectors up to date. The model runs outside every transaction, and each batch is saved as it ends."""
+"""From waiting parts to vectors. The model runs outside every transaction, and each batch is saved as it ends."""
 
 import logging
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from memfs.english.words import plain_words
 from memfs.errors import ProviderError
+from memfs.index.arrays import normalized, packed, sign_bits
 from memfs.index.database import Database
 from memfs.index.docs import with_title
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
-from memfs.recall.catalog import normalized, sign_bits
-from memfs.recall.words import plain_words
 
 BATCH = 64
 MOST_WORDS = 12_000
@@ -36,12 +36,6 @@ def measured(embedder: Embedder, texts: Sequence[str], origin: bytes) -> np.ndar
     if vectors.shape[1] != len(start):
         raise ProviderError(f"{embedder.name} now gives vectors of another size.", "Run `memfs reindex`.")
     return normalized(vectors - start)
-
-
-def packed(vectors: np.ndarray) -> np.ndarray:
-    """As int8, each row at its own scale, which cosine ignores."""
-    scale = 127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
-    return np.asarray(np.rint(vectors * scale), np.int8)
 
 
 def embed_waiting(db: Database, embedder: Embedder, progress: Progress | None = None) -> int:

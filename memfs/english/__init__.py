@@ -1,0 +1,1 @@
+"""What memfs knows of English, once: words, their stems and classes, sentences, and dates."""
