@@ -9,11 +9,13 @@ from typing import Any
 from memfs.importers import former
 from memfs.importers.dating import dated, filled
 from memfs.importers.drafts import Draft, NoMemory, mapping_at, text_at
-from memfs.importers.messages import ROLES, Item, encodable, identified
+from memfs.importers.messages import Item, identified
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.text.times import Dated
+from memfs.text.unicode import encodable
+from memfs.wire.messages import ROLES
 
 UNSAID = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
 # A widget is its name and its data between private-use characters, which only ChatGPT's own client can show.

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from memfs.importers import former
 from memfs.importers.dating import dated, is_clock
 from memfs.importers.drafts import Draft, gist
-from memfs.importers.messages import ROLES
 from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.records.events import Role
 from memfs.text.ids import fingerprint
 from memfs.text.times import Dated, day_comes_first, year_first
+from memfs.wire.messages import ROLES
 
 SPEAKERS: dict[str, Role] = {
     **{label: role for label, role in ROLES.items() if role != "tool"},

@@ -7,12 +7,14 @@ from typing import NamedTuple, NoReturn
 from memfs.errors import MemfsError
 from memfs.importers.dating import dated, filled
 from memfs.importers.drafts import Draft, NoMemory, mappings_at, text_at
-from memfs.importers.messages import ROLES, Item, identified, pieces_of, text_of
+from memfs.importers.messages import Item, identified, pieces_of
 from memfs.importers.titles import given_title
 from memfs.markdown.escape import printable
 from memfs.records import Message
 from memfs.text.ids import fingerprint
 from memfs.text.times import Dated
+from memfs.wire.content import text_of
+from memfs.wire.messages import ROLES
 
 INJECTED = "injected_prompt_block"
 PARENT = "parent_message_uuid"

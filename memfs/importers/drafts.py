@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from memfs.errors import MemfsError
-from memfs.importers.messages import Item, Tools, encodable
+from memfs.importers.messages import Item, Tools
 from memfs.importers.titles import title_from
 from memfs.importers.voices import without_own_calls
 from memfs.records import Conversation, Message, Skipped
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.text.times import Dated, read_time
+from memfs.text.unicode import encodable
 
 # Why a sound record is left out. An import's summary counts by these, so they are few.
 BOOKKEEPING = "a client's bookkeeping, or a line of unknown type"

@@ -10,12 +10,14 @@ from typing import Any
 from memfs.importers import claude_code
 from memfs.importers.dating import dated, filled
 from memfs.importers.drafts import BOOKKEEPING, REPEATED, Draft, NoMemory, mapping_at, mappings_at, text_at
-from memfs.importers.messages import Item, encodable, identified, json_text
+from memfs.importers.messages import Item, identified
 from memfs.importers.projects import project_of, start_of
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.text.ids import fingerprint
+from memfs.text.unicode import encodable
+from memfs.wire.content import json_text
 
 SPEAKERS = ("user", "gemini")
 CLIENT_OPENINGS = (

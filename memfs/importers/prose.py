@@ -10,7 +10,6 @@ from itertools import islice
 from memfs.importers import chatlogs, former, messenger
 from memfs.importers.dating import dated
 from memfs.importers.drafts import Draft, gist, session_from
-from memfs.importers.messages import encodable
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
 from memfs.records import Message
@@ -18,6 +17,7 @@ from memfs.records.events import EventKind
 from memfs.text.ids import fingerprint
 from memfs.text.private import without_private
 from memfs.text.redact import redact
+from memfs.text.unicode import encodable
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n---[ \t]*(?:\n|$)", re.S)
 PROPERTY = re.compile(r"^(title|date|created):[ \t]*[\"'\[]*([^\n\"\]]*)", re.M | re.I)

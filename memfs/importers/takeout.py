@@ -8,12 +8,13 @@ from typing import NamedTuple
 from memfs.errors import MemfsError
 from memfs.importers.dating import dated
 from memfs.importers.drafts import Draft, NoMemory, gist, mapping_at, mappings_at, text_at
-from memfs.importers.messages import Item, encodable, identified
+from memfs.importers.messages import Item, identified
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
 from memfs.records import Message
 from memfs.records.events import GLOBAL_ID, Role
 from memfs.text.ids import fingerprint
+from memfs.text.unicode import encodable
 
 PRODUCT = re.compile(r"gemini|\bbard\b", re.I)
 CHAT = re.compile(r"gemini\.google\.com/(?:[\w-]{1,40}/){0,3}?app/(?:c[/_])?([\w-]{1,64})")

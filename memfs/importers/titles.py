@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from memfs.importers.messages import encodable
 from memfs.records import Message
 from memfs.text.private import without_private
 from memfs.text.redact import redact
+from memfs.text.unicode import encodable
 
 LONGEST = 70
 ENOUGH_WORDS = 4

@@ -12,6 +12,7 @@ from memfs.pages.revisions import hashed
 from memfs.pages.templating import render
 from memfs.records import Event
 from memfs.text.tokens import clip, counted, one_line
+from memfs.text.unicode import encodable
 from memfs.vault import Vault
 
 SHOWN = 20_000  # characters of one message
@@ -155,5 +156,5 @@ def _main_argument(arguments: str) -> str:
         if isinstance(value, list) and all(isinstance(part, str) for part in value):
             value = " ".join(value)
         if isinstance(value, str) and value.strip():
-            return value.encode("utf-8", "replace").decode()
+            return encodable(value)
     return ""

@@ -11,6 +11,7 @@ from memfs.config import MachineSettings
 from memfs.errors import MemfsError, ProviderError
 from memfs.text.redact import redact
 from memfs.text.tokens import clip
+from memfs.text.unicode import encodable
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -150,4 +151,4 @@ def _object_in(content: object) -> dict[str, Any] | None:
 def field(item: object, name: str) -> str:
     """A text field of a model's reply, on one line and fit to store. Anything else is empty."""
     value = item.get(name) if isinstance(item, dict) else None
-    return " ".join(redact(value.encode("utf-8", "replace").decode()).split()) if isinstance(value, str) else ""
+    return " ".join(redact(encodable(value)).split()) if isinstance(value, str) else ""

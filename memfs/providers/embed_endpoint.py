@@ -9,6 +9,7 @@ import numpy as np
 
 from memfs.errors import ProviderError
 from memfs.text.tokens import clip
+from memfs.text.unicode import encodable
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -28,7 +29,7 @@ class EndpointEmbedder:
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         import openai
 
-        inputs = [text[:MOST_CHARACTERS].encode("utf-8", "replace").decode().strip() or "." for text in texts]
+        inputs = [encodable(text[:MOST_CHARACTERS]).strip() or "." for text in texts]
         try:
             reply = self._client.embeddings.create(model=self._model, input=inputs, encoding_format="float")
             items = sorted(reply.data, key=lambda item: item.index or 0)

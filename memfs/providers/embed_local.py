@@ -12,6 +12,7 @@ import numpy as np
 
 from memfs.errors import ProviderError
 from memfs.text.tokens import clip
+from memfs.text.unicode import encodable
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -42,7 +43,7 @@ class LocalEmbedder:
 
     def _one(self, text: str) -> np.ndarray:
         tokenizer, session = self._load()
-        valid = text[:MOST_CHARACTERS].encode("utf-8", "replace").decode()
+        valid = encodable(text[:MOST_CHARACTERS])
         ids = np.array([tokenizer.encode(valid).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]

@@ -9,6 +9,7 @@ from memfs.errors import MemfsError
 from memfs.records.pages import Layer
 from memfs.text.times import When, parse_cutoff, parse_time
 from memfs.text.tokens import TokenCounter, estimate_tokens
+from memfs.text.unicode import encodable
 
 LONGEST_QUERY = 2000
 DEPTHS = ("auto", "compact", "raw")
@@ -64,7 +65,7 @@ def ends(query: str) -> str:
     """The query as it is read: valid Unicode in one spelling, and of a long one only the start and the end."""
     if len(query) > LONGEST_QUERY:
         query = f"{query[: LONGEST_QUERY // 2]} {query[-LONGEST_QUERY // 2 :]}"
-    return unicodedata.normalize("NFKC", query.encode("utf-8", "replace").decode())
+    return unicodedata.normalize("NFKC", encodable(query))
 
 
 def _texts(name: str, value: object) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from memfs.text.ids import fingerprint, make_id
 from memfs.text.redact import redact
 from memfs.text.times import moment_of, offset_of
 from memfs.text.tokens import clip
+from memfs.text.unicode import encodable
 from memfs.vault.refs import Refs, Stored
 
 LONGEST_MESSAGE = 8 << 20  # characters; a tool's output has no limit
@@ -22,7 +23,7 @@ LONGEST_NAME = 200
 
 def clean(text: str) -> str:
     """Text as it may be written: valid Unicode, without secrets."""
-    return redact(text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return redact(encodable(text))
 
 
 def require_text(**given: object) -> None:

@@ -7,6 +7,7 @@ from memfs.errors import NotFoundError
 from memfs.index.tables import Index
 from memfs.text.ids import PREFIX
 from memfs.text.tokens import clip
+from memfs.text.unicode import encodable
 
 CANDIDATES = 8
 LONGEST_NAME = 1000
@@ -19,7 +20,7 @@ def resolve(index: Index, name: str, root: Path | None = None) -> str:
     """The full id. For a person's own note, which has none, its path."""
     if not isinstance(name, str) or not name.strip() or len(name) > LONGEST_NAME:
         raise NotFoundError("That is no id, page or link.", HINT)
-    typed = name.encode("utf-8", "replace").decode().strip()
+    typed = encodable(name).strip()
     target, _, anchor = typed.removeprefix("!").strip("[]").partition("|")[0].partition("#")
     id = (anchor if anchor.startswith("^") else target).lstrip("^").lower()
     found = _starting(index, id) if PREFIX.fullmatch(id) else []

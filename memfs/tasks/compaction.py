@@ -7,8 +7,9 @@ from memfs.store.capture import clean
 from memfs.tasks import digest, prompt
 from memfs.tasks.folding import Folder, tokens
 from memfs.tasks.journal import Journal
-from memfs.tasks.messages import Call, Item, Raw, Result, read_one, with_results, with_shorter
 from memfs.tasks.prompt import Notes
+from memfs.wire.messages import Call, Item, Raw, Result, parse
+from memfs.wire.rewriting import with_results, with_shorter
 
 LONGEST_PROSE = 6000  # characters; the agent needs its own reasoning, so only a runaway is shortened
 PROSE_ROOM = 3600
@@ -36,7 +37,7 @@ class Compaction:
         if (index, room) not in self._shown:
             item = self.items[index]
             raw = self._with_digests(index, room) if item.results else self._with_excerpts(index, room)
-            self._shown[index, room] = item if raw is item.raw else read_one(raw)
+            self._shown[index, room] = item if raw is item.raw else parse(raw)
         return self._shown[index, room]
 
     def canvas(self, end: int, in_view: str, room: int) -> str:

@@ -8,8 +8,9 @@ from typing import Protocol
 
 from memfs.errors import TooLargeError
 from memfs.tasks import digest, prompt
-from memfs.tasks.messages import Item, Raw, own_words, read_one
 from memfs.text.ids import encode
+from memfs.wire.messages import Item, Raw, parse
+from memfs.wire.rewriting import own_words
 
 FOLD_AT = 3500  # tokens of steps in view that call for a fold
 FEWEST = 6  # exchanges that a fold takes, unless they are huge, since each fold costs a cache miss
@@ -87,10 +88,10 @@ class Folder:
         view: list[Item] = []
         for span in self.exchanges:
             if span.start == fold.end and fold.text:
-                view.append(read_one({"role": "user", "content": fold.text}))
+                view.append(parse({"role": "user", "content": fold.text}))
                 view += self._shown(self._opening(fold.end), fold)
             if span in working:
-                view += self._shown(span, fold) if span.start >= fold.end else map(read_one, self._words(span))
+                view += self._shown(span, fold) if span.start >= fold.end else map(parse, self._words(span))
             elif self.items[span.start].side != "assistant" or span.start >= replies_from:
                 view += (self.items[i] for i in span)
         return view
@@ -156,9 +157,9 @@ def _cuts(items: Sequence[Item]) -> Iterator[int]:
     called: dict[str, int] = {}
     reach = list(range(len(items)))
     for index, item in enumerate(items):
-        called.update((call.id, index) for call in item.calls)
-        for result in item.results:
-            reach[called.get(result.call_id, index)] = index
+        called.update((id, index) for id in item.called)
+        for id in item.answered:
+            reach[called.get(id, index)] = index
     bound = -1
     for index, item in enumerate(items):
         joined = item.side == "tool" or (item.side == "assistant" and items[index - 1].side == "assistant")

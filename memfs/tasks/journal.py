@@ -14,11 +14,11 @@ from memfs.store.capture import clean, stored_name
 from memfs.tasks.canvas import Note
 from memfs.tasks.digest import digested
 from memfs.tasks.folding import Fold
-from memfs.tasks.messages import Item
 from memfs.tasks.skim import CHUNK
 from memfs.tasks.steps import StepReader
 from memfs.text.ids import PREFIX, make_id
 from memfs.vault.refs import ref_of
+from memfs.wire.messages import Item
 
 JUDGED_BYTES = 1 << 16  # of an output's two ends, to tell how its step went
 OWN_CALL = "memfs-"  # begins the call id of a step that was offloaded without one

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from memfs.records import Event
-from memfs.tasks.actions import Activity, action
 from memfs.tasks.digest import digested
 from memfs.tasks.readers import FAILING, TALLY, tally_of
 from memfs.tasks.skim import clean, is_trouble
 from memfs.text.tokens import clip
+from memfs.wire.actions import EXIT_CODE, Activity, action, exit_code
 
-EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
 EXCEPTION = re.compile(r"(?:E {2,8})?[\w.]{0,80}(?:Error|Exception)\b(?::|$)")
 TIMED_OUT = re.compile(r"^(?:Error: )?(?:the )?command timed out|timed out and (?:has been|was) killed", re.I)
 TAG_LINE = re.compile(r"</?\w{1,30}>(?:\d{1,3}</\w{1,30}>)?")
@@ -130,7 +129,7 @@ def explanation(text: str) -> str:
 
 def _outcome(text: str, reported: bool, activity: Activity) -> tuple[bool, str]:
     """Whether a step failed, and the line that says most. `reported` is the caller's word that it did."""
-    code = EXIT_CODE.search(text[:200]) or EXIT_CODE.search(text[-200:])
+    code = exit_code(text)
     raw = text.split("\n", 8)[:8] if activity == "look" else text.split("\n")
     lines = [line for each in raw if (line := clean(each).strip()) and not TAG_LINE.fullmatch(line)]
     failed = reported or bool(code and int(code[1]))

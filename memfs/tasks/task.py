@@ -18,7 +18,6 @@ from memfs.tasks.compaction import Compaction
 from memfs.tasks.digest import SHOWN_WHOLE, digest
 from memfs.tasks.drawing import Canvas, Drawing
 from memfs.tasks.journal import Journal
-from memfs.tasks.messages import read
 from memfs.tasks.shell import Command, Ran
 from memfs.tasks.steps import Step
 from memfs.tasks.wrapping import Function, as_text, recorded
@@ -26,6 +25,8 @@ from memfs.text.ids import short
 from memfs.text.redact import redact_chunks
 from memfs.text.tags import inert
 from memfs.text.tokens import CHARS_PER_TOKEN, TokenCounter, clip, estimate_tokens, one_line
+from memfs.wire.apis.base import TRACE
+from memfs.wire.messages import history
 
 LONGEST_NOTE = 1000  # characters
 ANSWER_ROOM = SHOWN_WHOLE - 200  # so that an answer never becomes a digest itself
@@ -121,7 +122,7 @@ class Task:
         """The whole history in, the messages to send out, in the same format. The history is left as it is."""
         if max_tokens is not None and (not isinstance(max_tokens, int) or max_tokens < 1):
             raise MemfsError(f"max_tokens is {max_tokens!r:.40}.", "Give a whole number above 0, or None.")
-        items = read(messages)
+        items = history(messages)
         with self._writing():
             view = Compaction(self._journal, items, self._drawing.notes).run(max_tokens, count)
             self._draw_soon()
@@ -168,7 +169,7 @@ class Task:
             return None
         try:
             values = tools.arguments_of(name, arguments)
-            if name == tools.TRACE:
+            if name == TRACE:
                 return self._trace(**values)
             self.note(**values)
         except MemfsError as error:  # the model can mend its call if it is told why

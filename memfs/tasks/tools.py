@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from memfs.errors import MemfsError
+from memfs.wire.apis import APIS
+from memfs.wire.apis.base import TRACE
 
-TRACE, NOTE = "memfs_trace", "memfs_note"
-TOOLS: dict[str, tuple[str, dict[str, Any], list[str]]] = {
+NOTE = "memfs_note"
+TOOLS: dict[str, tuple[str, dict[str, Any]]] = {
     TRACE: (
         "Read the stored output of an earlier step, by the node_id (n-…) or result_ref (r-…) that a digest or the "
         "canvas gives. Use grep or lines to get only the part that you need. Without an id, lists the steps.",
@@ -18,7 +20,6 @@ TOOLS: dict[str, tuple[str, dict[str, Any], list[str]]] = {
             "grep": {"type": "string", "description": "Plain text to find, in any case. a|b finds either."},
             "offset": {"type": "integer", "description": "Characters to skip in a very long first line."},
         },
-        [],
     ),
     NOTE: (
         "Write on the task's canvas, which stays in view after old steps are folded away. Record a finding when "
@@ -28,26 +29,17 @@ TOOLS: dict[str, tuple[str, dict[str, Any], list[str]]] = {
             "node_id": {"type": "string", "description": "The step that showed it. Default: the latest."},
             "status": {"type": "string", "description": "Where the task stands, and what comes next."},
         },
-        [],
     ),
 }
 
 
 def definitions(api: str) -> list[dict[str, Any]]:
-    if api not in ("openai", "responses", "anthropic"):
+    if not (shape := next((each for each in APIS.values() if each.name == api), None)):
         raise MemfsError(f"Unknown API `{api}`.", "Choose openai, responses or anthropic.")
-    shaped = []
-    for name, (description, properties, required) in TOOLS.items():
-        schema = {"type": "object", "properties": copy.deepcopy(properties), "required": list(required)}
-        tool: dict[str, Any] = {
-            "name": name,
-            "description": description,
-            "input_schema" if api == "anthropic" else "parameters": schema,
-        }
-        if api == "responses":
-            tool = {"type": "function", **tool, "strict": False}
-        shaped.append({"type": "function", "function": tool} if api == "openai" else tool)
-    return shaped
+    return [
+        shape.tool(name, description, {"type": "object", "properties": copy.deepcopy(properties), "required": []})
+        for name, (description, properties) in TOOLS.items()
+    ]
 
 
 def arguments_of(name: str, arguments: str | Mapping[str, Any]) -> dict[str, str]:

@@ -10,11 +10,15 @@ from hypothesis import strategies as st
 from importers.samples import CLAUDE_CODE, MESSAGES, conversations, damage, found, ingested, jsonl
 
 from memfs import MemfsError, Memory
-from memfs.importers.messages import from_dicts
+from memfs.importers.messages import from_each
 from memfs.text.times import parse_time, read_time, stamp
 
 NINE = "2026-03-14T09:00:00.000Z"
 GREYHOUND = {"role": "user", "content": "I adopted a greyhound today."}
+
+
+def from_dicts(messages):
+    return [message for group in from_each(messages) for message in group]
 
 
 def logged(root):

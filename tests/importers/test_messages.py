@@ -5,8 +5,12 @@ from importers.samples import result, said, use
 from openai.types.chat import ChatCompletionMessage
 
 from memfs.errors import MemfsError
-from memfs.importers.messages import from_dicts, from_each
+from memfs.importers.messages import from_each
 from memfs.records import Message
+
+
+def from_dicts(messages):
+    return [message for group in from_each(messages) for message in group]
 
 
 @given(st.text(), st.sampled_from(["user", "assistant"]))

@@ -22,9 +22,10 @@ from memfs import MemfsError, Memory
 from memfs.memory import workspace_of
 from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share
-from memfs.server.proxy import relay, sse, workers
+from memfs.server.proxy import relay, workers
 from memfs.server.proxy.upstream import Upstream
 from memfs.vault import problems
+from memfs.wire import sse
 
 CHAT = "/v1/chat/completions"
 ASK = {"model": "m", "messages": [{"role": "user", "content": "Which port does the staging database listen on?"}]}

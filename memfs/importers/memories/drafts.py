@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from memfs.importers.drafts import Draft, gist
-from memfs.importers.messages import encodable
 from memfs.importers.voices import by_voice
 from memfs.records import Conversation, Message, Skipped
 from memfs.records.events import GLOBAL_ID, Memories
 from memfs.records.facts import LONGEST_FACT
 from memfs.text.ids import fingerprint
 from memfs.text.times import day_comes_first
+from memfs.text.unicode import encodable
 
 
 class Entry(NamedTuple):

@@ -76,8 +76,8 @@ def _prompt(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
 
 
 def _result(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
-    from memfs.importers.messages import json_text
     from memfs.integrations.hooks import capture
+    from memfs.wire.content import json_text
 
     if not _may_store(session):
         return Answer()

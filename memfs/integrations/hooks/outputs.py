@@ -19,7 +19,7 @@ def is_large(signal: Signal) -> bool:
     text = text_of(signal)
     if len(text) <= LARGE or text.startswith("<memfs-") or with_digest(signal, "") is None:
         return False
-    from memfs.tasks.actions import action
+    from memfs.wire.actions import action
 
     looks = action(signal.tool, json.dumps(signal.arguments)).activity == "look"
     return len(text) > (LARGE_LOOK if looks else LARGE)

@@ -14,8 +14,7 @@ from memfs.integrations import controls
 from memfs.memory import Memory
 from memfs.records import Conversation, Message
 from memfs.server.access import Access
-from memfs.server.proxy import context, conversations, rewriting, sse
-from memfs.server.proxy.apis import Api, Raw, Reply
+from memfs.server.proxy import context, conversations, rewriting
 from memfs.server.proxy.conversations import Place
 from memfs.server.proxy.history import Entry, History, reply_mark
 from memfs.server.proxy.side import is_side_request
@@ -25,6 +24,10 @@ from memfs.tasks import Task, tools
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.vault import problems
+from memfs.wire import sse
+from memfs.wire.apis import Api, Reply
+from memfs.wire.apis.base import TRACE
+from memfs.wire.messages import Raw
 from memfs.workspace import Workspace
 
 PART = "proxy"
@@ -252,7 +255,7 @@ def _can_open_steps(body: Raw, history: History) -> bool:
     if not (given and isinstance(given, list)) or body.get("n") not in (None, 1) or body.get("background"):
         return False
     names = {(tool.get("function") or tool).get("name") for tool in given if isinstance(tool, dict)}
-    return tools.TRACE not in names and not history.entries[-1].by_model
+    return TRACE not in names and not history.entries[-1].by_model
 
 
 def _evidence(entries: list[Entry]) -> tuple[Message, ...]:

@@ -13,8 +13,8 @@ from memfs.errors import MemfsError
 from memfs.importers.dating import TIME_KEYS
 from memfs.importers.messages import from_dict
 from memfs.records import Message
-from memfs.server.proxy.apis import Raw
-from memfs.tasks.messages import MEDIA_BLOCKS
+from memfs.wire.content import MEDIA_BLOCKS
+from memfs.wire.messages import Raw
 
 
 @dataclass(frozen=True, slots=True)

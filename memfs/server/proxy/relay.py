@@ -13,11 +13,12 @@ from starlette.types import Receive, Scope, Send
 from memfs.errors import MemfsError, ProviderError
 from memfs.server.access import access_of
 from memfs.server.credentials import Headers
-from memfs.server.proxy import sse
-from memfs.server.proxy.apis import APIS, Raw, Reply
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.upstream import Upstream, passed_on
 from memfs.server.proxy.workers import Workers
+from memfs.wire import sse
+from memfs.wire.apis import APIS, Reply
+from memfs.wire.messages import Raw
 
 SAVE_SECONDS = 2.0  # for which the end of a reply waits until its turn is on disk
 REFRAMED = (b"content-length", b"content-encoding")

@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Any
 
 from memfs.records.plain import with_strings
-from memfs.server.proxy.apis import Api, Raw, Reply
 from memfs.server.proxy.history import History, by_model
 from memfs.server.proxy.turns import Turn
 from memfs.store.capture import clean
+from memfs.wire.apis import Api, Reply
+from memfs.wire.messages import Raw
 
 ORIGIN = "\0memfs"  # a field that tells, after compacting, which of the client's messages this was
 WRITTEN = ("function", "arguments", "input")  # a call's other fields are ids and signatures, and hold no secret

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memfs.importers.messages import text_of
-from memfs.server.proxy.apis import Raw
 from memfs.server.proxy.history import History
+from memfs.wire.content import text_of
+from memfs.wire.messages import Raw
 
 EDGE = 500  # characters at each end of a prompt; a conversation that it quotes lies between
 SHORT_REPLY = 100  # tokens

@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 
 from memfs.memory import Memory
 from memfs.server.access import Access
-from memfs.server.proxy.apis import Api
 from memfs.server.proxy.exchange import UNAIDED, Exchange, Wishes
 from memfs.server.proxy.turns import TurnLog
 from memfs.tasks import Task
+from memfs.wire.apis import Api
 from memfs.workspace import Workspace
 
 THREADS = 32

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memfs.server.proxy.apis.base import Api, Raw, Reply
-from memfs.server.proxy.sse import parsed
+from memfs.wire.apis.base import Api, Reply
+from memfs.wire.messages import Raw
+from memfs.wire.sse import parsed
 
 
 class Messages(Api):
@@ -20,6 +21,9 @@ class Messages(Api):
         results = [block for block in blocks if block.get("type") == "tool_result"]  # they must come first
         words = super().with_text({"content": [b for b in blocks if b.get("type") != "tool_result"]}, before, after)
         return message | {"content": [*results, *words["content"]]}
+
+    def tool(self, name: str, description: str, schema: Raw) -> Raw:
+        return {"name": name, "description": description, "input_schema": schema}
 
     def call(self, part: Raw) -> tuple[str, Any] | None:
         return (part.get("name") or "", part.get("input") or {}) if part.get("type") == "tool_use" else None

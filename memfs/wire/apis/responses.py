@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memfs.server.proxy.apis.base import Api, Raw, Reply
-from memfs.tasks.tools import TRACE
+from memfs.wire.apis.base import TRACE, Api, Reply
+from memfs.wire.messages import Raw
 
 ENDS = ("response.completed", "response.incomplete")
 STARTS = ("response.created", "response.queued", "response.in_progress")
@@ -25,6 +25,9 @@ class Responses(Api):
     def history(self, body: Raw) -> Any:
         given = body.get("input", [])
         return [{"role": "user", "content": given}] if isinstance(given, str) else given
+
+    def tool(self, name: str, description: str, schema: Raw) -> Raw:
+        return {"type": "function", "name": name, "description": description, "parameters": schema, "strict": False}
 
     def call(self, part: Raw) -> tuple[str, Any] | None:
         if part.get("type") not in FOR_THE_CLIENT and part.get("execution") != "client":

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from memfs.tasks.tools import TRACE
+from memfs.wire.messages import Raw
 
-Raw = dict[str, Any]
+TRACE = "memfs_trace"  # the tool that the proxy answers itself
 
 
 class Api(ABC):
@@ -63,6 +63,10 @@ class Api(ABC):
 
     @abstractmethod
     def reply(self, hiding: bool) -> "Reply": ...
+
+    @abstractmethod
+    def tool(self, name: str, description: str, schema: Raw) -> Raw:
+        """A tool's definition."""
 
     @abstractmethod
     def call(self, part: Raw) -> tuple[str, Any] | None:

@@ -1,4 +1,4 @@
-"""What a tool call does, told from the tool's name and its arguments."""
+"""What a tool call does, told from the tool's name and its arguments, and how it exited."""
 
 import json
 import re
@@ -37,6 +37,7 @@ QUOTED = re.compile(r"'[^']{0,4000}'|\"[^\"]{0,4000}\"")
 REDIRECT = re.compile(r"(?<![\d&=-])>>? ?(?!/dev/|&)([\w./~-]{1,200})")
 FILE = re.compile(r"[\w./~@+-]{0,200}[\w-]\.[A-Za-z]\w{0,7}")
 PATCHED = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S{1,200})", re.M)
+EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
 COMMAND_KEYS = ("command", "cmd", "script")
 PATH_KEYS = ("file_path", "path", "filename", "file", "notebook_path")
 CHANGE_LINES = 10
@@ -71,6 +72,11 @@ def action(tool: str, arguments: str) -> Action:
     return Action(
         activity, clip(" ".join([tool, *shown]), 160), paths, change=_change(values) if activity == "edit" else ""
     )
+
+
+def exit_code(output: str) -> re.Match[str] | None:
+    """Where an output tells how its command exited. The first group is the number."""
+    return EXIT_CODE.search(output[:200]) or EXIT_CODE.search(output[-200:])
 
 
 def _values(arguments: str) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memfs.server.proxy.apis.base import Api, Raw, Reply
+from memfs.wire.apis.base import Api, Reply
+from memfs.wire.messages import Raw
 
 TEXTS = ("content", "refusal", "reasoning_content", "reasoning")  # the fields that grow as a reply streams
 BREAK = "\n\n"
@@ -14,6 +15,9 @@ class Chat(Api):
 
     def reply(self, hiding: bool) -> Reply:
         return ChatReply(self, hiding)
+
+    def tool(self, name: str, description: str, schema: Raw) -> Raw:
+        return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
 
     def call(self, part: Raw) -> tuple[str, Any] | None:
         if "role" in part:

@@ -1,0 +1,33 @@
+"""Between bytes and text."""
+
+import codecs
+import json
+from typing import NamedTuple
+
+LEGACY = ("windows-1252", "iso-8859-1")  # the second reads any bytes
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    mark: bytes  # the byte-order mark, which is no part of the text
+
+
+def decoded(data: bytes) -> Decoded:
+    """A file as UTF-8, UTF-16 or UTF-32, or else as Windows saves it. Guessing by statistics misreads valid UTF-8."""
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *LEGACY])
+    return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8", data.removesuffix(found.markup))
+
+
+def whole_characters(data: bytes) -> bytes:
+    """The start of a file, without a character that the cut goes through."""
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(data))("ignore")
+    decoder.decode(data)
+    return data.removesuffix(decoder.getstate()[0])
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half a surrogate pair, as when a client cuts an emoji. UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
