@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 from memfs.errors import MemfsError
 from memfs.facts.dating import is_scheduled
 from memfs.index.tables import Index
-from memfs.markdown import frontmatter, inline
+from memfs.markdown import inline
+from memfs.markdown.conflicts import has_conflict
 from memfs.pages import outline
 from memfs.pages.files import Pages
 from memfs.records import Fact, Page
@@ -186,7 +187,7 @@ def _links(pages: Pages, page: Page) -> Iterator[str]:
             f"{page.path}: the step {id} is not in the vault." for id in sorted(steps) if not index.events.has(id)
         )
         return
-    if frontmatter.has_conflict(text):
+    if has_conflict(text):
         yield f"{page.path} has git conflict markers."
     if page.kind == "transcript":
         for block in index.pages.blocks_in(page.path):

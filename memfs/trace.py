@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from memfs.errors import NotFoundError
 from memfs.facts import acts
 from memfs.index.pages import Block
-from memfs.markdown import frontmatter
 from memfs.pages.files import Pages
 from memfs.records import Event, Fact, Page, Record, Span
 from memfs.records.ledger import ACTS
@@ -55,7 +54,7 @@ def pieces(pages: Pages, id: str) -> Iterator[str]:
     store, text = pages.store, None
     if not ID.fullmatch(id) or pages.find(id):
         file = pages.load(page.path if (page := pages.find(id)) else id)
-        text = frontmatter.readable(file.text) if file else None
+        text = file.text if file else None
     elif id[0] in "enr" and (event := store.index.events.get(id)):
         if event.size and event.result_ref:
             return store.refs.lines(event.result_ref)

@@ -9,6 +9,7 @@ from memfs.importers import former
 from memfs.importers.dating import dated, is_clock
 from memfs.importers.drafts import Draft, gist
 from memfs.importers.voices import by_voice
+from memfs.markdown.blocks import fenced
 from memfs.records import Message
 from memfs.records.events import Role
 from memfs.text.ids import fingerprint
@@ -41,21 +42,10 @@ class Turn:
     lines: list[str]
 
 
-def fenced(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is inside a block of code."""
-    fence = None
-    for line in text.split("\n"):
-        start = line.lstrip()[:3]
-        yield line, fence is not None
-        if start == fence:
-            fence = None
-        elif fence is None and start in ("```", "~~~") and line.count(start) == 1:
-            fence = start
-
-
 def turns_of(body: str) -> tuple[str, list[Turn]]:
     """The text before the first turn, and the turns. There are none unless the text is a chat log."""
-    lines = [(line, None if code else _label(line)) for line, code in fenced(body)]
+    code = fenced(body)
+    lines = [(line, None if at in code else _label(line)) for at, line in enumerate(body.split("\n"))]
     speakers = _speakers([label for _, label in lines if label], sum(bool(line.strip()) for line, _ in lines))
     preface: list[str] = []
     turns: list[Turn] = []

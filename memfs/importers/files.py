@@ -1,8 +1,8 @@
 """Folders, archives and encodings: everything between a path and its text."""
 
-import codecs
 import gzip
 import io
+import logging
 import lzma
 import re
 import shutil
@@ -17,14 +17,11 @@ from memfs.errors import MemfsError, NotFoundError
 from memfs.importers import takeout
 from memfs.importers.formats import UNKNOWN, Found, read_text
 from memfs.records import Skipped
+from memfs.text.unicode import LEGACY, decoded, whole_characters
 
-HEAD = 256 << 10  # bytes that show a file's format
+HEAD = 256 << 10  # bytes that show a file's format and encoding
 DEEPEST_ARCHIVE = 2  # an export can be a zip of zips
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError)
-BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 ATTACHMENT = "file that was attached to a conversation"
 LEFT_OUT = {
     "hidden file or folder": re.compile(r"\..*|__MACOSX|node_modules|__pycache__", re.S),
@@ -117,36 +114,18 @@ def _unzip(stream: IO[bytes] | io.BufferedIOBase, name: str, memories: bool, dep
 
 
 def _decode(whole: IO[bytes], head: bytes, name: str, memories: bool) -> Found:
-    encoding = _encoding(head)
-    errors = "replace"
-    if encoding == "utf-8-sig":
-        errors = "memfs-windows"
-        codecs.register_error(errors, _as_windows)
-    start = head.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
+    found = decoded(whole_characters(head))
+    start = found.text.replace("\r\n", "\n").replace("\r", "\n")
     controls = len(re.findall("[\0-\x08\x0e-\x1a]", start[:4096]))
     if takeout.is_attachment(name, start):
         yield Skipped(ATTACHMENT, name)
     elif start.startswith("%PDF-") or (controls > len(start[:4096]) / 50 and not start.startswith('{"')):
         yield Skipped(UNKNOWN, name, broken=True)
     else:
-        yield from read_text(io.TextIOWrapper(whole, encoding, errors), start, name, memories)
-
-
-def _encoding(head: bytes) -> str:
-    for marks, encoding in BYTE_ORDER_MARKS:
-        if head.startswith(marks):
-            return encoding
-    even, odd = head[0:200:2], head[1:200:2]
-    for low, high, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
-        if high.count(0) > len(high) / 2 and low.count(0) <= len(low) / 20:
-            return encoding
-    return "utf-8-sig"
-
-
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 were most likely saved by a Windows program."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+        if found.encoding in LEGACY:
+            logging.getLogger("memfs").warning("%s is not UTF-8, and was read as Windows-1252.", name)
+        whole.read(len(found.mark))
+        yield from read_text(io.TextIOWrapper(whole, found.encoding, "replace"), start, name, memories)
 
 
 def _left_out(name: str) -> str | None:

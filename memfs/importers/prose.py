@@ -12,6 +12,8 @@ from memfs.importers.dating import dated
 from memfs.importers.drafts import Draft, gist, session_from
 from memfs.importers.titles import given_title
 from memfs.importers.voices import by_voice
+from memfs.markdown import frontmatter
+from memfs.markdown.blocks import blocks, fenced
 from memfs.records import Message
 from memfs.records.events import EventKind
 from memfs.text.ids import fingerprint
@@ -19,8 +21,6 @@ from memfs.text.private import without_private
 from memfs.text.redact import redact
 from memfs.text.unicode import encodable
 
-FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n---[ \t]*(?:\n|$)", re.S)
-PROPERTY = re.compile(r"^(title|date|created):[ \t]*[\"'\[]*([^\n\"\]]*)", re.M | re.I)
 COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 HEADING = re.compile(r"#{1,6} ")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -30,7 +30,7 @@ DISTINCTIVE = 200  # characters from which the same words in two files are a cop
 
 
 def is_chat(text: str) -> bool:
-    body = front_matter(plain_text(text))[1]
+    body = frontmatter.body_of(plain_text(text))
     return bool(chatlogs.turns_of(body)[1]) or messenger.recognises(body)
 
 
@@ -51,15 +51,16 @@ def recut(drafts: list[Draft], text: str, stem: str) -> list[Draft]:
 def _read(text: str, stem: str, day_first: bool | None = None) -> Draft:
     """As a labelled log or a document. `day_first` counts where no date shows the order."""
     text = plain_text(text)
-    properties, body = front_matter(text)
+    properties, body = _properties(text), frontmatter.body_of(text)
     given, named = properties.get("date") or properties.get("created") or "", DATE.search(stem)
     draft = Draft()
     # A template's placeholder has no digits, and is no date.
     date = draft.when(re.search(r"\d", given) and given, named and named[0])
     former_date = former.time_of(given) or former.time_of(named and named[0])
-    heading = re.match(r"# (.+)", body.lstrip())
+    opening = blocks(body.lstrip()[:LONGEST_PASSAGE])[:1]
+    heading = next((block.text for block in opening if block.level == 1), None)
     preface, turns = chatlogs.turns_of(body)
-    draft.title = given_title(properties.get("title") or (heading and preface.strip() and heading[1]))
+    draft.title = given_title(properties.get("title") or (preface.strip() and heading))
     if turns:
         notes = [note for note in _notes(preface) if not (HEADING.match(note.text) and "\n" not in note.text)]
     else:
@@ -84,11 +85,13 @@ def plain_text(text: str) -> str:
     return unicodedata.normalize("NFC", COLOUR.sub("", text))
 
 
-def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """Read by pattern, as much real front matter is not valid YAML."""
-    if found := FRONT_MATTER.match(text):
-        return {key.lower(): value.strip(" '") for key, value in PROPERTY.findall(found[1])}, text[found.end() :]
-    return {}, text
+def _properties(text: str) -> dict[str, str]:
+    found = {name: frontmatter.value(text, name) for name in ("title", "date", "created")}
+    return {
+        name: re.split(r'["\]]', value.lstrip("\"'["))[0].strip(" '")
+        for name, value in found.items()
+        if value is not None
+    }
 
 
 def _notes(text: str) -> Iterator[Message]:
@@ -103,10 +106,15 @@ def _notes(text: str) -> Iterator[Message]:
 
 
 def _passages(text: str) -> Iterator[str]:
-    """Paragraphs, each with the headings just above it. Text added at the end changes no earlier one."""
+    """Paragraphs, each with the headings just above it. Text added at the end changes no earlier one.
+
+    An event's id comes from its passage, so a file that was cut otherwise would be stored a second time.
+    """
     held: list[str] = []
     size, has_body, injected = 0, False, False
-    for line, code in chatlogs.fenced(text):
+    fences = fenced(text)
+    for at, line in enumerate(text.split("\n")):
+        code = at in fences
         heading = not code and bool(HEADING.match(line))
         ends = heading or (not code and not line.strip()) or size + len(line) > LONGEST_PASSAGE
         if has_body and ends and not injected:

@@ -13,6 +13,8 @@ CREATE TABLE pages (id TEXT PRIMARY KEY, kind TEXT, path TEXT UNIQUE, title TEXT
 CREATE INDEX pages_by_kind ON pages (kind);
 CREATE TABLE blocks (path TEXT, id TEXT, line INTEGER, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE INDEX blocks_by_id ON blocks (id);
+CREATE TABLE former (id TEXT PRIMARY KEY, path TEXT, passage TEXT) WITHOUT ROWID;
+CREATE INDEX former_by_path ON former (path);
 CREATE TABLE rooms (topic TEXT PRIMARY KEY, words INTEGER);
 """
 
@@ -40,9 +42,11 @@ class Pages:
         return self._select("kind = ? ORDER BY path", kind)
 
     def starting(self, prefix: str, limit: int) -> list[str]:
-        """The ids of pages and of passages that begin so."""
-        table = "blocks" if prefix.startswith("d-") else "pages"
-        return self.db.column(f"SELECT id FROM {table} WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)
+        """The ids of pages and of passages that begin so, or that did in an earlier release."""
+        begins = "WHERE id >= ?1 AND id < ?1 || '~'"
+        passages = f"SELECT id FROM blocks {begins} UNION SELECT passage FROM former {begins}"
+        found = passages if prefix.startswith("d-") else f"SELECT id FROM pages {begins}"
+        return self.db.column(f"{found} LIMIT ?2", prefix, limit)
 
     def counts(self) -> dict[str, int]:
         return dict(self.db.rows("SELECT kind, count(*) FROM pages GROUP BY kind"))
@@ -79,6 +83,11 @@ class Pages:
         changed = ((path, id, line) for id, line in lines.items() if before.get(id) != line)
         self.db.many("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?)", changed)
         return gone
+
+    def set_former(self, path: str, passages: dict[str, str]) -> None:
+        """Which of a file's passages stands for each id that an earlier release gave."""
+        self.db.run("DELETE FROM former WHERE path = ?", path)
+        self.db.many("INSERT OR REPLACE INTO former VALUES (?, ?, ?)", ((a, path, b) for a, b in passages.items()))
 
     def resize(self, rooms: dict[TopicKey, int]) -> set[TopicKey]:
         """Keep how many words each crowded topic may show, and return the topics for which that has changed."""

@@ -13,10 +13,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memfs.errors import MemfsError, StorageError, TooLargeError
+from memfs.markdown import frontmatter
 from memfs.memory import Memory, workspace_of
 from memfs.store.capture import clean
 from memfs.text.ids import fingerprint
 from memfs.text.times import moment_of, stamp
+from memfs.text.unicode import decoded
 from memfs.vault import files
 from memfs.vault.names import RESERVED, slug
 from memfs.vault.scan import SKIPPED_FOLDERS
@@ -101,7 +103,7 @@ class Notebook:
         if (stored := files.read(self._vault.file(path))) is None:
             return None
         try:
-            note = stored.decode("utf-8-sig")
+            note = decoded(stored).text
             if note.startswith("---\r\n"):  # an editor saved it with Windows line ends
                 note = note.replace("\r\n", "\n")
             if not (opening := OPENING.search(note)) or (end := note.rfind(f"\n{opening[1]}", opening.end() - 1)) < 0:
@@ -127,13 +129,11 @@ class Notebook:
 
 
 def _properties(head: str) -> tuple[Address, datetime, datetime]:
-    import yaml
-
     try:
-        found = yaml.load(head.strip().strip("-"), yaml.BaseLoader)  # Obsidian rewrites properties in its own style
+        found = frontmatter.as_yaml(head)  # Obsidian rewrites properties in its own style
         address = tuple(map(str, found["memfs_address"]))
         return address, moment_of(found["memfs_created"]), moment_of(found["updated"])
-    except (yaml.YAMLError, KeyError, TypeError) as error:
+    except (KeyError, TypeError) as error:
         raise ValueError("its properties are missing or damaged") from error
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfs.markdown.escape import ESCAPED, printable
-from memfs.markdown.frontmatter import readable
 from memfs.text.private import MARK, without_private
 from memfs.text.tokens import one_line
 
@@ -49,7 +48,7 @@ def masked(markdown: str) -> str:
 @lru_cache(maxsize=4096)
 def read(markdown: str, heading: bool = False) -> Said:
     """A bullet's content, without its marker."""
-    markdown = one_line(printable(readable(markdown)))
+    markdown = one_line(printable(markdown))
     # Like a comment, what is private stays on the page and is no part of the fact.
     if (public := without_private(markdown)) != markdown:
         markdown = " ".join(

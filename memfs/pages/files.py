@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from memfs.errors import StorageError, TooLargeError
 from memfs.index.files import Seen
 from memfs.markdown import frontmatter
+from memfs.markdown.blocks import blocks, lines_of
 from memfs.markdown.escape import unescape
 from memfs.pages import outline, transcript
 from memfs.pages.passages import passages_of
@@ -20,6 +22,7 @@ from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
 from memfs.store import Store
 from memfs.text.ids import ID
 from memfs.text.redact import redact
+from memfs.text.unicode import LEGACY, Decoded, decoded
 from memfs.vault import files, names
 from memfs.vault.scan import settled_stamp
 
@@ -32,19 +35,35 @@ FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases",
 FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
 LINK = re.compile(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]")
 STEP = re.compile(r"\bn-[0-9a-z]{6,12}\b")
-DIAGRAM = re.compile(r"^```mermaid.*?^```", re.M | re.S)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class File:
     path: str
     data: bytes
     stamp: str
     age: float = 0.0  # seconds since it was saved
 
-    @property
+    @cached_property
+    def saved(self) -> Decoded:
+        return decoded(self.data)
+
+    @cached_property
     def text(self) -> str:
-        return frontmatter.decode(self.data)
+        """Lines that all end in CR get LF."""
+        return self.saved.text.replace("\r", "\n") if self._ends_lines_in_cr else self.saved.text
+
+    def holding(self, text: str) -> bytes:
+        """Another text, saved as this file is. One in a legacy encoding becomes UTF-8, which holds any text."""
+        if text == self.text:
+            return self.data
+        text = text.replace("\r\n", "\n").replace("\n", "\r") if self._ends_lines_in_cr else text
+        return self.saved.mark + text.encode("utf-8" if self.saved.encoding in LEGACY else self.saved.encoding)
+
+    @property
+    def _ends_lines_in_cr(self) -> bool:
+        """One CR alone may be half of a CRLF that is still being saved."""
+        return "\n" not in self.saved.text and "\r" in self.saved.text[:-1]
 
     @property
     def digest(self) -> str:
@@ -55,10 +74,6 @@ def claimed_id(text: str) -> str | None:
     """The `memfs_id` of a page, if it is one that memfs could have written."""
     id = frontmatter.prop(text, "memfs_id")
     return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stck") else None
-
-
-def as_indexed(text: str) -> str:
-    return redact(frontmatter.readable(text))
 
 
 class Pages:
@@ -73,7 +88,7 @@ class Pages:
         """A page as it is on disk now."""
         page = self.find(id)
         file = self.load(page.path) if page else None
-        return frontmatter.readable(file.text).removeprefix(frontmatter.BOM) if file else None
+        return file.text if file else None
 
     def update(self, id: str, kind: PageKind, name: str, change: Callable[[str], str]) -> Page:
         """Rewrite a page, wherever a person has put it. `change` gets its text, or "" if there is none yet.
@@ -118,7 +133,7 @@ class Pages:
     def save(self, id: str | None, path: str, old: File | None, text: str) -> bool:
         """Write a page unless it has changed since `old` was loaded, and index it."""
         before = old.data if old else None
-        data = frontmatter.encode(text, before)
+        data = old.holding(text) if old else text.encode()
         if data != before and not files.replace(self.store.vault.file(path), data, before):
             return False
         # No stamp: a person may have saved already, so the next scan compares the content.
@@ -138,14 +153,15 @@ class Pages:
         page = (
             Page(id, KINDS[id[0]], file.path, redact(unescape(frontmatter.title_of(text, file.path)))) if id else None
         )
-        blocks, docs = _contents(file.path, text, page) if searched else ({}, [])
+        lines, docs, former = _contents(file.path, text, page) if searched else ({}, [], {})
         with index.db.transaction():
             before = index.pages.at(file.path)
             if before and before.id != id:
                 self.forget(file.path)
             if page:
-                index.pages.put(page, as_indexed(text) if page.kind in WITH_BULLETS else "")
-            index.docs.drop(id for id in index.pages.set_blocks(file.path, blocks) if id[0] == "d")
+                index.pages.put(page, redact(text) if page.kind in WITH_BULLETS else "")
+            index.docs.drop(id for id in index.pages.set_blocks(file.path, lines) if id[0] == "d")
+            index.pages.set_former(file.path, former)
             index.docs.put(docs)
             claim = id or claimed_id(text)
             index.files.put(Seen(file.path, file.stamp, len(file.data), 0, file.digest, claim, problem))
@@ -157,35 +173,43 @@ class Pages:
                 index.pages.drop(page.id)
                 index.docs.drop([page.id])
             index.docs.drop(id for id in index.pages.set_blocks(path, {}) if id[0] == "d")
+            index.pages.set_former(path, {})
             index.files.drop(path)
 
 
-def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], list[Doc]]:
-    """The line of each id in a file, and what search should see of it."""
+def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], list[Doc], dict[str, str]]:
+    """The line of each id in a file, what search should see of it, and what earlier releases called its passages."""
     if page and page.kind == "skill":
         status = "accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft"
-        body = "".join(frontmatter.lines_of(text)[frontmatter.body_start(text) :])
-        words = redact(unescape(LINK.sub(r"\1", frontmatter.readable(body))))
-        return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)]
+        body = frontmatter.body_of(text)
+        words = redact(unescape(LINK.sub(r"\1", body)))
+        return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)], {}
     ranges = _own_ranges(text, page)
-    blocks = {id: start + 1 for id, start, _ in reversed(ranges) if id}
+    lines = {id: start + 1 for id, start, _ in reversed(ranges) if id}
     passages = passages_of(path, text, {at for _, start, end in ranges for at in range(start, end)}, note=not page)
     docs = [
         Doc(id=p.id, layer="page" if page else "note", text=p.text, session=path, position=position, title=p.title)
         for position, p in enumerate(passages)
     ]
-    return blocks | {passage.id: passage.line for passage in passages}, docs
+    former = {id: passage.id for passage in passages for id in passage.former}
+    return lines | {passage.id: passage.line for passage in passages}, docs, former
 
 
 def _own_ranges(text: str, page: Page | None) -> list[tuple[str | None, int, int]]:
     """The lines that memfs wrote, with their ids. What they say is searched as events and facts already."""
     if not page:
-        lines = frontmatter.lines_of(text) if "^" in text else []
+        lines = lines_of(text) if "^" in text else []
         return [(found[1], at, at + 1) for at, line in enumerate(lines) if (found := FACT_BLOCK.search(line[-40:]))]
     if page.kind == "transcript":
         return [(block.id, block.start, block.end) for block in transcript.blocks_of(text)]
     if page.kind == "canvas":
-        diagrams = [(text.count("\n", 0, m.start()), text.count("\n", 0, m.end()) + 1) for m in DIAGRAM.finditer(text)]
-        steps = [(at, at + 1) for at, line in enumerate(frontmatter.lines_of(text)) if STEP.search(line)]
+        lines = lines_of(text)
+        code = (
+            block
+            for block in blocks("".join("\n" if STEP.search(line) else line for line in lines))
+            if block.kind == "code"
+        )
+        diagrams = [(block.start, block.end) for block in code if lines[block.start].startswith("```mermaid")]
+        steps = [(at, at + 1) for at, line in enumerate(lines) if STEP.search(line)]
         return [(None, start, end) for start, end in diagrams + steps]
     return [(b.said.id, b.start, b.boxes_end) for b in outline.parse(text).bullets if b.said.id]

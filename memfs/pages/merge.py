@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from memfs.markdown import frontmatter, inline
+from memfs.markdown import inline
+from memfs.markdown.blocks import newline_of
 from memfs.pages.outline import Bullet, Outline
 
 
@@ -30,7 +31,7 @@ def merge(
 
     `ids` gives the block id of each bullet that memfs may touch, by its first line. Those in `stay` keep their place.
     """
-    newline = frontmatter.newline_of("".join(current.lines))
+    newline = newline_of("".join(current.lines))
     wanted = {bullet.said.id: bullet for bullet in fresh.bullets if bullet.said.id}
     pieces = _kept(current, fresh, wanted, ids, stay, newline)
     added: set[str] = set()

@@ -4,17 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from memfs.markdown import frontmatter, inline
+from memfs.markdown.blocks import blocks, lines_of
 from memfs.text.private import without_private
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
-MARKER = re.compile(r"[ \t\ufeff>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+(?:\[[ xX]\][ \t]+)?)?")
+MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+(?:\[[ xX]\][ \t]+)?)?")
 OWN_LINE = re.compile(r"(|##? [^#\s][^#\n]*|- .* \^[fpi]-\w{12}|  - \[ \] .*|<!--.*-->)\n")
 CHECKBOX = re.compile(r"[ \t]*[-*+][ \t]+\[(.)\](?:[ \t]+(\w*)|\s*$)")
 
@@ -55,13 +51,13 @@ class Outline:
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> Outline:
-    lines, body = frontmatter.lines_of(text), frontmatter.body_start(text)
+    lines, body = lines_of(text), frontmatter.body_start(text)
     untouched = all(OWN_LINE.fullmatch(line) for line in lines[body:])
     headings, items = _own_structure(lines, body) if untouched else _structure(lines, body)
     titled = headings and headings[0].level == 1 and not "".join(lines[body : headings[0].start]).strip()
     top = headings.pop(0).end if titled else body
     starts = [heading.start for heading in headings]
-    bullets, public = [], [*frontmatter.lines_of(without_private(text, keep_lines=True)), *[""] * len(lines)]
+    bullets, public = [], [*lines_of(without_private(text, keep_lines=True)), *[""] * len(lines)]
     for start, end in _ranges(lines, body, items):
         said = inline.read("".join(lines[start:end])[len(_marker(lines[start])) :])
         boxes = list(_boxes(lines, end)) if (said.id or "").startswith("i-") else []
@@ -76,15 +72,13 @@ def parse(text: str) -> Outline:
 
 def _structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
     """The headings, and where the first paragraph of each list item starts and ends."""
-    tokens = _parser().parse("\n" * body + "".join(lines[body:]).removeprefix(frontmatter.BOM))
-    headings, items, quoted = [], {}, 0
-    for token, following in pairwise(tokens):
-        quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(token.type, 0)
-        if token.type == "heading_open" and token.map and token.level == 0:
-            headings.append(Heading(inline.read(following.content, heading=True).text, int(token.tag[1]), *token.map))
-        elif token.type == "list_item_open" and following.type == "paragraph_open" and following.map and not quoted:
-            items[following.map[0]] = following.map[1]
-    return headings, items
+    found = [each for each in blocks("\n" * body + "".join(lines[body:]), "table") if not each.quoted]
+    headings = [
+        Heading(inline.read(each.text, heading=True).text, each.level, each.start, each.end)
+        for each in found
+        if each.kind == "heading" and not each.depth
+    ]
+    return headings, {each.start: each.end for each in found if each.kind == "paragraph" and each.opens_item}
 
 
 def _own_structure(lines: list[str], body: int) -> tuple[list[Heading], dict[int, int]]:
@@ -121,10 +115,3 @@ def _boxes(lines: list[str], at: int) -> Iterator[re.Match[str]]:
 def _marker(line: str) -> str:
     found = MARKER.match(line)
     return found[0] if found else ""
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference", "html_block"])

@@ -1,20 +1,20 @@
 """A person's own words in a Markdown file, as passages to search and cite."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from memfs.markdown import frontmatter
+from memfs.markdown import blocks, frontmatter
+from memfs.markdown.blocks import Block, lines_of
 from memfs.markdown.escape import printable
 from memfs.text.ids import make_id
 from memfs.text.private import without_private
 from memfs.text.redact import redact
 
 LONGEST = 600  # characters that short paragraphs are gathered up to
-HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 SAYS_NOTHING = re.compile(r"\s*(<!--.*-->|!\[\[[^\]]*\]\]|[-*+]( \[ \])?|[-*_]{3,})$")
 OWN_PROPERTY = re.compile(r"\s*memfs_\w+:|(---|\.\.\.)\s*$")
 BARE_NAME = re.compile(r'\s*[\w-]+:[\s\[\]"]*')  # a property that a template made and nobody filled in
@@ -31,51 +31,72 @@ class Passage:
     line: int
     title: str  # the note's name and the headings above
     text: str
+    former: tuple[str, ...] = ()  # its ids in releases that read no underlined heading
 
 
 def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = True) -> list[Passage]:
     """`skip` holds the lines that memfs wrote. An id depends on the file and the words, not on their place."""
+    text = _readable(text)
+    lines, top = [line.rstrip() for line in lines_of(text)], frontmatter.body_start(text)
+    properties = _properties(lines[:top], note)
+    lines = ["" if at < top or at in skip else line for at, line in enumerate(lines)]
+    headings = list(_headings(lines))
+    passages = _passages(path, properties, lines, headings, note)
+    marked = [heading for heading in headings if lines[heading.start].startswith("#") and not heading.is_underlined]
+    if marked != headings:
+        starts = [passage.line for passage in passages]
+        below = {heading.start + 1: heading.end + 1 for heading in headings}
+        for old in _passages(path, properties, lines, marked, note):
+            at = bisect_left(starts, below[old.line]) if old.line in below else bisect_right(starts, old.line) - 1
+            if passages and (new := passages[at := max(0, min(at, len(starts) - 1))]).id != old.id:
+                passages[at] = replace(new, former=(*new.former, old.id))
+    return passages
+
+
+def _headings(lines: Sequence[str]) -> Iterator[Block]:
+    """People also draw a rule below a paragraph. That stays text where it is long, or nothing follows that it heads."""
+    found = blocks.headings(lines) if any(line.lstrip().startswith(("#", "=", "--")) for line in lines) else []
+    for heading, after in pairwise([*found, None]):
+        assert heading
+        heads = any(lines[heading.end : after.start if after else None]) or (after and after.level > heading.level)
+        if heading.text and (not heading.is_underlined or (heading.end - heading.start == 2 and heads)):
+            yield heading
+
+
+def _passages(path: str, properties: str, lines: Sequence[str], headings: Sequence[Block], note: bool) -> list[Passage]:
     name = path.rpartition("/")[2][:-3]
-    gathered: list[tuple[int, str, str]] = []
-    text = _readable(text.removeprefix(frontmatter.BOM))
-    for line, headings, paragraph in _paragraphs(text, skip, note):
-        title = " › ".join(dict.fromkeys([name, *headings]))
+    gathered = [(0, name, properties)] if properties else []
+    for line, above, paragraph in _paragraphs(lines, headings):
+        title = " › ".join(dict.fromkeys([name, *above]))
         if gathered and gathered[-1][1] == title and len(gathered[-1][2]) + len(paragraph) < LONGEST:
             gathered[-1] = (gathered[-1][0], title, f"{gathered[-1][2]}\n\n{paragraph}")
         else:
             gathered.append((line, title, paragraph))
     if note and not gathered:  # its name and headings are all that it says
-        gathered = [
-            (0, name, "\n".join([name, *(found[2] for found in map(HEADING.match, text.splitlines()) if found)]))
-        ]
+        gathered = [(0, name, "\n".join([name, *(heading.text for heading in headings)]))]
     occurrences: Counter[str] = Counter()
     passages = []
     for line, title, words in gathered:
-        title, words = (redact(printable(frontmatter.readable(each))) for each in (title, words))
+        title, words = (redact(printable(each)) for each in (title, words))
         occurrences[words] += 1
         passages.append(Passage(make_id("d", path, words, occurrences[words]), line + 1, title, words))
     return passages
 
 
-def _paragraphs(text: str, skip: Collection[int], note: bool) -> Iterator[tuple[int, list[str], str]]:
-    lines, top = [line.rstrip() for line in frontmatter.lines_of(text)], frontmatter.body_start(text)
-    if properties := _properties(lines[:top], note):
-        yield 0, [], properties
-    headings: dict[int, str] = {}
-    fence, start, paragraph = "", top, list[str]()
-    for at, line in enumerate([*lines[top:], ""], top):
-        heading = None if fence else HEADING.match(line)
-        if found := FENCE.match(line):
-            fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
-        if line and not heading and at not in skip and not SAYS_NOTHING.match(line):
-            start, paragraph = start if paragraph else at, paragraph or []
+def _paragraphs(lines: Sequence[str], headings: Sequence[Block]) -> Iterator[tuple[int, list[str], str]]:
+    """Each run of lines that say something, with the headings above it."""
+    heading_at = {at: heading for heading in headings for at in range(heading.start, heading.end)}
+    above: dict[int, str] = {}
+    paragraph: list[str] = []
+    for at, line in enumerate([*lines, ""]):
+        if line and at not in heading_at and not SAYS_NOTHING.match(line):
             paragraph.append(line)
         elif paragraph:
-            yield start, list(headings.values()), "\n".join(paragraph)
+            yield at - len(paragraph), list(above.values()), "\n".join(paragraph)
             paragraph = []
-        if heading:
-            level = len(heading[1])
-            headings = {above: name for above, name in headings.items() if above < level} | {level: heading[2]}
+        if heading := heading_at.get(at):
+            above = {level: name for level, name in above.items() if level < heading.level}
+            above[heading.level] = heading.text
 
 
 def _properties(lines: list[str], note: bool) -> str:

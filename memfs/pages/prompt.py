@@ -2,7 +2,6 @@
 
 import re
 
-from memfs.markdown import frontmatter
 from memfs.pages import outline
 from memfs.text.ids import short
 from memfs.text.private import MARK, without_private
@@ -18,6 +17,6 @@ def for_prompt(text: str) -> str:
         if id := bullet.said.id:
             words = f"(no longer true) {bullet.said.text}" if bullet.said.struck else bullet.said.text
             lines[bullet.start : bullet.end] = [f"- {words} [{short(id)}]\n", *[""] * (bullet.end - bullet.start - 1)]
-    body = COMMENT.sub("", "".join(lines[page.top :]).replace("\r\n", "\n").removeprefix(frontmatter.BOM))
+    body = COMMENT.sub("", "".join(lines[page.top :]).replace("\r\n", "\n"))
     body = without_private(body).replace(MARK, "")
     return re.sub(r"\n{3,}", "\n\n", body).strip()

@@ -8,6 +8,8 @@ from memfs.errors import MemfsError
 from memfs.index.facts import topic_key
 from memfs.index.work import Key, Queue
 from memfs.markdown import frontmatter
+from memfs.markdown.blocks import lines_of
+from memfs.markdown.conflicts import has_conflict, union
 from memfs.markdown.escape import escape
 from memfs.pages import outline, plans, transcript
 from memfs.pages.files import MID_SAVE_SECONDS, File, Pages
@@ -149,11 +151,11 @@ class PagePass:
         said = [bullet.said for bullet in outline.parse(old).bullets]
         base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev")) or Revision()
         gone = base.blocks.keys() - {each.id for each in said}
-        return bool(gone) and not frontmatter.has_conflict(old) and said == [bullet.said for bullet in new.bullets]
+        return bool(gone) and not has_conflict(old) and said == [bullet.said for bullet in new.bullets]
 
     def _patched(self, plan: Plan, old: str, fresh: str) -> tuple[str, set[str]]:
         """The page with the plan's bullets, and the headings in it that memfs wrote."""
-        text = frontmatter.union(old) if frontmatter.has_conflict(old) else old
+        text = union(old) if has_conflict(old) else old
         rev, current = frontmatter.prop(text, "memfs_rev"), outline.parse(text)
         base = self.pages.revisions.get(plan.id, rev)
         bullets = [b for b in current.bullets if plan.kind != "inbox" or (b.said.id or "")[:1] == "i"]
@@ -177,7 +179,7 @@ class PagePass:
         title = (self.index.events.title(session) or _title(events) or session) + f" ({int(part) + 1})" * bool(start)
         path, file = self._open(id, "transcript", f"{events[0].time[:10]} {title}" if events else title)
         old = file.text if file and file.data.strip() else f"# {escape(title)}\n"
-        old = frontmatter.union(old) if frontmatter.has_conflict(old) else old
+        old = union(old) if has_conflict(old) else old
         base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev"))
         amended = {id: found[-1].text for id, found in self.index.events.amendments(e.id for e in events).items()}
         text, entries = transcript.patch(self.store.vault, old, events, amended, base.entries if base else {})
@@ -237,6 +239,6 @@ def _title(events: list[Event]) -> str:
 def _is_bare(text: str) -> bool:
     """Nothing but memfs's own properties and a title."""
     top = frontmatter.body_start(text)
-    lines = [line for line in frontmatter.lines_of(text) if line.strip()]
+    lines = [line for line in lines_of(text) if line.strip()]
     own = ("---", "memfs_", "updated:")
     return all(line.startswith(own) for line in lines[:top]) and [line[:2] for line in lines[top:]] in ([], ["# "])

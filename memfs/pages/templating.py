@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from memfs.errors import MemfsError
 from memfs.markdown.escape import escape
 from memfs.text.times import day
+from memfs.text.unicode import decoded
 from memfs.vault import Vault, files
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def template_text(vault: Vault, name: str) -> str:
     own = files.read(vault.file(f"{OVERRIDES}/{name}"))
     if own and len(own) > LONGEST_TEMPLATE:
         raise MemfsError(f"{OVERRIDES}/{name} is larger than {LONGEST_TEMPLATE // 1024} KiB.", "Shorten it.")
-    return own.decode("utf-8-sig", "replace") if own else _packaged(name)
+    return decoded(own).text if own else _packaged(name)
 
 
 def render(vault: Vault, name: str, **values: Any) -> str:

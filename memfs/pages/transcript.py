@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from memfs.markdown import frontmatter
+from memfs.markdown.blocks import lines_of, newline_of
 from memfs.markdown.escape import printable, unescape
 from memfs.pages.revisions import hashed
 from memfs.pages.templating import render
@@ -44,7 +45,7 @@ class Block:
 
 
 def blocks_of(text: str) -> list[Block]:
-    lines, floor, blocks = frontmatter.lines_of(text), frontmatter.body_start(text), []
+    lines, floor, blocks = lines_of(text), frontmatter.body_start(text), []
     for at, line in enumerate(lines):
         if "^e-" in line and at >= floor and (found := ENDS_IN_ID.search(line[-40:])):
             start = _start(lines, floor, at)
@@ -70,7 +71,7 @@ def patch(
     vault: Vault, current: str, events: Sequence[Event], amended: Mapping[str, str], base: Mapping[str, str]
 ) -> tuple[str, dict[str, str]]:
     """The page with a block for each event, and its revision's entries. A deleted block returns: links lead to it."""
-    lines, newline = frontmatter.lines_of(current), frontmatter.newline_of(current)
+    lines, newline = lines_of(current), newline_of(current)
     blocks: dict[str, Block] = {}
     gone = base.keys() - {event.id for event in events}
     for block in blocks_of(current):
@@ -118,7 +119,7 @@ def _start(lines: Sequence[str], floor: int, at: int) -> int:
 
 @lru_cache(maxsize=1024)
 def _said(raw: str) -> str:
-    lines = [line.rstrip() for line in frontmatter.lines_of(frontmatter.readable(raw))]
+    lines = [line.rstrip() for line in lines_of(raw)]
     lines[-1] = lines[-1].rpartition("^e-")[0]
     body = "\n".join(QUOTE.sub("", line, count=1) for line in lines)
     if header := WHOLE_HEADER.match(body) if lines[0].lstrip().startswith(">") else None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memfs.markdown import frontmatter
 from memfs.pages.files import LARGEST_NOTE
 from memfs.purge import logs
 from memfs.purge.masking import masked
@@ -13,6 +12,7 @@ from memfs.purge.spelling import Spelt
 from memfs.purge.tombstones import Tombstones
 from memfs.records import Fact
 from memfs.store import Store
+from memfs.text.unicode import decoded
 from memfs.vault import files
 
 ALWAYS = "git history, backups, the files that were imported, and copies on other machines until they sync"
@@ -63,10 +63,10 @@ def _own_files(store: Store) -> Iterator[tuple[str, str | None]]:
 
 def _text(place: Path) -> str | None:
     try:
-        text = frontmatter.decode(place.read_bytes()) if place.stat().st_size <= LARGEST_NOTE else "\0"
+        text = decoded(place.read_bytes()).text if place.stat().st_size <= LARGEST_NOTE else "\0"
     except OSError:
         return None
-    return None if "\0" in text[:1000] else frontmatter.readable(text)
+    return None if "\0" in text[:1000] else text
 
 
 def _some(names: Sequence[str]) -> str:

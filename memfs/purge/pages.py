@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from memfs.errors import StorageError
 from memfs.markdown import frontmatter, inline
+from memfs.markdown.blocks import lines_of, newline_of
 from memfs.pages import outline, transcript
 from memfs.pages.files import ATTEMPTS, KINDS, Pages
 from memfs.pages.identity import fact_of
@@ -33,6 +34,7 @@ MARKUP = re.compile(
     r"|\^?\b[a-z]-[0-9a-z]{6,12}\b(?=\s*$| \^)",
     re.M,
 )
+TITLE = re.compile(r"^# +(.+)", re.M)  # as memfs writes it
 LAYOUT = re.compile(r"^(?:## (?:Goal|Status|Findings|Phases|Steps)\s*$|\d+\. |```\w*)", re.M)
 STEP = re.compile(r"\^(n-[0-9a-z]{12})")
 DATED = re.compile(r"(?:\d{4}-\d\d-\d\d-)?")
@@ -108,9 +110,9 @@ class Sweep:
         else:
             bullets = ((bullet.said.id or "", bullet) for bullet in outline.parse(text).bullets if bullet.said.id)
             blocks = [(id, b.start, b.boxes_end, fact_of(id) in self.tombstones.facts) for id, b in bullets]
-        lines = frontmatter.lines_of(text)
+        lines = lines_of(text)
         for block, start, end, _ in (each for each in blocks if each[3]):
-            lines[start:end] = [f"- {MASK} ^{block}{frontmatter.newline_of(text)}", *[""] * (end - start - 1)]
+            lines[start:end] = [f"- {MASK} ^{block}{newline_of(text)}", *[""] * (end - start - 1)]
         starts = [0, *accumulate(map(len, lines))]
         # A comment inside a bullet is no part of its fact, and may hold the string.
         own = [] if id[0] != "t" and self.sought.strings else blocks
@@ -120,7 +122,7 @@ class Sweep:
         if id not in self.near:
             return self.sought.copies(Spelt(open_text))
         ranges = (self.sought.excerpts if id[0] in "ck" else self.sought.copies)(Spelt(open_text))
-        if title := frontmatter.TITLE.search(open_text):
+        if title := TITLE.search(open_text):
             ranges += _shifted(self.sought.in_title(Spelt(title[1])), title.start(1))
         for line in re.finditer(r"^.*(?:\n {4}.*)*", text, re.M) if id[0] in "ck" else ():
             cited = STEP.findall(line[0]) if id[0] == "k" else STEP.findall(line[0].rstrip()[-15:])

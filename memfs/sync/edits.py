@@ -10,6 +10,7 @@ from memfs.editing.revival import revived_by
 from memfs.errors import MemfsError
 from memfs.facts import acts
 from memfs.markdown import frontmatter
+from memfs.markdown.conflicts import has_conflict, union
 from memfs.pages import outline
 from memfs.pages.files import Pages
 from memfs.pages.identity import Line, fact_of, identify
@@ -32,7 +33,7 @@ class Reading:
 
     def __init__(self, pages: Pages, page: Page, text: str, elsewhere: Elsewhere) -> None:
         self.pages, self.index, self.page, self.elsewhere = pages, pages.store.index, page, elsewhere
-        self.text = frontmatter.union(text) if frontmatter.has_conflict(text) else text
+        self.text = union(text) if has_conflict(text) else text
         self.rev = frontmatter.prop(self.text, "memfs_rev")
         self.base = pages.revisions.get(page.id, self.rev)
         self.by_hand = not self.index.records.last(page.id, "rev") and not self.rev

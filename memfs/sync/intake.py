@@ -12,8 +12,9 @@ from memfs.errors import MemfsError
 from memfs.facts import acts
 from memfs.index.files import UNREADABLE, Seen
 from memfs.markdown import frontmatter
+from memfs.markdown.conflicts import has_conflict
 from memfs.markdown.escape import unescape
-from memfs.pages.files import KINDS, MID_SAVE_SECONDS, File, Pages, as_indexed, claimed_id
+from memfs.pages.files import KINDS, MID_SAVE_SECONDS, File, Pages, claimed_id
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
 from memfs.pages.publish import transcript_key_of
@@ -23,7 +24,9 @@ from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, WITH_BULLETS
 from memfs.sync import torn
 from memfs.sync.amendments import amendments
 from memfs.sync.edits import Reading
+from memfs.text.redact import redact
 from memfs.text.tokens import counted
+from memfs.text.unicode import LEGACY, whole_characters
 from memfs.vault import files
 
 SETTLE_SECONDS = 0.1
@@ -95,8 +98,13 @@ class Intake:
         page = self.index.pages.at(file.path)
         if not page or page.kind not in WITH_BULLETS or not file.data.strip():
             return file
-        text = frontmatter.decode(frontmatter.whole_characters(file.data))
-        if not (rest := torn.missing_rest(self.index.pages.text(page.id), as_indexed(text))):
+        whole = replace(file, data=whole_characters(file.data))
+        text, before = whole.text, self.index.pages.text(page.id)
+        if whole.saved.encoding in LEGACY and any(
+            word.encode() in file.data for word in before.split() if not word.isascii()
+        ):
+            raise MemfsError("it mixes UTF-8 with another encoding; save it as UTF-8")
+        if not (rest := torn.missing_rest(before, redact(text))):
             return file
         if 0 <= file.age < MID_SAVE_SECONDS or self.store.vault.read_only:
             raise MemfsError("it breaks off in the middle of a line, as if it were still being saved")
@@ -104,7 +112,7 @@ class Intake:
             return file
         files.replace(
             self.store.vault.file(file.path),
-            frontmatter.encode(text + rest, frontmatter.whole_characters(file.data)),
+            whole.holding(text + rest),
             file.data,
         )
         return self.pages.load(file.path)
@@ -176,7 +184,7 @@ class Intake:
             for block in set(OWN_ID.findall(file.text)) - known:
                 self._pasted(block, file.path)
         copy = claimed_id(file.text) and "it has the memfs_id of another page, and is read as a note"
-        conflict = frontmatter.has_conflict(file.text) and "it has git conflict markers, and is not indexed"
+        conflict = has_conflict(file.text) and "it has git conflict markers, and is not indexed"
         self.pages.index(file, None, conflict or copy or None, searched=not conflict)
         self.changes.append(Change("indexed", file.path))
 

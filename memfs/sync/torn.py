@@ -3,6 +3,7 @@
 import re
 
 from memfs.markdown import frontmatter
+from memfs.markdown.blocks import lines_of
 
 BULLET_ID = re.compile(r"(?<!\S)\^[fpi]-[0-9a-z]{12}\b")
 
@@ -14,7 +15,7 @@ def missing_rest(before: str, now: str) -> str:
         return ""
     if before.startswith(now) and not frontmatter.body_start(now):  # it ends among its properties
         return before[len(now) :]
-    lines = frontmatter.lines_of(before)
+    lines = lines_of(before)
     if not any(map(str.isalnum, last)) or last.rstrip() in map(str.rstrip, lines):
         return ""
     places = (at for at, line in enumerate(lines) if line.startswith(last) and not _is_in(line, now))

@@ -10,13 +10,14 @@ from functools import cached_property
 from memfs.editing import Editor
 from memfs.editing.changes import Marked, marked
 from memfs.facts import acts
-from memfs.markdown import frontmatter
+from memfs.markdown.blocks import lines_of
 from memfs.pages import outline
-from memfs.pages.files import Pages, as_indexed
+from memfs.pages.files import Pages
 from memfs.pages.identity import Line, fact_of
 from memfs.pages.revisions import Mark, Revision
 from memfs.records import Page, Record
 from memfs.records.changes import Change
+from memfs.text.redact import redact
 
 OVERWRITTEN = "an older copy of its page was saved over it"
 
@@ -99,8 +100,8 @@ class Undoing:
 
     @cached_property
     def _has_new_prose(self) -> bool:
-        page = outline.parse(as_indexed(self.text))
-        known = {line.strip() for line in frontmatter.lines_of(self.index.pages.text(self.page.id))}
+        page = outline.parse(redact(self.text))
+        known = {line.strip() for line in lines_of(self.index.pages.text(self.page.id))}
         own = {at for bullet in page.bullets for at in range(bullet.start, bullet.boxes_end)}
         own |= {at for heading in page.headings for at in range(heading.start, heading.end)}
         prose = (line.strip() for at, line in enumerate(page.lines) if at >= page.top and at not in own)

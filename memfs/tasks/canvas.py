@@ -9,6 +9,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from memfs.markdown import frontmatter
 from memfs.markdown.escape import escape, unescape
 from memfs.tasks import sections
 from memfs.tasks.mermaid import MARKS, PHASES_ON_PAGE, Finding, graph
@@ -52,23 +53,22 @@ def redrawn(
 
     def edit(lines: list[str]) -> None:
         numbers = {step.node_id: step.number for step in steps}
-        for index in range(_count(lines, "memfs_notes"), len(notes)):
+        for index in range(_count(page, "memfs_notes"), len(notes)):
             _write(lines, notes[index], notes[:index], goal, numbers)
         if goal and sections.section(lines, "Goal") and not sections.under(lines, "Goal"):
             sections.append(lines, "Goal", [escape(goal)])
         _relink(lines, links)
         _retell(lines, {step.node_id: step for step in steps if step.node_id in purged}, links)
         listed = {line.rstrip()[-14:] for line in lines}
-        fresh = [step for step in steps[_count(lines, "memfs_steps") :] if step.node_id not in listed]
+        fresh = [step for step in steps[_count(page, "memfs_steps") :] if step.node_id not in listed]
         sections.append(lines, "Steps", [_step_line(step, links[step.node_id]) for step in fresh])
-        sections.set_field(lines, "memfs_steps", len(steps))
-        sections.set_field(lines, "memfs_notes", len(notes))
         written = notes_on("\n".join(lines))
         source = graph(written.goal or title, written.status, steps, written.findings).source
         sections.redraw(lines, "graph", ["```mermaid", *source.split("\n"), "```"])
         sections.redraw(lines, "phases", _phase_lines(steps))
 
-    return sections.on_lines(page, edit)
+    counts = {"memfs_steps": str(len(steps)), "memfs_notes": str(len(notes))}
+    return frontmatter.with_props(sections.on_lines(page, edit), counts)
 
 
 def code(text: str) -> str:
@@ -81,8 +81,8 @@ def _plain(markdown: str) -> str:
     return one_line(unescape(CITED.sub("", markdown)))
 
 
-def _count(lines: Sequence[str], name: str) -> int:
-    value = sections.field(lines, name) or ""
+def _count(page: str, name: str) -> int:
+    value = frontmatter.prop(page, name) or ""
     return int(value) if value.isdecimal() and len(value) < 10 else 0
 
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 
+from memfs.markdown import frontmatter
+from memfs.markdown.blocks import headings
 from memfs.text.ids import fingerprint
 
-HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+LONGEST_FRONT_MATTER = 500  # lines
 SEAL = "<!-- memfs:"
 
 
@@ -19,16 +21,12 @@ def on_lines(page: str, edit: Callable[[list[str]], None]) -> str:
 
 def section(lines: Sequence[str], title: str) -> range | None:
     """The lines under a heading, up to the next heading of its rank or a drawn block."""
-    start = rank = 0
-    fenced = False
-    for index, line in enumerate(lines):
-        fenced ^= line.startswith(("```", "~~~"))
-        heading = None if fenced else HEADING.match(line)
-        if start and (line.startswith(SEAL) or (heading and len(heading[1]) <= rank)):
-            return range(start, index)
-        if heading and not start and len(heading[1]) > 1 and heading[2].strip("#:* \r").lower() == title.lower():
-            start, rank = index + 1, len(heading[1])
-    return range(start, len(lines)) if start else None
+    found = headings(lines, frontmatter.body_start("\n".join(lines[:LONGEST_FRONT_MATTER])))
+    named = (each for each in found if each.level > 1 and each.text.strip(":* ").lower() == title.lower())
+    if not (own := next(named, None)):
+        return None
+    end = next((each.start for each in found if each.start > own.start and each.level <= own.level), len(lines))
+    return range(own.end, next((at for at in range(own.end, end) if lines[at].startswith(SEAL)), end))
 
 
 def under(lines: Sequence[str], title: str) -> list[str]:
@@ -79,21 +77,6 @@ def sealed(name: str, block: Sequence[str]) -> list[str]:
     return [f"{SEAL}{name} {seal} -->", *block, f"<!-- /memfs:{name} -->"]
 
 
-def field(lines: Sequence[str], name: str) -> str | None:
-    """A plain value in the front matter, at any depth."""
-    index = _field_line(lines, name)
-    return None if index is None else lines[index].partition(":")[2].partition(" #")[0].strip().strip("\"'")
-
-
-def set_field(lines: list[str], name: str, value: object) -> None:
-    """Only that line changes, since writing YAML anew would respell a person's values."""
-    index = _field_line(lines, name)
-    if index is not None:
-        lines[index] = f"{lines[index].partition(':')[0]}: {value}"
-    elif (beside := _field_line(lines, "memfs_id")) is not None:
-        lines.insert(beside + 1, f"{lines[beside].partition('memfs_id')[0]}{name}: {value}")
-
-
 def _bounds(lines: Sequence[str], name: str) -> tuple[int | None, int | None]:
     start = next((i for i, line in enumerate(lines) if line.startswith(f"{SEAL}{name} ")), None)
     ends = (i for i in range(start or 0, len(lines)) if lines[i].strip() == f"<!-- /memfs:{name} -->")
@@ -102,14 +85,3 @@ def _bounds(lines: Sequence[str], name: str) -> tuple[int | None, int | None]:
 
 def _is_intact(block: Sequence[str], name: str) -> bool:
     return block[0].strip() == sealed(name, block[1:])[0]
-
-
-def _field_line(lines: Sequence[str], name: str) -> int | None:
-    if not lines or lines[0].strip("\ufeff \r") != "---":
-        return None
-    for index, line in enumerate(lines[1:500], 1):
-        if line.strip() == "---":
-            break
-        if line.lstrip().startswith(f"{name}:"):
-            return index
-    return None

@@ -8,13 +8,14 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from memfs.errors import MemfsError, NotFoundError
+from memfs.markdown import frontmatter
+from memfs.markdown.blocks import newline_of
 from memfs.markdown.escape import escape, printable, wikilink
 from memfs.pages.files import Pages
 from memfs.pages.templating import render
 from memfs.records import Page
 from memfs.store import Store
 from memfs.store.capture import session_name
-from memfs.tasks import sections
 from memfs.tasks.canvas import code
 from memfs.tasks.drawing import Drawing
 from memfs.tasks.journal import Journal
@@ -56,7 +57,7 @@ def accept(pages: Pages, name: str) -> Skill:
     def accepted(page: str) -> str:
         if not page:
             raise NotFoundError(f"{skill.path} is missing or empty.", "Restore it, or draft the skill again.")
-        return sections.on_lines(page, lambda lines: sections.set_field(lines, "memfs_status", "accepted"))
+        return frontmatter.with_props(page, {"memfs_status": "accepted"})
 
     with pages.store.writing():
         skill = find(pages, name)
@@ -92,12 +93,8 @@ def resealed(old: str, new: str) -> str:
 
 def _sealed(page: str) -> str:
     """With a hash of the rest of it. If sealing changes a page, someone has edited or accepted it."""
-
-    def seal(lines: list[str]) -> None:
-        sections.set_field(lines, "memfs_seal", "none")
-        sections.set_field(lines, "memfs_seal", "s" + fingerprint(*lines, length=8))
-
-    return sections.on_lines(page, seal)
+    lines = frontmatter.with_props(page, {"memfs_seal": "none"}).split(newline_of(page))
+    return frontmatter.with_props(page, {"memfs_seal": "s" + fingerprint(*lines, length=8)})
 
 
 def _drafted(drawing: Drawing, id: str, name: str) -> str:
@@ -150,18 +147,12 @@ def _folder(page: Page) -> str:
 
 
 def _skill(page: Page, text: str) -> Skill:
-    import yaml
-
-    lines = text.split("\n")
-    try:  # every value as the text that was written
-        front = yaml.load(text[:20_000][3:].partition("\n---")[0], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        front = None
-    description = front.get("description") if isinstance(front, dict) else sections.field(lines, "description")
+    written = (frontmatter.value(text, "description") or "").strip("\"'")
+    description = frontmatter.as_yaml(text).get("description", written)
     return Skill(
         id=page.id,
         name=_folder(page),
-        status="accepted" if sections.field(lines, "memfs_status") == "accepted" else "draft",
+        status="accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft",
         description=description if isinstance(description, str) else "",
         path=page.path,
         text=text,

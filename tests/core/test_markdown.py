@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from memfs.markdown import frontmatter
+from memfs.markdown.blocks import lines_of
 from memfs.markdown.escape import escape, printable, unescape
 from memfs.memory import workspace_of
 from memfs.pages import outline, transcript
+from memfs.pages.files import File
 from memfs.pages.merge import merge
+from memfs.pages.passages import passages_of
 from memfs.text.tokens import one_line
 from memfs.vault.clock import tick
 
@@ -61,7 +63,9 @@ def test_a_message_reads_back_from_its_transcript(memory, text):
 
 @given(st.binary(max_size=60))
 def test_any_bytes_survive_reading_and_writing(data):
-    assert frontmatter.encode("".join(frontmatter.lines_of(frontmatter.decode(data))), data) == data
+    file = File("Note.md", data, "")
+    assert file.holding("".join(lines_of(file.text))) == data
+    assert File("Note.md", file.holding(file.text + "Zoë ł"), "").text.endswith("Zoë ł")
 
 
 def page(layout):
@@ -118,3 +122,36 @@ def test_no_page_of_a_task_holds_a_templater_command(memory, root):
     memory.distill()
     assert "run()" in next(root.glob("skills/*/SKILL.md")).read_text()
     assert not [path for path in root.rglob("*.md") if "<%" in path.read_text()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_a_note_is_read_in_any_usual_encoding(memory, root, encoding):
+    (root / "Trip.md").write_bytes("Zoë’s café is in Malmö.\n".encode(encoding))
+    assert "Zoë’s café is in Malmö." in memory.recall("café in Malmö").text
+
+
+def test_a_page_in_two_encodings_is_reported_and_changes_no_fact(memory, root):
+    fact = memory.remember("The user lives in Malmö.")
+    (page,) = root.glob("scenes/*.md")
+    page.write_bytes(page.read_bytes() + "- The user likes café au lait.\n".encode("cp1252"))
+    assert [each.text for each in memory.facts()] == [fact.text]
+    assert "save it as UTF-8" in " ".join(memory.status().problems)
+
+
+UNDERLINED = "Garden\n======\n\nThe shed needs paint.\n\nBeds\n----\nThe leeks go by the wall.\n"
+
+
+def test_underlined_headings_cut_and_title_passages_as_marked_ones_do():
+    marked = "# Garden\n\nThe shed needs paint.\n\n## Beds\nThe leeks go by the wall.\n"
+    found, expected = ([(p.id, p.title, p.text) for p in passages_of("a.md", text)] for text in (UNDERLINED, marked))
+    assert found == expected
+    assert found[1][1:] == ("a › Garden › Beds", "The leeks go by the wall.")
+
+
+def test_a_line_above_a_closing_rule_stays_text():
+    assert [passage.text for passage in passages_of("a.md", "Call the roofer.\n---\n")] == ["Call the roofer."]
+
+
+def test_the_id_that_the_first_release_gave_a_passage_still_resolves(memory, root):
+    (root / "a.md").write_text(UNDERLINED)
+    assert memory.read("d-6zt6whdkn0c1") == "The shed needs paint."

@@ -12,7 +12,7 @@ from memfs.importers.drafts import Draft, mapping_at, mappings_at, text_at
 from memfs.importers.memories.drafts import Entry, drafts_of
 from memfs.importers.memories.markdown import entries
 from memfs.importers.messages import Item
-from memfs.importers.prose import front_matter
+from memfs.markdown import frontmatter
 
 CLAUDE_KEYS = {"conversations_memory", "project_memories", "memory_files"}
 MEM0_KEYS = {"id", "hash", "user_id", "created_at", "createdAt"}
@@ -43,7 +43,7 @@ def read_claude(record: Item) -> list[Draft]:
 
 def _claude_file(file: Item, path: PurePosixPath) -> Iterator[Entry]:
     """A line of `people/mira.md` is about Mira, and does not say so."""
-    body = front_matter(text_at(file, "content") or "")[1]
+    body = frontmatter.body_of(text_at(file, "content") or "")
     subject = path.stem.replace("-", " ") if path.parent.name in ("people", "areas") else ""
     for entry in entries(STATED.sub(r"\1", body), each_is_one=bool(STATED.search(body))):
         lead = f"{subject.capitalize()}: " if subject and subject.lower() not in entry.text.lower() else ""

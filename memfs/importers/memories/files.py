@@ -10,11 +10,11 @@ from memfs.importers.drafts import Draft
 from memfs.importers.memories.drafts import Entry, drafts_of
 from memfs.importers.memories.markdown import entries
 from memfs.importers.projects import folder_project, project_of
+from memfs.markdown import frontmatter
 
 CLAUDE_CODE_PLACE = re.compile(
     r"(?:^|/)(?:\.claude/projects/([^/]+)|((?:[A-Za-z]-)?-[^/]+))/memory/(?:[^/]+/)?[^/]+\.md$"
 )
-PROPERTY = re.compile(r"^[ \t]*(description|type|modified|originSessionId):[ \t]*(.*)", re.M)
 CODEX_START = re.compile(r"\s*(?:# Task Group: |v\d+\s+## User Profile\b)")
 CODEX_FOLDER = re.compile(
     r"^applies_to:.*?\bcwd=`?((?:[A-Za-z]:|~)?[/\\][^;,`\n]*?)`?(?: (?:and|or|\().*?)?(?:[;,]|$)", re.M
@@ -28,6 +28,7 @@ DATED = re.compile(
     r"(?:(?:^|(?<=: ))\[(\d[\d/.: TZ+-]{5,30}|unknown)\]\.?|^(\d{4}-\d\d-\d\d)(?=:| [-–—]))(?::| [-–—])? ", re.I
 )
 FENCED = re.compile(r"\A([^`]{0,500})^```\w*\n(.*)^```[ \t]*$([^`]{0,500})\Z", re.S | re.M)
+PROPERTIES = ("description", "modified", "originSessionId", "type")
 SOURCES = ("ChatGPT", "Claude", "Gemini", "Copilot", "Codex", "mem0")
 
 
@@ -35,9 +36,9 @@ def read(text: str, name: str, listed: bool) -> list[Draft] | None:
     """None unless the file's place or content shows that it holds memories, or it is `listed` as such."""
     path = PurePosixPath(str(Path(name).absolute()).replace("\\", "/"))
     text = prose.plain_text(text).replace("\xa0", " ")  # a list that was copied from a web page has them
-    found = prose.FRONT_MATTER.match(text)
-    properties = {key: value.strip().strip("\"'") for key, value in PROPERTY.findall(found[1])} if found else {}
-    body = text[found.end() :] if found else text
+    written = {name: frontmatter.value(text, name, nested=True) for name in PROPERTIES}
+    properties = {name: value.strip("\"'") for name, value in written.items() if value is not None}
+    body = frontmatter.body_of(text)
     if (place := CLAUDE_CODE_PLACE.search(str(path))) or "originSessionId" in properties:
         return _claude_code(body, properties, name, place[1] or place[2] if place else "")
     if CODEX_START.match(text) or path.match(".codex/memories/MEMORY.md") or path.match("memories/memory_summary.md"):

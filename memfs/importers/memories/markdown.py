@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from memfs.importers.memories.drafts import Entry
+from memfs.markdown.blocks import parser
 from memfs.text.private import without_private
 from memfs.text.tokens import one_line
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
 LONGEST_STATEMENT = 600  # characters
@@ -35,16 +34,9 @@ def entries(text: str, each_is_one: bool = False) -> list[Entry]:
     from markdown_it.tree import SyntaxTreeNode
 
     text = EMPHASISED_LINE.sub(r"## \2", BULLET.sub(r"\1- ", without_private(text)))
-    blocks = SyntaxTreeNode(_parser().parse(text)).children
+    blocks = SyntaxTreeNode(parser("lheading", "code").parse(text)).children
     by_line = each_is_one and not any(block.type in LISTS for block in blocks)
     return list(_Walk(text.split("\n"), each_is_one, by_line).through(blocks, ""))
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference", "lheading", "code"])
 
 
 class _Walk:
