@@ -21,7 +21,7 @@ from memfs.distill.chat import extract, worth
 from memfs.distill.chat.extraction import settings
 from memfs.distill.chat.remarks import remarks
 from memfs.distill.chat.voice import own_sentences
-from memfs.distill.chat.words import listed
+from memfs.english.words import listed
 from memfs.records import Event, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.times import parse_time

@@ -8,11 +8,12 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
-from memfs.distill.chat import words as w
 from memfs.distill.chat.instructions import instruction
-from memfs.distill.chat.sentences import Range, sentences
+from memfs.distill.chat.vocabulary import among
 from memfs.distill.chat.voice import ABOUT_ME, LETTER, LONGEST_MESSAGE, REPORTED, WORK_ON
 from memfs.distill.statements import describe
+from memfs.english import words as w
+from memfs.english.sentences import Range, sentences
 from memfs.records import Span
 
 LONGEST_FRAME = 300  # characters that a person types before or after what they paste
@@ -92,7 +93,7 @@ class Authorship:
         said, asks = w.words_of(frame), frame.endswith("?")
         points = _points(said) or "^" in frame
         handles = bool(JUDGING.search(frame) or WORK_ON.search(frame))
-        document = any(w.among(word.removesuffix("s"), "document") for word in said)
+        document = any(among(word.removesuffix("s"), "document") for word in said)
         document &= points or not WRITING.search(frame)
         if not self._in_lines:  # within one paragraph, "this" mostly means what the person has just said
             hands_over = (points and (document or handles)) or (not after and bool(REPORTED.search(frame)))
@@ -139,4 +140,4 @@ def _tells(frame: str) -> bool:
 
 def _points(said: list[str]) -> bool:
     """The "this" of "this week" points at no text."""
-    return any(word in POINTERS and not w.among(next_word, "time") for word, next_word in pairwise([*said, ""]))
+    return any(word in POINTERS and not among(next_word, "time") for word, next_word in pairwise([*said, ""]))

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from memfs.distill.authorship import Authorship
 from memfs.distill.wishes import Wish, meant_by, wishes
+from memfs.english.normal import normal_words
 from memfs.facts.acts import members
-from memfs.facts.keys import words
 from memfs.index.tables import Index
 from memfs.records import Claim, Event, Fact, Record, Span, Window
 from memfs.records.facts import ORDERS, PAGE_WEIGHT
@@ -62,7 +62,9 @@ class Screen:
         if self._closed_from is not None and any(event.position >= self._closed_from for _, event in cited):
             return True
         return any(
-            wish.whole or (wish.start < span.end and span.start < wish.end) or wish.about & set(words(span.quote))
+            wish.whole
+            or (wish.start < span.end and span.start < wish.end)
+            or wish.about & set(normal_words(span.quote))
             for span, event in cited
             for wish in self.wishes.get(event.id, ())
         )

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memfs.distill.chat import words as w
-from memfs.distill.chat.sentences import sentences
 from memfs.distill.chat.voice import LONGEST_MESSAGE
+from memfs.english import words as w
+from memfs.english.normal import normal_words
+from memfs.english.sentences import sentences
 from memfs.facts import mentions
-from memfs.facts.keys import words
 from memfs.records import Fact
 
 MOST_QUESTIONED = 5
@@ -49,7 +49,7 @@ NO_WISH = re.compile(
 POINTS = re.compile(rf"\b{THAT}{ENDS}", re.I)
 WHOLE_TALK = re.compile(r"\b(?:anything|nothing|none)\b.{0,30}\b(?:this|our) (?:chat|conversation|session)\b", re.I)
 ASKING = frozenset(
-    words("""
+    normal_words("""
         forget forgetting unlearn unremember remember remembering stop delete remove erase wipe clear drop scrap scratch
         strike take purge rid get memory profile note record file know told said mention mentioned shared thing bit part
         fact detail info information saved stored storing keep save store want like need possible mind thank actually
@@ -70,7 +70,10 @@ def wishes(text: str) -> Iterator[Wish]:
     for start, end in sentences(text[:LONGEST_MESSAGE]):
         sentence = text[start:end]
         if ((unkept := NOT_KEPT.search(sentence)) or FORGET.search(sentence)) and not NO_WISH.search(sentence):
-            about = frozenset(words(" ".join(word for word in w.words_of(sentence) if word not in w.FUNCTION))) - ASKING
+            about = (
+                frozenset(normal_words(" ".join(word for word in w.words_of(sentence) if word not in w.FUNCTION)))
+                - ASKING
+            )
             whole = bool(unkept or not about or POINTS.search(sentence))
             yield Wish(start, end, about, whole, bool(WHOLE_TALK.search(sentence)))
 

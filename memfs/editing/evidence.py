@@ -6,7 +6,7 @@ from itertools import chain
 
 from memfs.editing.editor import Editor
 from memfs.errors import MemfsError, NotFoundError, TooLargeError
-from memfs.facts.grounding import stems
+from memfs.facts.grounding import content
 from memfs.records import Event, Record, Span
 from memfs.records.facts import LONGEST_FACT
 from memfs.store.capture import clean, require_text
@@ -55,7 +55,7 @@ def reason_to_wait(editor: Editor, text: str, quoted: Span | None = None) -> str
         return None
     from memfs.distill.authorship import Authorship, reads_as_an_order
 
-    if quoted and (event := editor.store.index.events.get(quoted.source)) and stems(text) & stems(quoted.quote):
+    if quoted and (event := editor.store.index.events.get(quoted.source)) and content(text) & content(quoted.quote):
         typed = event.role == "user" and event.kind in ("message", "statement") and not is_tool_output(event.text)
         if typed and not Authorship(event.text).doubt(quoted):
             return None

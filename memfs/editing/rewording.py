@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from memfs.distill.statements import STATED_WEIGHT, describe
+from memfs.english.normal import normal_words
 from memfs.facts import acts
-from memfs.facts.grounding import keeps_stance, stems
-from memfs.facts.keys import words
+from memfs.facts.grounding import content, keeps_stance
 from memfs.records import Claim, Fact
 from memfs.records.facts import Origin
 
@@ -37,15 +37,15 @@ def _read(fact: Fact, text: str, owner: str | None) -> Claim:
     old, new = (describe(wording, owner, speaker=fact.speaker) for wording in (fact.text, text))
     if not fact.key or new.key == fact.key or not keeps_stance(text, fact.text):
         return new
-    same_value = bool(fact.value) and set(words(fact.value or "")) <= set(words(text))
+    same_value = bool(fact.value) and set(normal_words(fact.value or "")) <= set(normal_words(text))
     # The key may be a model's or the coding distiller's, which grammar cannot find in either wording.
-    retouched = new.key == old.key and 2 * len(stems(text) & stems(fact.text)) >= len(stems(fact.text))
-    named = stems(f"{fact.subject} {fact.attribute}") - stems(f"value {fact.speaker} {owner}")
-    on_topic = fact.mode in ("one", "unsure") and (not new.key or bool(named & stems(text)))
+    retouched = new.key == old.key and 2 * len(content(text) & content(fact.text)) >= len(content(fact.text))
+    named = content(f"{fact.subject} {fact.attribute}") - content(f"value {fact.speaker} {owner}")
+    on_topic = fact.mode in ("one", "unsure") and (not new.key or bool(named & content(text)))
     if not retouched and not on_topic and not (same_value and not new.key):
         return new
     value = fact.value if same_value else _in_place_of_value(fact, text) or new.value
-    previous = fact.previous if set(words(fact.previous or "")) <= set(words(text)) else None
+    previous = fact.previous if set(normal_words(fact.previous or "")) <= set(normal_words(text)) else None
     return replace(new, subject=fact.subject, attribute=fact.attribute, value=value, mode=fact.mode, previous=previous)
 
 

@@ -5,43 +5,24 @@ They compare words, not meaning. They catch invention and a lost "not", and cann
 
 import re
 
-from memfs.facts.keys import words
-from memfs.text.terms import UNSPACED
-from memfs.text.times import MONTHS
+from memfs.english.cues import HEDGE, NEGATION
+from memfs.english.dates import CALENDAR
+from memfs.english.normal import normal_words, stems
+from memfs.english.words import GRAMMAR
+from memfs.text.terms import UNSPACED_RUN
 
 LONGEST_QUOTE = 1500
 SUPPORTED_SHARE = 0.5
-STEM = 4  # letters that two forms of a word share
 SAME_MARK = str.maketrans("‘’“”–—", "''\"\"--")
-NEGATION = re.compile(r"\b(?:not|never|no(?![,.!:])|nobody|nothing|none|neither|without|cannot|dont)\b|n['’]t\b", re.I)
 # These stand in for a negation: "gave up coffee" is "no longer drinks coffee".
 CONTRARY = re.compile(
     r"\b(?:stop|quit|g[ai]ve up|sold|left|avoid|dislik|hate|instead|rather|skip|drop|remov|forbid|exclud|lack|fail)",
     re.I,
 )
-HEDGE = re.compile(
-    r"\b(?:might|(?-i:may)|maybe|perhaps|probably|possibly|if|consider\w*|think\w*|thought|hop\w+|wish\w*|unsure)\b",
-    re.I,
-)
 CLAUSE_END = re.compile(r"[.!?;\n,]\s|\n|\b(?:but|and|because|so)\b")
 EXACT = re.compile(r"`[^`]+`|\S*\d\S*|(?<=\s)[A-Z][\w'’-]*")  # code, numbers and names
+RETOLD = stems("assistant agent not no longer said says want prefer asked told like use named called")
 NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+")
-CALENDAR = frozenset(
-    words(
-        " ".join(
-            [*MONTHS, *(month[:3] for month in MONTHS), "monday tuesday wednesday thursday friday saturday sunday"]
-        )
-    )
-)
-RUN = re.compile(f"[{UNSPACED}]+")
-# Words that a retelling adds.
-RETELLING = frozenset(
-    words(
-        "user assistant agent i he she they it them this that these is are was were be been has have had do does did "
-        "will would should to of in on at for from with by as and or but because so when which who about now no not "
-        "longer said says wants want prefers asked told likes uses named called"
-    )
-)
 
 
 def locate(quote: str, text: str, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
@@ -61,18 +42,18 @@ def clause_around(text: str, start: int, end: int) -> str:
 
 def supported(statement: str, evidence: str) -> bool:
     """Whether every name, number and piece of code in a statement is in the evidence, and most of its other words."""
-    known = {*words(evidence), *words(evidence.replace("_", " ").replace("/", " ").replace(".", " "))}
-    exact = {word for found in EXACT.findall(statement) for word in words(RUN.sub(" ", found))}
-    if exact - known - RETELLING:
+    known = {*normal_words(evidence), *normal_words(evidence.replace("_", " ").replace("/", " ").replace(".", " "))}
+    exact = {word for found in EXACT.findall(statement) for word in normal_words(UNSPACED_RUN.sub(" ", found))}
+    if exact - known - GRAMMAR - {"assistant", "agent"}:
         return False
-    said = stems(statement)
+    said = content(statement)
     return bool(said) and len(said & stems(evidence)) >= SUPPORTED_SHARE * len(said)
 
 
 def unfounded_names(answer: str, evidence: str) -> set[str]:
     """The names in an answer that the evidence lacks. Numbers and dates may have been worked out, so they pass."""
-    names = {word for name in NAME.findall(answer) for word in words(name)}
-    return names - set(words(evidence)) - RETELLING - CALENDAR
+    names = {word for name in NAME.findall(answer) for word in normal_words(name)}
+    return names - set(normal_words(evidence)) - GRAMMAR - CALENDAR
 
 
 def keeps_stance(statement: str, quoted: str) -> bool:
@@ -83,8 +64,6 @@ def keeps_stance(statement: str, quoted: str) -> bool:
     return denies == denied or bool(CONTRARY.search(quoted if denies else statement))
 
 
-def stems(text: str) -> set[str]:
-    """The words that carry a text's meaning, cut so that their forms compare equal. Unspaced scripts go by pairs."""
-    pairs = {run[at : at + 2] for run in RUN.findall(text) for at in range(len(run) - 1)}
-    plain = (word for word in words(RUN.sub(" ", text)) if word not in RETELLING)
-    return pairs | {word.removesuffix("ing").removesuffix("ed").rstrip("e")[:STEM] or word for word in plain}
+def content(text: str) -> frozenset[str]:
+    """Its stems, without those that any retelling may add."""
+    return stems(text) - RETOLD

@@ -9,7 +9,7 @@ from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from memfs.facts import places
+from memfs.english import places
 
 SCHEDULE = frozenset({"day", "time", "frequency"})
 AMOUNTS = frozenset({"number", "count", "money", "duration", "mass", "distance", "volume", "data", "share", "heat"})

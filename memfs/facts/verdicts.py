@@ -5,8 +5,11 @@ import re
 from dataclasses import replace
 from enum import Enum, auto
 
-from memfs.facts import outlines, places
-from memfs.facts.keys import SO_FAR, Key, key_of, wording, words
+from memfs.english import places
+from memfs.english.cues import SO_FAR
+from memfs.english.normal import normal_words
+from memfs.facts import outlines
+from memfs.facts.keys import Key, key_of, wording
 from memfs.facts.outlines import Match
 from memfs.records import Fact
 
@@ -21,7 +24,7 @@ VAGUE = frozenset({"use", "has"})
 OUTLASTING = frozenset({"like", "allergy", "birthplace", "origin", "know", "speak", "home", "employer", "spouse"})
 # Words in which two statements of one key and value may differ and still say the same.
 FILLER = frozenset(
-    words(
+    normal_words(
         "still now currently really also always is are was has have been am m ve i we user in at to of for by with as "
         "and where live living based reside work working employed use using like love enjoy set called named these day"
     )
@@ -102,17 +105,17 @@ def _verdict(old: Fact, new: Fact) -> Verdict:
 def value_of(fact: Fact) -> tuple[str, ...]:
     """Where a key was given without a value, the sentence stands for it."""
     text = fact.value or fact.text
-    return (wording(text),) if fact.kind == "command" else words(text) or (text,)
+    return (wording(text),) if fact.kind == "command" else normal_words(text) or (text,)
 
 
 def ended_by(fact: Fact) -> frozenset[str]:
     """The words of the value that this fact says is over."""
-    return frozenset(words(fact.previous or (fact.value if fact.mode == "end" else None) or ""))
+    return frozenset(normal_words(fact.previous or (fact.value if fact.mode == "end" else None) or ""))
 
 
 def details(fact: Fact) -> frozenset[str]:
     """The words in which a fact says more than its key."""
-    return frozenset(words(fact.text)) - FILLER - frozenset(words(f"{fact.subject} {fact.attribute}"))
+    return frozenset(normal_words(fact.text)) - FILLER - frozenset(normal_words(f"{fact.subject} {fact.attribute}"))
 
 
 def _same_occasion(old: Fact, new: Fact) -> bool:
@@ -133,7 +136,7 @@ def _ends(old: Fact, new: Fact, before: Key, after: Key) -> bool:
     attributes = {before.attribute, after.attribute}
     # "Instead of Dr Lund" names the old value outright, under whichever attribute it was filed.
     alike = not set(before.attribute.split()).isdisjoint(after.attribute.split())
-    same_purpose = alike or set(before.scope.split()) <= set(words(new.text))
+    same_purpose = alike or set(before.scope.split()) <= set(normal_words(new.text))
     named = bool(attributes & VAGUE) or (bool(new.previous) and over == held and same_purpose)
     return named and over <= held and not attributes & OUTLASTING
 
@@ -168,4 +171,4 @@ def _adds_detail(old: Fact, new: Fact) -> bool:
     """A merge shows the earlier wording alone, so it must not hide what only the later one says."""
     if new.kind == "command":
         return False
-    return not details(new) <= set(words(old.text))
+    return not details(new) <= set(normal_words(old.text))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from memfs.english.sentences import sentence_texts
 from memfs.records import Message
 from memfs.text.private import without_private
 from memfs.text.redact import redact
@@ -19,7 +20,6 @@ COURTESY = re.compile(
     r"|i(?: would|'d) like(?: you)? to|i (?:want|need)(?: you)? to|help me)[,.!:]?\s+)+",
     re.I,
 )
-SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|(?<=[。？！])|\n")
 POINTS_ELSEWHERE = re.compile(r"(?:(?:take|have) a look(?: at)?|look at|go (?:on|ahead))(?: \w{1,6}){0,2}\W*", re.I)
 PLAN_HEADING = re.compile(r"Implement the following plan:\s+#+ (?:Plan: )?(.+)")
 LOOSE_END = re.compile(r"(?: (?:a|an|the|and|or|but|of|to|in|on|for|with|that|if|is|as|at|by|from|we|i))+$", re.I)
@@ -62,8 +62,9 @@ def shortened(sentence: str) -> str:
 
 
 def _sentences(text: str) -> Iterable[str]:
-    for part in SENTENCE_END.split(FOLDERS.sub("", NOISE.sub("", redact(without_private(text)[:4000])[:2000])))[:12]:
-        sentence = part.strip().lstrip("#>- ")
+    words = FOLDERS.sub("", NOISE.sub("", redact(without_private(text)[:4000])[:2000]))
+    lines = "\n".join(line.lstrip("#>- \t") for line in words.replace(": ", ":\n").splitlines())
+    for sentence in sentence_texts(lines)[:12]:
         if courtesy := COURTESY.match(sentence):
             sentence = sentence[courtesy.end() :].rstrip("?")
         if any(character.isalpha() for character in sentence):

@@ -5,8 +5,8 @@ import struct
 from enum import IntEnum
 from functools import lru_cache
 
+from memfs.english.counts import CUES, cues
 from memfs.records import Doc
-from memfs.text.cues import CUES, cues
 from memfs.text.times import moment_of
 
 

@@ -2,31 +2,18 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
 
+from memfs.english.normal import stems
 from memfs.records import Fact
 
-REMEMBERED = 20_000
 SAME = 0.6  # the share of their words that two bullets have in common
 SAME_IN_ONE_CONVERSATION = 0.4
-WORD = re.compile(r"\w+")
-DENIES_OR_COUNTS = re.compile(r"not?|never|cannot|(?:do|doe|did|is|was|are|has|have|wo|could)s?n|\d+")
+DENIES_OR_COUNTS = re.compile(r"not?|never|cannot|\d+")
 CREDIT = re.compile(r"\([\w' ]{1,20}\)\.$")
-FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a about after all also an and any are as asked at be been before but by can could did do does for from had
-        has have he her his i if in into is it its just let my now of on or our pasted s said she should so t than that
-        the their them then there these they this to user was we were what when which while who will with would
-        you""",
-    )
-)
 
 
-@lru_cache(REMEMBERED)
 def key_words(text: str) -> frozenset[str]:
-    found = set(WORD.findall(CREDIT.sub("", text).casefold())) - FILLER
-    return frozenset([word.removesuffix("s") for word in found])
+    return stems(CREDIT.sub("", text)) - stems("asked said pasted")
 
 
 class Shown:

@@ -1,9 +1,9 @@
 """What the persona shows: pinned facts, then a fair share of each kind of lasting fact, within a small budget."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from memfs.english.words import words_of
 from memfs.records import Fact, Section
 from memfs.records.facts import ORDERS, PAGE_WEIGHT
 from memfs.text.tokens import estimate_tokens
@@ -22,7 +22,6 @@ PASSING = frozenset({"event", "plan", "cause", "problem", "open", "todo", "summa
 UNNAMED = frozenset({"", "user", "the user", "assistant", "agent"})
 CROWDING = 0.06  # the weight that a fact loses for each line already chosen from its section,
 SAME_SUBJECT = 0.1  # and for each on the same subject there
-WORD = re.compile(r"\w+")
 
 
 def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
@@ -95,7 +94,7 @@ def _restates(fact: Fact, other: Fact) -> bool:
         return False
     if fact.key and fact.value and (fact.key, fact.value, fact.mode) == (other.key, other.value, other.mode):
         return True
-    words, others = (set(WORD.findall(each.text.casefold())) for each in (fact, other))
+    words, others = (set(words_of(each.text)) for each in (fact, other))
     return words <= others and len(others - words) != 1  # a single further word may be "not"
 
 

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memfs.pages.duplicates import CREDIT, FILLER, REMEMBERED
+from memfs.english.normal import singular
+from memfs.english.words import GRAMMAR
+from memfs.pages.duplicates import CREDIT
 from memfs.records import Fact
 
 MOST = 0.15  # a word in more of the facts than this is the whole topic's, not a theme's
@@ -24,20 +26,20 @@ GENERAL = frozenset(
         data day default different empty error existing field file first fix fixed full function good great issue last
         life line log logic lot main message method more most name new next not old one only original other output own
         part path people person problem prompt result same second single state step string test thing time two type
-        use used user using value way week work year""",
+        asked said use used user using value way week work year""",
     )
 )
 HEADS = frozenset(("code", "command", "data", "file", "log", "message", "state", "test"))
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(20_000)
 def phrases(text: str) -> dict[str, tuple[str, bool]]:
     """The words and word pairs that could name a theme: by stem, their spelling and whether used as a noun."""
     found: dict[str, tuple[str, bool]] = {}
     before = earlier = stem_before = spelt_before = ""
     for word in SPACED.sub(" . ", CREDIT.sub("", text)).split():
         low = word.lower()
-        stem = "" if low in FILLER or len(low) < 3 or not low.replace("-", "").isalpha() else _singular(low)
+        stem = "" if low in GRAMMAR or len(low) < 3 or not low.replace("-", "").isalpha() else singular(low)
         if stem and stem not in GENERAL:
             name = word[0].isupper() and before not in ("", ".")
             found[stem] = (word, name or before in BEFORE_NOUN or stem.endswith(ABSTRACT))
@@ -81,9 +83,3 @@ def _spelling(stem: str, facts: list[Fact]) -> str:
     pairs = Counter(pair for fact in facts for pair in phrases(fact.text) if pair != stem and stem in pair.split())
     usual = next((pair for pair, count in pairs.most_common(1) if 2 * count > len(facts)), stem)
     return Counter(phrases(fact.text)[usual][0] for fact in facts if usual in phrases(fact.text)).most_common(1)[0][0]
-
-
-def _singular(word: str) -> str:
-    if word.endswith(("ches", "shes", "sses", "xes")):
-        return word[:-2]
-    return word[:-3] + "y" if word.endswith("ies") else word if word.endswith("ss") else word.removesuffix("s")

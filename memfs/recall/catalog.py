@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from memfs.english.counts import CUES
 from memfs.index.arrays import agreement, sign_bits, units
 from memfs.index.cards import FIELDS, Sort
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
-from memfs.text.cues import CUES
 
 CARD = np.dtype([*((name, "<" + code) for name, code in FIELDS), ("cues", "u1", (len(CUES),))])
 # Evidence looks different in talk between people, a chat with an assistant, an agent's work, and notes or facts.

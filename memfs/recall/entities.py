@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memfs.english.normal import normal_words
 from memfs.english.words import STOP_WORDS
-from memfs.facts.keys import words
 from memfs.index.cards import Sort
 from memfs.index.search import Search
 from memfs.recall.beliefs import Beliefs
@@ -52,7 +52,7 @@ class Hopper:
             among,
         )
         self._owner = beliefs.owner
-        self._asked = f" {' '.join(words(retrieval.query.text))} "
+        self._asked = f" {' '.join(normal_words(retrieval.query.text))} "
 
     def follow(self, seeds: list[Candidate]) -> list[Path]:
         """Walk from the best candidates, raise what is reached, and return the paths taken."""
@@ -97,7 +97,7 @@ class Hopper:
         return [name for name in dict.fromkeys(names) if name.casefold() not in own and not self._is_asked(name)][:3]
 
     def _is_asked(self, name: str) -> bool:
-        return f" {' '.join(words(name))} " in self._asked
+        return f" {' '.join(normal_words(name))} " in self._asked
 
     def _extend(self, path: Path) -> Iterator[Path]:
         weights = self._retrieval.keywords.weights * (1 - path.explained)
@@ -130,7 +130,7 @@ class Hopper:
         found = {text: False for text in texts if text.doc.id != origin.doc.id and origin not in text.citing}
         for candidate in self._candidates.of_facts(fact for fact in self._beliefs.get(ids) if fact.status == "current"):
             assert candidate.fact
-            exactly = words(candidate.fact.subject or "") == words(name)
+            exactly = normal_words(candidate.fact.subject or "") == normal_words(name)
             found[mark_fact(candidate, self._candidates, self._beliefs, retrieval.query) if exactly else candidate] = (
                 exactly
             )

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from memfs.english.counts import CUES
 from memfs.index.arrays import normalized
 from memfs.index.cards import Sort
 from memfs.recall.keywords import HELD, brevity, share_held
 from memfs.recall.retrieval import DAY, TOLD_WITHIN, Retrieval
-from memfs.text.cues import CUES
 
 Features = dict[str, np.ndarray]
 OWN, BEFORE, TWO_BEFORE, AFTER, TWO_AFTER = range(5)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from memfs.english.normal import stem
 from memfs.recall.candidates import Candidate
 from memfs.recall.render import group_of, heading, line, render
 from memfs.recall.results import Hit
@@ -16,7 +17,7 @@ LABEL_TOKENS = 6  # a fact's date and id, or a quote's speaker and its part of a
 
 class Packer:
     def __init__(self, words: Sequence[str], count_tokens: TokenCounter, relevance: float) -> None:
-        self._stems = [word.replace(" ", "")[: max(4, len(word) - 2)] for word in words]
+        self._stems = [stem(word.replace(" ", "")).removesuffix("i") for word in words]
         self._count, self._relevance = count_tokens, relevance
         self._texts: dict[Candidate, str] = {}
         self._costs: dict[Candidate, int] = {}
@@ -69,7 +70,7 @@ class Packer:
         """The stretch that holds most of the query's words, the rarer here the better."""
         spans, lower = cut(text, size // 2), text.lower()
         pairs = [(spans[at][0], spans[min(at + 1, len(spans) - 1)][1]) for at in range(max(len(spans) - 1, 1))]
-        worth = {stem: 1 / lower.count(stem) for stem in self._stems if stem in lower}
+        worth = {each: 1 / lower.count(each) for each in self._stems if each and each in lower}
         start, stop = max(pairs, key=lambda pair: sum(1 + worth[s] for s in worth if s in lower[pair[0] : pair[1]]))
         return ("…" if start else "") + text[start:stop].strip() + ("…" if stop < len(text) else "")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
+from memfs.english.periods import Period, periods
 from memfs.english.words import STOP_WORDS
-from memfs.recall.dates import Period, periods
 from memfs.recall.request import ends
 from memfs.text.terms import HUMP, UNSPACED_RUN
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from memfs.english.cues import HEDGE
+from memfs.english.sentences import sentence_texts
 from memfs.records import Event
 from memfs.tasks.digest import digested
 from memfs.tasks.readers import FAILING, TALLY, tally_of
@@ -16,14 +18,13 @@ TIMED_OUT = re.compile(r"^(?:Error: )?(?:the )?command timed out|timed out and (
 TAG_LINE = re.compile(r"</?\w{1,30}>(?:\d{1,3}</\w{1,30}>)?")
 TAG = re.compile(r"</?[a-z][\w-]{0,40}>")
 LABEL = re.compile(r"\A\s*[A-Z]{4,12}: ")
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 FENCED = re.compile(r"^```[^\n]*\n(?:(?!```)[^\n]*\n){0,400}```", re.M)
+ANNOUNCES = re.compile(r"\b(?:let me|let's|will|need to)\b|\?", re.I)
 EXPLAINS = re.compile(
     r"\b(?:root cause|caused by|the (?:real |actual )?(?:cause|culprit|bug|problem|issue|reason) (?:is|was)"
     r"(?: that| in|:)|turns out|this explains why|I found (?:that|the))",
     re.I,
 )
-HEDGES = re.compile(r"\b(?:if|maybe|might|perhaps|whether|unless|could|let me|let's|will|need to)\b|\?", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,11 +121,13 @@ def prose(text: str) -> str:
 def explanation(text: str) -> str:
     """The last sentence that states a cause outright. A later diagnosis beats an earlier one."""
     text = LABEL.sub("", text[-6000:])
-    sentences = SENTENCE_END.split(FENCED.sub("", text)) if EXPLAINS.search(text) else []
-    stated = [
-        s for s in sentences if 40 < len(s) < 300 and s[-1] == "." and EXPLAINS.search(s) and not HEDGES.search(s)
-    ]
+    sentences = sentence_texts(text) if EXPLAINS.search(text) else []
+    stated = [s for s in sentences if 40 < len(s) < 300 and s[-1] == "." and EXPLAINS.search(s) and _is_sure(s)]
     return stated[-1].strip("-*# ").replace("**", "") if stated else ""
+
+
+def _is_sure(sentence: str) -> bool:
+    return not HEDGE.search(sentence) and not ANNOUNCES.search(sentence)
 
 
 def _outcome(text: str, reported: bool, activity: Activity) -> tuple[bool, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from memfs.config import MachineSettings
 from memfs.facts.acts import fact_id
-from memfs.facts.grounding import clause_around, keeps_stance, locate, stems, supported, unfounded_names
+from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported, unfounded_names
 from memfs.markdown.escape import printable
 from memfs.pages.templating import render
 from memfs.providers.chat import SET_UP, Chat, chat_for, field, object_of
@@ -117,7 +117,7 @@ def _finding(text: str, citations: Sequence[Citation], events: dict[str, Event])
         clauses.append(clause_around(event.text, *place))
     said = " ".join(f"{event.speaker} {event.project or ''} {day(event.time)}" for event in events.values())
     quoted = " ".join(clauses)
-    stands_alone = len(stems(text)) >= 2 and len(text) <= LONGEST_FINDING and not LEANING.search(text)
+    stands_alone = len(content(text)) >= 2 and len(text) <= LONGEST_FINDING and not LEANING.search(text)
     if not (stands_alone and supported(text, f"{said} {quoted}") and keeps_stance(text, quoted)):
         return None
     first = events[spans[0].source]
@@ -134,6 +134,8 @@ def _is_covered(store: Store, claim: Claim) -> bool:
     for fact in store.index.facts.citing(span.source for span in claim.spans):
         pairs = ((a, b) for a in fact.spans for b in claim.spans if a.source == b.source)
         overlaps = any(a.start < b.end and b.start < a.end for a, b in pairs)
-        if overlaps and (fact.key or fact.edited or fact.status != "current" or stems(claim.text) <= stems(fact.text)):
+        if overlaps and (
+            fact.key or fact.edited or fact.status != "current" or content(claim.text) <= content(fact.text)
+        ):
             return True
     return False

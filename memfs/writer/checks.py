@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memfs.distill.chat import dates, voice
-from memfs.distill.chat.sentences import sentences
+from memfs.distill.chat import voice
 from memfs.distill.chat.topics import PASSING
 from memfs.distill.statements import describe, slotted
-from memfs.facts.grounding import clause_around, keeps_stance, locate, stems, supported
-from memfs.facts.keys import words
+from memfs.english import relative_dates
+from memfs.english.normal import normal_words
+from memfs.english.sentences import sentences
+from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported
 from memfs.facts.verdicts import CHANGE
 from memfs.providers.chat import field
 from memfs.records import Claim, Span
@@ -65,7 +66,9 @@ def summary(text: str, claims: Sequence[Claim], said_at: str) -> Claim | None:
     evidence = " ".join(f"{claim.text} {claim.topic} discussed talked conversation" for claim in claims)
     if len(shown) < SUMMARY_FROM or len(text) > LONGEST_FACT or FIRST_PERSON.search(text):
         return None
-    if not supported(text, evidence) or any(c.value and set(words(c.value)) <= set(words(text)) for c in claims):
+    if not supported(text, evidence) or any(
+        c.value and set(normal_words(c.value)) <= set(normal_words(text)) for c in claims
+    ):
         return None
     return Claim(
         text=f"A conversation on {day(said_at)}: {text}",
@@ -99,7 +102,7 @@ def _voice_fault(passage: Passage, span: Span, kind: str, text: str) -> str | No
     if not own:
         return "it is pasted, played or a joke"
     # A quote can run over several sentences, and the one that the fact retells decides.
-    retold = max((event.text[start:end] for start, end in own), key=lambda said: len(stems(said) & stems(text)))
+    retold = max((event.text[start:end] for start, end in own), key=lambda said: len(content(said) & content(text)))
     asks = retold.rstrip().endswith(("?", "？"))
     return "it is a question" if asks and kind != "instruction" else None
 
@@ -107,19 +110,19 @@ def _voice_fault(passage: Passage, span: Span, kind: str, text: str) -> str | No
 def _evidence(text: str, passage: Passage, span: Span) -> tuple[Span, ...]:
     """The quote, with the sentence before it or in the message before where the fact needs that too."""
     names = f"{passage.speaker} {passage.event.project or ''}"
-    wanted = stems(text) - stems(names)
-    if supported(text, f"{names} {span.quote}") and wanted & stems(span.quote):
+    wanted = content(text) - content(names)
+    if supported(text, f"{names} {span.quote}") and wanted & content(span.quote):
         return (span,)
     nearby = [_span(passage, a, b) for a, b in sentences(passage.event.text[: passage.end]) if b > span.start - 400]
     nearby = [other for other in nearby if other.start < span.end + 400]
     # Only a short reply takes its meaning from the message before: "yes", "the second one".
     agrees = passage.before and len(passage.event.text) <= LONGEST_FACT and passage.event.project
-    if passage.before and (agrees or wanted & stems(span.quote)):
+    if passage.before and (agrees or wanted & content(span.quote)):
         before = passage.before
         nearby += [_span(before, before.start + a, before.start + b) for a, b in sentences(before.text)]
-    elif not wanted & stems(span.quote):
+    elif not wanted & content(span.quote):
         return ()
-    best = max(nearby, key=lambda other: len(wanted & stems(other.quote) - stems(span.quote)), default=None)
+    best = max(nearby, key=lambda other: len(wanted & content(other.quote) - content(span.quote)), default=None)
     return (span, best) if best and supported(text, f"{names} {span.quote} {best.quote}") else ()
 
 
@@ -130,7 +133,7 @@ def _worded(text: str, kind: str, passage: Passage, spans: tuple[Span, ...]) -> 
         text = f"{speaker} said: “{one_line(spans[0].quote)}”"
     elif event.role == "assistant" and not re.search(r"\b(?:assistant|agent)\b", text, re.I):
         text = f"{text.rstrip('.')} (the assistant's words)"
-    text, valid_at = dates.resolve(text, event.time, event.utc_offset)
+    text, valid_at = relative_dates.resolve(text, event.time, event.utc_offset)
     return Claim(
         text=text if text.endswith((".", "!", "?", "。", "”")) else f"{text}.",
         spans=spans,
@@ -149,7 +152,7 @@ def _filed(claim: Claim, title: str, passage: Passage, owner: str | None, titles
         return replace(claim, project=event.project, topic=event.project, section=section)
     if event.name and event.name != owner:
         return replace(claim, topic=passage.speaker, section=section)
-    known = next((known for known in titles if words(known) == words(title)), None)
+    known = next((known for known in titles if normal_words(known) == normal_words(title)), None)
     fit = TITLE.fullmatch(title) and len(title.split()) <= 4 and title.lower() not in (*SECTIONS, "user", "the user")
     topic = known or (title[0].upper() + title[1:] if fit else describe(claim.spans[0].quote, owner).topic)
     return replace(claim, topic=topic, section=section)
@@ -161,17 +164,21 @@ def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
         return claim
     subject, attribute, value = (field(proposal, name) for name in ("subject", "attribute", "value"))
     read = slotted(claim)
-    disputed = set(words(value)) & set(words(claim.text)) and not set(words(value)) & set(words(read.value or ""))
+    disputed = set(normal_words(value)) & set(normal_words(claim.text)) and not set(normal_words(value)) & set(
+        normal_words(read.value or "")
+    )
     if read.attribute and not claim.project and not disputed:
         return read
     if not all(0 < len(slot) <= LONGEST_SLOT and "::" not in slot for slot in (subject, attribute, value)):
         return claim
     quoted = " ".join(span.quote for span in claim.spans)
-    if words(subject) in (("user",), ("i",), words(passage.speaker)):
+    if normal_words(subject) in (("user",), ("i",), normal_words(passage.speaker)):
         subject = "user" if passage.speaker == UNNAMED else passage.speaker
-    elif not set(words(subject)) <= set(words(f"{claim.text} {claim.project}")):
+    elif not set(normal_words(subject)) <= set(normal_words(f"{claim.text} {claim.project}")):
         return claim
-    if not words(value) or not set(words(value)) <= set(words(quoted)) & set(words(claim.text)):
+    if not normal_words(value) or not set(normal_words(value)) <= set(normal_words(quoted)) & set(
+        normal_words(claim.text)
+    ):
         return claim
     mode = _mode(field(proposal, "holds").lower(), quoted)
     return replace(claim, subject=subject, attribute=attribute.lower().replace("_", " "), value=value, mode=mode)

@@ -1,9 +1,9 @@
 import pytest
 from chat.chatting import WEDNESDAY
 
-from memfs.distill.chat.dates import resolve
 from memfs.distill.chat.person import third_person
-from memfs.distill.chat.sentences import sentences
+from memfs.english.relative_dates import resolve
+from memfs.english.sentences import sentences
 
 
 @pytest.mark.parametrize(

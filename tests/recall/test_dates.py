@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memfs.recall.dates import periods
+from memfs.english.periods import periods
 
 NOW = datetime(2026, 6, 10, 15, tzinfo=UTC)  # a Wednesday
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memfs.distill.chat import words as w
-from memfs.distill.chat.sentences import Range, enclosed
 from memfs.distill.chat.stance import is_order, is_sentence
+from memfs.distill.chat.vocabulary import among, is_specific, vocabulary
+from memfs.english import words as w
+from memfs.english.lexicon import classes, is_adverb, is_finite, verb_forms
+from memfs.english.sentences import Range, enclosed
 
 LONGEST_SENTENCE = 700
 
@@ -84,15 +86,15 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     before, after = w.words_of(left), w.words_of(right)
     if not before or not after:
         return True
-    said = [word for word in w.words_of(left[matched(PREAMBLE, left) :]) if not w.among(word, "opener")] or [""]
-    empty = not any(map(w.is_specific, before))
-    if joint["dash"] and (w.SECOND & set(before) or (empty and not any(w.among(word, "time") for word in before))):
+    said = [word for word in w.words_of(left[matched(PREAMBLE, left) :]) if not among(word, "opener")] or [""]
+    empty = not any(map(is_specific, before))
+    if joint["dash"] and (w.SECOND & set(before) or (empty and not any(among(word, "time") for word in before))):
         return True
     if not joint["dash"] and (_unfinished(said, joint) or (joint[0] == " and " and COMPANION.search(left))):
         return False
     if CHANGE.search(left) and after[-1] == "now":
         return False
-    specific = sum(map(w.is_specific, after))
+    specific = sum(map(is_specific, after))
     if joint["link"] == "but" and w.NEGATIONS & set(after) and not empty and len(after) < 6:
         return False
     if not specific or (empty and not joint["dash"]):
@@ -101,7 +103,7 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
         corrects = joint[0] == ", " and w.NEGATIONS & set(before) and len(after) < 4  # "not nuts, it's sesame"
         return not corrects and (joint["link"] != "but" or specific < 2)
     complete = is_order(after) or (after[0] == "the" and is_sentence(after) and before[0] in w.FIRST)
-    afresh = after[0] in w.FIRST or (after[1:2] and after[1] in w.FIRST and w.is_adverb(after[0]))
+    afresh = after[0] in w.FIRST or (after[1:2] and after[1] in w.FIRST and is_adverb(after[0]))
     leans = (w.THIRD_PLURAL | w.THIRD_SINGULAR | {"it", "one", "there"}) & set(after)
     return bool(afresh and not leans) or bool(w.SECOND & set(after)) or bool(joint["dash"] and complete)
 
@@ -117,11 +119,11 @@ def _unfinished(before: list[str], joint: re.Match[str]) -> bool:
     has_subject = any(
         word.partition("'")[0] in ("i", "we", "it", "that", "he", "she", "they", "you") for word in before
     )
-    has_verb = has_subject or any(w.is_finite(word) and "NOUN" not in w.classes(word) for word in before)
+    has_verb = has_subject or any(is_finite(word) and "noun" not in classes(word) for word in before)
     if not has_verb:
         return before != [""]
     if not joint["link"]:
-        if before[0] in DEPENDENT - {"the", "no"} | w.PREPOSITIONS or "VBG" in w.verb_forms(before[0]):
+        if before[0] in DEPENDENT - {"the", "no"} | w.PREPOSITIONS or "gerund" in verb_forms(before[0]):
             return True
         return "time" in before[:3] or bool(
             {"when", "if", "since", "after", "while", "because", "as"} & set(before[1:])
@@ -130,7 +132,7 @@ def _unfinished(before: list[str], joint: re.Match[str]) -> bool:
         return True  # a purpose: "so I can sleep"
     if joint[0] == " and " and "my" in before[-3:]:
         at = len(before) - 1 - before[::-1].index("my")
-        return at == 0 or before[at - 1] in w.SUBORDINATORS or w.among(before[at - 1], "time")
+        return at == 0 or before[at - 1] in w.SUBORDINATORS or among(before[at - 1], "time")
     return bool({"if", "unless"} & set(before))
 
 
@@ -140,7 +142,7 @@ def _trimmed(sentence: str, start: int, end: int, names: frozenset[str]) -> Rang
     piece = _bare(sentence[start:end])
     piece = _bare(TRAILER.sub("", piece))
     head, comma, last = piece.rpartition(", ")
-    gushes = re.match(r"which (?:was|is|has been) ", last) and not any(map(w.is_specific, w.words_of(last)))
+    gushes = re.match(r"which (?:was|is|has been) ", last) and not any(map(is_specific, w.words_of(last)))
     if comma and (is_called(last, names) or (gushes and not w.NEGATIONS & set(w.words_of(last)))):
         piece = head
     return start, start + len(piece)
@@ -168,13 +170,13 @@ def _opening(piece: str, names: frozenset[str]) -> int:
     if segment := SEGMENT.match(piece):
         said = [word for word in segment[1].split() if not is_called(word, names)]
         words = w.words_of(" ".join(said))
-        greeting = len(words) == 2 and w.among(words[0], "opener") and said[-1].istitle() and not w.classes(words[1])
-        timely = any(w.among(word, "time") or word in ("now", "recently", "lately", "sometimes") for word in words)
+        greeting = len(words) == 2 and among(words[0], "opener") and said[-1].istitle() and not classes(words[1])
+        timely = any(among(word, "time") or word in ("now", "recently", "lately", "sometimes") for word in words)
         framing = bool(words) and words[0] in w.SUBORDINATORS | w.FIRST | w.listed("hopefully maybe ideally perhaps")
-        if greeting or not (timely or framing or any(map(w.is_specific, words))):
+        if greeting or not (timely or framing or any(map(is_specific, words))):
             return segment.end()
     first, _, rest = piece.partition(" ")
-    if w.fold(first) in w.vocabulary()["opener"] - {"no", "right", "man", "update"}:
+    if w.fold(first) in vocabulary()["opener"] - {"no", "right", "man", "update"}:
         fresh = w.fold(first) in ("and", "but", "also", "plus") or re.match(SUBJECT, rest)
-        return len(first) + 1 if fresh or w.among((w.words_of(rest) or [""])[0], "opener") else 0
+        return len(first) + 1 if fresh or among((w.words_of(rest) or [""])[0], "opener") else 0
     return 0

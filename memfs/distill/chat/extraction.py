@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memfs.distill.chat import reading, stance, topics, voice, worth
+from memfs.distill.chat import bullets, stance, topics, voice, worth
 from memfs.distill.chat.instructions import Instruction, instruction
-from memfs.distill.chat.language import is_english
 from memfs.distill.chat.phrases import last_question
 from memfs.distill.chat.remarks import Remark, Setting, remarks
 from memfs.distill.statements import slotted
+from memfs.english.language import is_english
 from memfs.facts import outlines
 from memfs.records import Claim, Event, Extraction, Span, Window
 from memfs.records.facts import PAGE_WEIGHT
@@ -102,7 +102,7 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
     claim = _filed(event, remark, setting)
     # A laugh may mark a joke, and a role-play a character's words: neither goes on a page unasked.
     if setting.playing or (setting.to_assistant and voice.laughs(event.text[remark.start : remark.end + 12])):
-        doubted = replace(claim, weight=reading.UNCLEAR, lasting=False, uncertain=claim.lasting)
+        doubted = replace(claim, weight=bullets.UNCLEAR, lasting=False, uncertain=claim.lasting)
         return doubted if claim.weight >= PAGE_WEIGHT else None
     asked = REMEMBER.search(event.text[max(0, remark.start - 40) : remark.start])
     if asked and setting.to_assistant and not remark.leans:
@@ -119,7 +119,7 @@ def _slotted(claim: Claim, event: Event, remark: Remark) -> Claim:
 
 def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
     """The vault's own person gets a page for each subject, and anyone else a page with a section for each."""
-    weight, kind, heading = reading.weight(remark, setting), topics.kind_of(remark), topics.subject_heading(remark)
+    weight, kind, heading = bullets.weight(remark, setting), topics.kind_of(remark), topics.subject_heading(remark)
     own_topic = UNFILED.get(kind, "Notes") if heading == topics.OTHER else heading
     own_section = SECTIONS.get(kind, topics.OTHER)
     return Claim(
@@ -131,7 +131,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
         topic=own_topic if setting.owns_vault else setting.speaker,
         section=heading if not setting.owns_vault else None if own_section == own_topic else own_section,
         weight=round(weight, 3),
-        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind) and not reading.is_crowd(remark, setting),
+        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind) and not bullets.is_crowd(remark, setting),
         uncertain=topics.is_guessed(remark),
     )
 

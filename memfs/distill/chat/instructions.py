@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from memfs.distill.chat import words as w
 from memfs.distill.chat.clauses import matched
 from memfs.distill.chat.person import third_person
+from memfs.distill.chat.vocabulary import among
+from memfs.english import words as w
+from memfs.english.lexicon import is_known, third_form, verb_forms
 
 STANDING = (
     r"from now on|from here on(?: out)?|going forward|in (?:the )?future|by default|as a rule|at all times"
@@ -77,7 +79,7 @@ def instruction(sentence: str, name: str) -> Instruction | None:
         return None
     frame, order = _unwrapped(sentence)
     address = ADDRESS.match(order)
-    if address and not (address[1].islower() and w.is_known(address[1])) and not w.among(address[1].lower(), "time"):
+    if address and not (address[1].islower() and is_known(address[1])) and not among(address[1].lower(), "time"):
         return Instruction(f"{name} wants to be called {address[1].strip()}", lasting=True)
     parts = ORDER.match(order)
     if not parts or not _imperative(parts[2].lower(), order[parts.end() :]) or ONE_OFF.search(sentence):
@@ -113,11 +115,11 @@ def _unwrapped(sentence: str) -> tuple[re.Match[str] | None, str]:
 
 
 def _is_style(order: str) -> bool:
-    return any(w.among(word, "style") for word in w.words_of(order))
+    return any(among(word, "style") for word in w.words_of(order))
 
 
 def _imperative(verb: str, rest: str) -> bool:
-    if verb in w.AUXILIARIES - {"do"} or verb in NO_ORDER or "VB" not in w.verb_forms(verb):
+    if verb in w.AUXILIARIES - {"do"} or verb in NO_ORDER or "base" not in verb_forms(verb):
         return False
     if {"is", "are", "should", "will", "has"} & set(w.words_of(rest)[:2]) and not w.FUNCTION & set(
         w.words_of(rest)[:1]
@@ -143,6 +145,6 @@ def _about_assistant(wish: str) -> str:
         verb = match[1]
         if w.fold(verb) == "don't":
             return "it doesn't"
-        return f"it {verb if verb in w.MODALS or 'VB' not in w.verb_forms(verb) else w.singular_verb(verb)}"
+        return f"it {verb if verb in w.MODALS or 'VB' not in verb_forms(verb) else third_form(verb)}"
 
     return re.sub(r"\byou ([a-z'’]+)", agree, wish)

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from memfs.distill.chat import words as w
+from memfs.distill.chat.vocabulary import among
+from memfs.english import words as w
+from memfs.english.lexicon import classes, is_adverb, is_finite, third_form, verb_forms
+from memfs.english.sentences import QUOTED
 
-QUOTED = r"""`[^`\n]{1,300}`|"[^"\n]{1,300}"|“[^“”\n]{1,300}”|(?<!\w)['‘][A-Z][^\n]{1,80}?['’](?!\w)"""
 TOKEN = re.compile(rf"(\s{{0,20}})({QUOTED}|{w.WORD.pattern}|\S)")
 SPELT_OUT = {
     "im": "I'm", "ive": "I've", "dont": "don't", "didnt": "didn't", "cant": "can't", "doesnt": "doesn't",
@@ -82,13 +84,13 @@ def capitalised(text: str) -> str:
 
 def _is_crowd(word: str) -> bool:
     return word in ("people", "folks", "others", "children") or (
-        word.endswith("s") and w.among(word, "Family and friends")
+        word.endswith("s") and among(word, "Family and friends")
     )
 
 
 def _speaker_first(match: re.Match[str]) -> str:
     companion = match[1] or match[2]
-    if any(w.is_finite(word) and "NOUN" not in w.classes(word) for word in w.words_of(companion)):
+    if any(is_finite(word) and "noun" not in classes(word) for word in w.words_of(companion)):
         return match[0]
     return f"I and {re.sub('^My ', 'my ', companion)}"
 
@@ -100,9 +102,9 @@ def _tokens(text: str) -> list[Token]:
         word = w.fold(said)
         pronoun, _, ending = word.partition("'")
         if word in w.FIRST and ending:
-            following = next((w.fold(t) for _, t in found[at + 1 : at + 5] if not w.is_adverb(w.fold(t))), "")
-            forms = w.verb_forms(following)
-            verb = CONTRACTED.get(ending) or ("had" if following == "better" or "VB" not in forms else "would")
+            following = next((w.fold(t) for _, t in found[at + 1 : at + 5] if not is_adverb(w.fold(t))), "")
+            forms = verb_forms(following)
+            verb = CONTRACTED.get(ending) or ("had" if following == "better" or "base" not in forms else "would")
             tokens += [Token(space, said[: len(pronoun)], pronoun), Token(" ", verb, verb)]
         else:
             tokens.append(Token(space, said, word))
@@ -133,7 +135,7 @@ def _joined(tokens: list[Token], at: int) -> bool:
     while start and tokens[start - 1].word not in w.SUBORDINATORS | {",", "-", "and", "but", "so"}:
         start -= 1
     other = tokens[start : at - 1]
-    verbs = [t for t in other if t.word in ("i", "we") or (w.is_finite(t.word) and "NOUN" not in w.classes(t.word))]
+    verbs = [t for t in other if t.word in ("i", "we") or (is_finite(t.word) and "noun" not in classes(t.word))]
     return len(other) <= 5 and not verbs and (other[0].word in w.POSSESSIVES | {"a"} or other[-1].text[0].isupper())
 
 
@@ -153,11 +155,11 @@ def _agree(tokens: list[Token], at: int, plural: bool) -> bool:
     if at >= len(tokens):
         return plural or len(tokens) > 2  # "so do I"
     verb = tokens[at]
-    forms = w.verb_forms(verb.word)
-    if verb.word not in w.AUXILIARIES and not forms & {"VB", "VBD"}:
+    forms = verb_forms(verb.word)
+    if verb.word not in w.AUXILIARIES and not forms & {"base", "past"}:
         return False
-    habitual = any(token.word in HABIT for token in tokens) and verb.word in w.classes(verb.word).get("VERB", ())[:1]
-    present = "VB" in forms and ("VBD" not in forms or habitual or verb.word == "rent") and verb.word not in w.MODALS
+    habitual = any(token.word in HABIT for token in tokens) and verb.word in classes(verb.word).get("verb", ())[:1]
+    present = "base" in forms and ("past" not in forms or habitual or verb.word == "rent") and verb.word not in w.MODALS
     if present or verb.word in w.AUXILIARIES:
         _inflect(verb, plural)
     if verb.word not in w.MODALS | {"did", "didn't"}:
@@ -170,7 +172,7 @@ def _past_adverbs(tokens: list[Token], at: int) -> int:
     while at < len(tokens):
         if [token.word for token in tokens[at : at + 2]] in (["kind", "of"], ["sort", "of"]):
             at += 1
-        elif not w.is_adverb(tokens[at].word):
+        elif not is_adverb(tokens[at].word):
             break
         at += 1
     return at
@@ -182,7 +184,7 @@ def _inflect(verb: Token, plural: bool) -> None:
     elif verb.word in w.AUXILIARIES:
         verb.text = SINGULAR_FORMS.get(verb.word, verb.text)
     else:
-        verb.text = w.singular_verb(verb.word)
+        verb.text = third_form(verb.word)
 
 
 def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]:
@@ -193,7 +195,7 @@ def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]
         if words[at] in ("i", "we", "they", "you") and not nested:
             break
         nested |= words[at] in NESTING and words[at - 1] != "a"  # "for a while"
-        infinitive |= words[at] == "to" and "VB" in w.verb_forms(words[at + 1]) and tokens[at + 1].text.islower()
+        infinitive |= words[at] == "to" and "base" in verb_forms(words[at + 1]) and tokens[at + 1].text.islower()
         if words[at] not in ("and", "but", ",") or words[at + 1] == "so":
             continue
         verb = _past_adverbs(tokens, at + 1)
@@ -202,10 +204,10 @@ def _joined_verbs(tokens: list[Token], start: int, present: bool) -> list[Token]
             found.append(tokens[verb])
         elif nested:
             continue
-        elif w.verb_forms(word) & {"VB", "VBD"} == {"VB"} and tokens[verb].text.islower() and word not in w.FUNCTION:
+        elif verb_forms(word) & {"base", "past"} == {"base"} and tokens[verb].text.islower() and word not in w.FUNCTION:
             marked = verb > at + 1 and bool({"now", "still", "usually"} & set(words[at:verb]))
             likely = (
-                w.classes(word).keys() == {"VERB"}
+                classes(word).keys() == {"verb"}
                 or after in OBJECTS
                 or (word in LIKELY_VERBS and after.isalnum() and after not in ("and", "or"))
             )

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memfs.distill.chat import stance
-from memfs.distill.chat import words as w
 from memfs.distill.chat.clauses import clauses, is_called
-from memfs.distill.chat.dates import resolve
-from memfs.distill.chat.person import QUOTED, capitalised, spelt_out, third_person
+from memfs.distill.chat.person import capitalised, spelt_out, third_person
 from memfs.distill.chat.phrases import main_phrase
-from memfs.distill.chat.sentences import Range
+from memfs.distill.chat.vocabulary import among, is_specific
 from memfs.distill.statements import is_one_change, uncontracted
+from memfs.english import words as w
+from memfs.english.lexicon import classes, verb_forms
+from memfs.english.relative_dates import resolve
+from memfs.english.sentences import QUOTED, Range
 from memfs.records import Event, Span
 from memfs.text.times import MONTHS
 from memfs.text.tokens import one_line
@@ -86,7 +88,7 @@ def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[
             follows_self=follows_self,
             place=place,
         )
-        place += any(map(w.is_specific, words))
+        place += any(map(is_specific, words))
         if not leans:
             follows_self = bool(subject)
             about = main_phrase(event.text, start, end, setting.names) or about
@@ -122,14 +124,12 @@ def _tidied(said: str, setting: Setting) -> str:
         return said
     said = re.sub(r"\bI just (?=love|like)", "I ", said)
     said = HAVE_GOT.sub("I have", EMPHASIS.sub("", said))
-    adds = " now " in said or (
-        setting.to_assistant and not any("VBD" in w.verb_forms(x) for x in w.words_of(said)[1:4])
-    )
+    adds = " now " in said or (setting.to_assistant and not any("past" in verb_forms(x) for x in w.words_of(said)[1:4]))
     return said if adds else ECHO.sub("", said)
 
 
 def _rewritten(said: str, words: list[str], setting: Setting) -> str | None:
-    timely = words[0] in ("this", "these") and any(w.among(word, "time") for word in words[1:2])
+    timely = words[0] in ("this", "these") and any(among(word, "time") for word in words[1:2])
     if w.SECOND & set(words) or (words[0] in w.POINTERS | w.THIRD_PLURAL | w.THIRD_SINGULAR and not timely):
         return None
     if w.FIRST & set(words):
@@ -144,10 +144,6 @@ def _names(said: str, present: frozenset[str]) -> tuple[str, ...]:
         folded = w.fold(word)
         if word.islower() or not word[0].isalpha() or folded in w.FUNCTION or is_called(word, present):
             continue
-        if (
-            not w.among(folded, "time")
-            and word not in MONTHS
-            and (at or (not w.classes(folded) and w.is_specific(folded)))
-        ):
+        if not among(folded, "time") and word not in MONTHS and (at or (not classes(folded) and is_specific(folded))):
             found.append(word)
     return tuple(found)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from memfs.distill.chat import words as w
+from memfs.distill.chat.vocabulary import among, is_concrete, is_specific, vocabulary
+from memfs.english import words as w
+from memfs.english.lexicon import classes, is_adverb, is_finite, verb_forms
 
 ADVERB = r"(?:(?:\w{2,12}ly|also|just|still|now|so|very|quite|a bit|kind of) ){0,3}"
 AM = rf"(?:i|we)(?:'m|'re| am| are| was| were|'ve been| have been) {ADVERB}"
@@ -50,7 +52,7 @@ AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 def is_request(clause: str) -> bool:
     ordered = ORDERED.match(w.fold(clause))
     nouns = {word.removesuffix("s") for word in ordered[1].split()} if ordered else set()
-    wants_text = nouns & (w.vocabulary()["document"] | w.vocabulary()["product"])
+    wants_text = nouns & (vocabulary()["document"] | vocabulary()["product"])
     conditional = re.match(r"(?:when|whenever|once|after) [^,]{1,100}, (.{1,200})", w.fold(clause))
     if conditional and is_order(w.words_of(conditional[1])):
         return True
@@ -64,7 +66,7 @@ def is_unreal(clause: str) -> bool:
 def is_figurative(clause: str) -> bool:
     """Such as "I'm an idiot" or "this bug is killing me"."""
     called = CALLED.match(w.fold(clause))
-    names = called and any(w.among(word, "figurative") for word in called[1].split())
+    names = called and any(among(word, "figurative") for word in called[1].split())
     return bool(names or HYPERBOLE.search(w.fold(clause)))
 
 
@@ -74,20 +76,18 @@ def is_hedged(clause: str) -> bool:
 
 def is_order(words: Sequence[str]) -> bool:
     """Such as "keep going" or "just try it"."""
-    first = next((word for word in words if not w.is_adverb(word) and word != "maybe"), "")
+    first = next((word for word in words if not is_adverb(word) and word != "maybe"), "")
     if first in ("let's", "don't", "please"):
         return True
-    has_subject = any(word in w.AUXILIARIES or "VBZ" in w.verb_forms(word) for word in words[1:3])
-    return "VB" in w.verb_forms(first) and (not has_subject or not OBJECTS.isdisjoint(words[1:2]))
+    has_subject = any(word in w.AUXILIARIES or "third" in verb_forms(word) for word in words[1:3])
+    return "base" in verb_forms(first) and (not has_subject or not OBJECTS.isdisjoint(words[1:2]))
 
 
 def is_sentence(words: Sequence[str]) -> bool:
     """Whether words with no "I" in them have a verb."""
-    plural = any(noun.endswith("s") and "VB" in w.verb_forms(verb) for noun, verb in pairwise(words[:4]))
+    plural = any(noun.endswith("s") and "base" in verb_forms(verb) for noun, verb in pairwise(words[:4]))
     return (
-        plural
-        or any(map(w.is_finite, words[1:]))
-        or not {"it's", "that's", "he's", "she's", "they're"}.isdisjoint(words)
+        plural or any(map(is_finite, words[1:])) or not {"it's", "that's", "he's", "she's", "they're"}.isdisjoint(words)
     )
 
 
@@ -99,7 +99,7 @@ def with_subject(clause: str) -> str:
         return clause
     if words[0] == "as" and words[1] in ("a", "an") and len(words) < 7 and not w.FIRST & set(words):
         return f"I'm{clause[2:]}"
-    named = clause.split()[1:2] and clause.split()[1][0].isupper() and not any(map(w.is_finite, words[2:4]))
+    named = clause.split()[1:2] and clause.split()[1][0].isupper() and not any(map(is_finite, words[2:4]))
     clause = re.sub(r"^(Got|Bought) myself ", r"\1 ", clause)
     words = w.words_of(clause)
     subject = _dropped(words, at) or ("I" if named and words[0] in GIVES_UP else None)
@@ -108,17 +108,19 @@ def with_subject(clause: str) -> str:
 
 def _dropped(words: list[str], at: int) -> str | None:
     verb, following = words[at : at + 2]
-    forms, continues = w.verb_forms(verb), "VBG" in w.verb_forms(following)
+    forms, continues = verb_forms(verb), "gerund" in verb_forms(following)
     if following in ("be", "me", "us") or verb in ("sounded", "looked", "seemed", "turned", "felt"):
         return None
     if verb == "been":
         return "I've" if continues else None
-    if verb in AFTER_AM or (at and "VBG" in forms):
+    if verb in AFTER_AM or (at and "gerund" in forms):
         return None if any(word in w.AUXILIARIES or word.endswith("'s") for word in words) else "I'm"
     if verb in ("gotta", "haven't"):
         return "I"
-    past = "VBD" in forms and verb not in w.FUNCTION - {"had"} and (at or "VB" not in forms or verb in ("saw", "found"))
-    adjective = w.among(verb, "feeling") or w.among(verb, "praise") or verb in ("based", "compared", "given")
+    past = (
+        "past" in forms and verb not in w.FUNCTION - {"had"} and (at or "base" not in forms or verb in ("saw", "found"))
+    )
+    adjective = among(verb, "feeling") or among(verb, "praise") or verb in ("based", "compared", "given")
     other_subject = "but" in words and "i" in words  # "took some doing, but I…"
     return (
         "I" if past and not adjective and not other_subject and (following in OBJECT_START or continues or at) else None
@@ -128,11 +130,11 @@ def _dropped(words: list[str], at: int) -> str | None:
 def introduced(clause: str) -> str:
     """In speech "this" can introduce a thing: "I found this great café" → "I found a great café"."""
     words = w.words_of(clause)
-    if not subject_of(words)[0] or w.NEGATIONS & set(words) or not any("VBD" in w.verb_forms(x) for x in words[:5]):
+    if not subject_of(words)[0] or w.NEGATIONS & set(words) or not any("past" in verb_forms(x) for x in words[:5]):
         return clause
 
     def article(match: re.Match[str]) -> str:
-        if not w.among(match[1], "praise") and match[1] != "new":
+        if not among(match[1], "praise") and match[1] != "new":
             return match[0]
         return f" {'an' if match[1].startswith((*'aeio', 'unf', 'unr', 'up')) else 'a'} {match[1]} "
 
@@ -151,7 +153,7 @@ def subject_of(words: list[str]) -> tuple[str, int]:
             return pronoun, at
         if pronoun in ("it", "he", "she", "they", "you", "there") or word in w.AUXILIARIES or word == "that's":
             break
-        if at and w.is_finite(word) and "NOUN" not in w.classes(word):
+        if at and is_finite(word) and "noun" not in classes(word):
             break
     return "", 0
 
@@ -161,12 +163,12 @@ def leans(words: list[str]) -> bool:
     things = 0
     for at, word in enumerate(words):
         before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
-        if word in ("this", "these", "those", "here", "here's") and not w.among(after, "time") and after != "past":
+        if word in ("this", "these", "those", "here", "here's") and not among(after, "time") and after != "past":
             return True
         if word in ("that", "that's") and (not before or not after or before in w.PREPOSITIONS or not things):
             return after not in w.FIRST or not before
         pointing = word in w.THIRD_PLURAL | w.THIRD_SINGULAR | {"it", "it's", "its", "it'll", "there", "ones"}
-        if not things and (pointing or (word == "one" and after != "of" and not w.is_specific(after))):
+        if not things and (pointing or (word == "one" and after != "of" and not is_specific(after))):
             return True
-        things += w.is_concrete(word) and before not in ("i", "we", "to") and not w.verb_forms(word) & {"VBD", "VBG"}
+        things += is_concrete(word) and before not in ("i", "we", "to") and not verb_forms(word) & {"past", "gerund"}
     return False

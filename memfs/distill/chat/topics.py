@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 
-from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark
+from memfs.distill.chat.vocabulary import among, vocabulary
+from memfs.english import words as w
+from memfs.english.lexicon import is_adverb, verb_forms
 
 ABOUT, HOME, OTHER = "About", "Home", "Other"
 FAMILY, PETS, HEALTH, WORK = "Family and friends", "Pets", "Health", "Work"
@@ -70,7 +72,7 @@ VOTES = {HEALTH: 3, PETS: 5, FAMILY: 2}
 
 def plain(remark: Remark) -> str:
     """The main clause without its adverbs, which the patterns here need not know."""
-    return " ".join(word for word in remark.main if word == "not" or not w.is_adverb(word))
+    return " ".join(word for word in remark.main if word == "not" or not is_adverb(word))
 
 
 def kind_of(remark: Remark) -> str:
@@ -87,7 +89,7 @@ def kind_of(remark: Remark) -> str:
     if is_identity(remark) or _describes(main) or _has_or_does(remark) or _describes_own(remark):
         return "profile"
     verbs = main.split()[1 : 3 if remark.subject in ("i", "we") else 6]
-    past = any("VBD" in w.verb_forms(word) for word in verbs) and not re.match(rf"(?:i|we)(?:{BE}|{HAVE} been) ", main)
+    past = any("past" in verb_forms(word) for word in verbs) and not re.match(rf"(?:i|we)(?:{BE}|{HAVE} been) ", main)
     return "event" if past else "fact"
 
 
@@ -118,7 +120,7 @@ def is_guessed(remark: Remark) -> bool:
 def subjects(word: str) -> list[str]:
     if re.fullmatch(r"\d+mg", word):
         return [HEALTH]
-    return [name for name in w.vocabulary() if name[0].isupper() and w.among(word, name)]
+    return [name for name in vocabulary() if name[0].isupper() and among(word, name)]
 
 
 def subject_heading(remark: Remark) -> str:
@@ -133,14 +135,14 @@ def subject_heading(remark: Remark) -> str:
     votes: Counter[str] = Counter()
     for at, word in enumerate(remark.words):
         # Company says little about what was done, and "work on" is not employment.
-        working = w.among(word, WORK) and remark.words[at + 1 : at + 2] in (("on",), ("out",))
-        aside = working or "with" in remark.words[max(0, at - 2) : at] or w.among(word, "loose")
+        working = among(word, WORK) and remark.words[at + 1 : at + 2] in (("on",), ("out",))
+        aside = working or "with" in remark.words[max(0, at - 2) : at] or among(word, "loose")
         owned = remark.subject in ("my", "our") and word in remark.main[1:3]
         for name in subjects(word) if not working else ():
             votes[name] += 8 if owned else 1 if aside else VOTES.get(name, 3)
     if not votes:
         return ABOUT if STATE.match(main) and re.match(rf"i{BE}", main) else OTHER
-    order = list(w.vocabulary())
+    order = list(vocabulary())
     return max(votes, key=lambda name: (votes[name], -order.index(name)))
 
 
@@ -148,7 +150,7 @@ def _describes(main: str) -> bool:
     if IDENTITY.match(main) and " moved " not in main:
         return True
     owned = _owned(main)
-    dear = any(w.among(word, name) for word in owned for name in (FAMILY, PETS, HEALTH)) or "degree" in owned
+    dear = any(among(word, name) for word in owned for name in (FAMILY, PETS, HEALTH)) or "degree" in owned
     return dear or bool(STATE.match(main) or EMPLOYMENT.match(main))
 
 
@@ -156,7 +158,7 @@ def _owned(main: str) -> list[str]:
     """The start of what follows "I have", unless that is a verb or will be over soon."""
     having = OWNS.match(main)
     rest = main[having.end() :].split()[:5] if having else []
-    return [] if not rest or "VBN" in w.verb_forms(rest[0]) or FLEETING & set(rest) else rest
+    return [] if not rest or "participle" in verb_forms(rest[0]) or FLEETING & set(rest) else rest
 
 
 def _has_or_does(remark: Remark) -> bool:
@@ -176,7 +178,7 @@ def _has_or_does(remark: Remark) -> bool:
     return (
         subject in ("i", "we")
         and bool(HABIT & words)
-        and w.verb_forms(verb) >= {"VB"}
+        and verb_forms(verb) >= {"base"}
         and verb not in w.FUNCTION - {"do"}
     )
 
@@ -184,18 +186,18 @@ def _has_or_does(remark: Remark) -> bool:
 def _describes_own(remark: Remark) -> bool:
     """Such as "my sister lives in Madrid" or "my manager is Priya"."""
     head = remark.main[1:4] if remark.subject in ("my", "our") else ()
-    if not any(word in ROLES or w.among(word, FAMILY) or w.among(word, PETS) for word in head):
+    if not any(word in ROLES or among(word, FAMILY) or among(word, PETS) for word in head):
         return False
     verb = re.search(r" (?:is|are|lives?|works?|has|runs|owns|teaches|studies) (\S+)", " ".join(remark.main[:8]))
     if (
         not verb
         or {"says", "said", "thinks", "told"} & set(remark.main)
-        or "VBG" in w.verb_forms(verb[1])
+        or "gerund" in verb_forms(verb[1])
         or verb[1] == "been"
     ):
         return False
-    telling = any(word[0].isdigit() or w.among(word, HEALTH) for word in remark.main)
-    praised = any(w.among(word, "praise") for word in remark.main)
+    telling = any(word[0].isdigit() or among(word, HEALTH) for word in remark.main)
+    praised = any(among(word, "praise") for word in remark.main)
     return not praised and (
         bool(remark.names) or telling or verb[1] in ("a", "an", "in", "with", "vegan", "vegetarian")
     )

@@ -2,8 +2,9 @@
 
 import re
 
-from memfs.distill.chat.sentences import Range, sentences
-from memfs.distill.chat.words import SINGULAR, vocabulary, words_of
+from memfs.distill.chat.vocabulary import vocabulary
+from memfs.english.sentences import Range, sentences
+from memfs.english.words import SINGULAR, words_of
 
 LONGEST_MESSAGE = 20_000  # characters read of one message
 LONG_MESSAGE = 2_500  # from here on, all but the first paragraph is taken for pasted

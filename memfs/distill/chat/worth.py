@@ -8,8 +8,10 @@ from functools import cache
 from importlib.resources import files
 
 from memfs.distill.chat import stance, topics
-from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark, Setting
+from memfs.distill.chat.vocabulary import among, is_concrete, is_specific
+from memfs.english import words as w
+from memfs.english.lexicon import classes, lemmas, verb_forms
 from memfs.facts.outlines import PLAIN, Cue, Outline
 
 LONGEST_FACT = 400
@@ -24,20 +26,20 @@ REACTION = re.compile(
 def features(remark: Remark, setting: Setting) -> dict[str, float]:
     """Counts of word classes and marks of grammar. None of them is a particular word."""
     words, kind = remark.words, topics.kind_of(remark)
-    heard = {lemma for word in w.words_of(setting.before[:2000]) for lemma in w.lemmas(word)}
-    specific = [word for word in words if w.is_specific(word) and not _present(word, setting)]
+    heard = {lemma for word in w.words_of(setting.before[:2000]) for lemma in lemmas(word)}
+    specific = [word for word in words if is_specific(word) and not _present(word, setting)]
     counts = {
         "length": len(remark.text),
         "specific": len(specific),
-        "concrete": sum(map(w.is_concrete, specific)),
-        "new": sum(heard.isdisjoint(w.lemmas(word)) for word in specific),
+        "concrete": sum(map(is_concrete, specific)),
+        "new": sum(heard.isdisjoint(lemmas(word)) for word in specific),
         "topical": sum(bool(topics.subjects(word)) for word in words),
         "names": len(remark.names),
-        "numbers": sum(word[0].isdigit() or w.among(word, "number") for word in words),
-        "times": sum(w.among(word, "time") for word in words),
-        "praise": sum(w.among(word, "praise") for word in words),
-        "feeling": sum(w.among(word, "feeling") for word in words),
-        "vague": sum(w.among(word, "vague") for word in words),
+        "numbers": sum(word[0].isdigit() or among(word, "number") for word in words),
+        "times": sum(among(word, "time") for word in words),
+        "praise": sum(among(word, "praise") for word in words),
+        "feeling": sum(among(word, "feeling") for word in words),
+        "vague": sum(among(word, "vague") for word in words),
         "list": remark.said.count(",") + words.count("and"),
         "place": remark.place,
     }
@@ -53,7 +55,7 @@ def features(remark: Remark, setting: Setting) -> dict[str, float]:
         "answers": "?" in setting.before,
         "first answer": "?" in setting.before and remark.place == 0,
         "indefinite": "a" in words or "an" in words,
-        "past": any(w.verb_forms(word) >= {"VBD"} and "VB" not in w.verb_forms(word) for word in words),
+        "past": any(verb_forms(word) >= {"past"} and "base" not in verb_forms(word) for word in words),
         "hedged": stance.is_hedged(remark.said),
         **{name: kind == name for name in ("event", "plan", "profile", "preference")},
     }
@@ -69,9 +71,9 @@ def weights() -> Mapping[str, float]:
 def is_statement(remark: Remark, setting: Setting) -> bool:
     """Whether it tells anything at all. A greeting, a compliment or a piece of advice does not."""
     words = remark.words
-    specific = sum(w.is_specific(word) and not _present(word, setting) for word in words)
+    specific = sum(is_specific(word) and not _present(word, setting) for word in words)
     own = bool(w.FIRST & set(words))
-    if len(remark.text) > LONGEST_FACT or w.among(words[0], "opener"):
+    if len(remark.text) > LONGEST_FACT or among(words[0], "opener"):
         return False
     if not remark.subject and REACTION.search(" ".join(words)):
         return False
@@ -131,9 +133,7 @@ def may_give_value(remark: Remark) -> bool:
     words = remark.words
     if remark.quoted or remark.leans or len(words) < 3 or stance.is_order(words) or w.MODALS & set(remark.said.split()):
         return False
-    moody = any(
-        w.among(word, "praise") or w.among(word, "feeling") or word in ("so", "very", "bit") for word in words[-3:]
-    )
+    moody = any(among(word, "praise") or among(word, "feeling") or word in ("so", "very", "bit") for word in words[-3:])
     return not moody and not (
         remark.subject == "i" and re.match(r"i(?:'m| am) ", " ".join(remark.main)) and not remark.names
     )
@@ -146,10 +146,10 @@ def _is_told(remark: Remark, setting: Setting) -> bool:
     if stance.is_order(remark.words):
         return False
     if remark.subject:
-        things = any(w.is_concrete(word) or topics.subjects(word) for word in remark.main[1:])
+        things = any(is_concrete(word) or topics.subjects(word) for word in remark.main[1:])
         return things or bool(remark.names) or topics.kind_of(remark) in ("profile", "preference")
     return remark.follows_self if remark.leans else bool(w.FIRST & set(remark.words))
 
 
 def _present(word: str, setting: Setting) -> bool:
-    return len(word) > 2 and not w.classes(word) and any(name.lower().startswith(word) for name in setting.names)
+    return len(word) > 2 and not classes(word) and any(name.lower().startswith(word) for name in setting.names)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memfs.distill.chat.words import AUXILIARIES, listed, verb_forms
 from memfs.distill.coding.exchanges import Call, Exchange, span
 from memfs.distill.coding.notes import AGENT, note
 from memfs.distill.coding.wording import balanced, cue, length
+from memfs.english.lexicon import verb_forms
+from memfs.english.words import AUXILIARIES, listed
 from memfs.records import Claim, Span
 
 LONGEST = 120
@@ -128,7 +129,7 @@ def _purpose(call: Call) -> str:
 def _as_purpose(words: str) -> str:
     purpose = OCCASION.sub("", " ".join(words[:200].split())).rstrip(".:")
     first = purpose.partition(" ")[0]
-    imperative = first.istitle() and "VB" in verb_forms(first.lower()) and first.lower() not in AUXILIARIES
+    imperative = first.istitle() and "base" in verb_forms(first.lower()) and first.lower() not in AUXILIARIES
     return purpose if imperative and 2 <= length(purpose) <= 10 and balanced(purpose) else ""
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memfs.distill import chat
-from memfs.distill.chat.language import is_english
 from memfs.distill.coding.commands import from_commands
 from memfs.distill.coding.documents import from_call, from_plan
 from memfs.distill.coding.exchanges import PLAN, Exchange, distinct, exchanges
@@ -15,6 +14,7 @@ from memfs.distill.coding.prompts import from_prompt
 from memfs.distill.coding.reports import from_replies
 from memfs.distill.coding.summaries import from_summary
 from memfs.distill.coding.voice import MYSELF, is_about_the_user
+from memfs.english.language import is_english
 from memfs.records import Claim, Extraction, Span, Window
 from memfs.records.facts import PAGE_WEIGHT
 

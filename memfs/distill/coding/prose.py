@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from memfs.distill.chat.sentences import sentences
+from memfs.english.sentences import sentences
 
 LONGEST_TEXT = 40_000  # of a message; what follows is stored and searched, but not distilled
 LONGEST_LINE = 2_000  # a longer line is data, not prose

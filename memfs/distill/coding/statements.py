@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import dropwhile, takewhile
 
-from memfs.distill.chat.words import AUXILIARIES, is_adverb, is_finite, verb_forms, words_of
 from memfs.distill.coding import wording
 from memfs.distill.coding.prose import Block, Piece, blocks, masked
 from memfs.distill.coding.wording import cue, length, opening
+from memfs.english.lexicon import is_adverb, is_finite, verb_forms
+from memfs.english.words import AUXILIARIES, words_of
 
 LONGEST = 55  # words
 FILLER = re.compile(
@@ -143,7 +144,7 @@ def _with_subject(text: str, block: Block, first: bool) -> str:
     label = NUMBERING.sub("", block.label) if first and not SIGNPOST.fullmatch(block.label) else ""
     if label and text.startswith("Now ") and _verb_follows(text) and _is_a_subject(label):
         return f"{label} {text[0].lower()}{text[1:]}"
-    if _lacks_subject(text, block) or (label.startswith("`") and "VBZ" in verb_forms(text.split()[0].lower())):
+    if _lacks_subject(text, block) or (label.startswith("`") and "third" in verb_forms(text.split()[0].lower())):
         owner = label or (_name_of(block.parent) if block.parent and first else "")
         named = re.fullmatch(r"`[^`]+`", owner)
         return f"{owner} {text[0].lower()}{text[1:]}" if named else ""
@@ -162,7 +163,7 @@ def _lacks_subject(text: str, block: Block) -> bool:
     words = list(dropwhile(is_adverb, words_of(masked(text[:80]))))
     if len(words) < 2 or words[0] in AUXILIARIES:
         return True
-    if "VBZ" not in verb_forms(words[0]):
+    if "third" not in verb_forms(words[0]):
         return False
     if block.kind == "item" and words[1] not in AUXILIARIES and words[1] != "now":
         return True
@@ -173,7 +174,7 @@ def _lacks_subject(text: str, block: Block) -> bool:
 
 
 def _verb_follows(text: str) -> bool:
-    return bool(verb_forms(text.split()[1]) & {"VB", "VBZ"})
+    return bool(verb_forms(text.split()[1]) & {"base", "third"})
 
 
 def _is_a_subject(label: str) -> bool:
@@ -218,7 +219,7 @@ def _joined(items: list[Block], runs_on: bool) -> str:
 
 
 def _opens_with_a_verb(entry: str) -> bool:
-    return "VBZ" in verb_forms(next(dropwhile(is_adverb, words_of(entry[:40])), ""))
+    return "third" in verb_forms(next(dropwhile(is_adverb, words_of(entry[:40])), ""))
 
 
 def _entry(item: Block) -> str:

@@ -6,17 +6,9 @@ The cues are those of English and of programming at large, never of one project 
 import re
 from itertools import pairwise
 
-from memfs.distill.chat.words import (
-    AUXILIARIES,
-    DETERMINERS,
-    FUNCTION,
-    is_finite,
-    is_known,
-    listed,
-    verb_forms,
-    words_of,
-)
 from memfs.distill.coding.prose import masked
+from memfs.english.lexicon import is_finite, is_known, verb_forms
+from memfs.english.words import AUXILIARIES, DETERMINERS, FUNCTION, listed, words_of
 
 
 def cue(alternatives: str) -> re.Pattern[str]:
@@ -169,7 +161,7 @@ def has_verb(text: str) -> bool:
         word in AUXILIARIES
         or word == "now"
         or (is_finite(word) and not (word.endswith("s") and after in NOUN_ENDS))
-        or (word in ("still", "always", "never") and "VB" in verb_forms(after))
+        or (word in ("still", "always", "never") and "base" in verb_forms(after))
         for word, after in pairwise(words)
     )
 
@@ -177,13 +169,13 @@ def has_verb(text: str) -> bool:
 def tells_a_deed(text: str) -> bool:
     """`Raised the limit…`: how an agent lists what it did."""
     first = text.partition(" ")[0].lower()
-    return first.isalpha() and "VBD" in verb_forms(first) and first not in AUXILIARIES and first not in ONLY_LOOKED
+    return first.isalpha() and "past" in verb_forms(first) and first not in AUXILIARIES and first not in ONLY_LOOKED
 
 
 def is_imperative(text: str) -> bool:
     first, second, *_ = [*words_of(masked(text[:60])), "", ""]
     follows = second in DETERMINERS or second in ("if", "whether") or second.endswith("ly") or second.startswith("xx")
-    return follows and first not in AUXILIARIES and "VB" in verb_forms(first)
+    return follows and first not in AUXILIARIES and "base" in verb_forms(first)
 
 
 def is_chore(text: str) -> bool:

@@ -6,10 +6,11 @@ from typing import Any
 
 from memfs.distill.statements import outlining
 from memfs.distill.statements.filing import filing
-from memfs.distill.statements.reading import Reading, read, subject_name
 from memfs.distill.statements.settings import is_setting
+from memfs.distill.statements.slots import Reading, read, subject_name
 from memfs.distill.statements.tokens import uncontracted
-from memfs.facts.keys import parse_key, words
+from memfs.english.normal import normal_words
+from memfs.facts.keys import parse_key
 from memfs.records import Claim
 from memfs.records.facts import Mode
 from memfs.text.times import MONTHS
@@ -52,7 +53,7 @@ def _keyed(claim: Claim, speaker: str) -> Claim:
     attribute = f"{slots.attribute} ({slots.scope})" if slots.scope else slots.attribute
     if claim.attribute:
         return _under_given_key(replace(claim, subject=claim.subject or subject), reading, attribute)
-    if claim.subject and words(claim.subject) == words(subject):
+    if claim.subject and normal_words(claim.subject) == normal_words(subject):
         subject = claim.subject
     elif claim.subject and _name(claim.subject) != speaker:
         # The caller's subject stands, so the sentence's own must tell its attributes apart.

@@ -5,35 +5,25 @@ from itertools import pairwise
 from memfs.distill.statements import values
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.copula import SINGLING
-from memfs.distill.statements.lexicon import (
-    KIN,
-    PREPOSITIONS,
-    ROLES,
-    SEVERAL,
-    Words,
-    among,
-    head,
-    is_name,
-    kind_of,
-    names_a,
-)
 from memfs.distill.statements.matters import CHANGES, LIGHT_OF_THINGS, LIGHT_VERBS, lemma, loose, matter, sense
-from memfs.distill.statements.phrases import PARTICLES, name_at
+from memfs.distill.statements.nouns import KIN, PREPOSITIONS, ROLES, SEVERAL, Words, head, is_name, kind_of, names_a
+from memfs.distill.statements.phrases import name_at
 from memfs.distill.statements.values import Found
+from memfs.english.words import PARTICLES, listed
 from memfs.facts.outlines import NAME, PLAIN, SCHEDULE
 
-BEGINS = among(
+BEGINS = listed(
     "start begin join sign hire enroll enrol adopt choose pick decide register commit install "
     "standardize standardise elect appoint name"
 )
-ADDS = among(
+ADDS = listed(
     "like love enjoy hate know speak own have buy visit support offer include sell ship deliver accept integrate "
     "available compatible fluent certified allergic friend fan subscribe follow watch play learn teach study volunteer "
     "travel collect grow eat cook bake listen invest donate mentor coach cover target bear"
 )
-PERSONS = KIN - {"family"} | SEVERAL - among("hobby goal dream passion project interest skill allergy priority member")
-ONE_AT_A_TIME = LIGHT_VERBS | CHANGES | BEGINS | among("drive ride wear attend date call run") | {""}
-OFFERS = among("support offer accept sell cover target")
+PERSONS = KIN - {"family"} | SEVERAL - listed("hobby goal dream passion project interest skill allergy priority member")
+ONE_AT_A_TIME = LIGHT_VERBS | CHANGES | BEGINS | listed("drive ride wear attend date call run") | {""}
+OFFERS = listed("support offer accept sell cover target")
 
 
 def about_of(clause: Clause, subject: Words, said: Words, held: list[Found]) -> tuple[tuple[str, ...], tuple[str, ...]]:

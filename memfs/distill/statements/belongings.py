@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Kind, Words, among, head, is_name, kind_of
+from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Kind, Words, head, is_name, kind_of
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, measure, scope, slots, spelt, value
 from memfs.distill.statements.tools import POSSESSIONS, QUALITIES, chosen, tool_kind
+from memfs.english.words import listed
 from memfs.records.facts import Mode
 
 # "The Honda hatchback" is the Honda, but "the Honda lawnmower" is not.
-SAME_THING = among("car hatchback sedan suv van truck phone laptop computer camera subscription membership account")
+SAME_THING = listed("car hatchback sedan suv van truck phone laptop computer camera subscription membership account")
 PHRASAL = {"give": ("up", "away"), "get": ("rid",), "cut": ("out",)}
 
 

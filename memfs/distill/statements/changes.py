@@ -5,23 +5,25 @@ from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause, predicate
 from memfs.distill.statements.copula import PROPERTIES, copular
-from memfs.distill.statements.lexicon import POSSESSIVES, PRONOUNS, ROLES, Words, among, form_of, head, is_name
 from memfs.distill.statements.measures import count_of
+from memfs.distill.statements.nouns import PRONOUNS, ROLES, Words, head, is_name
 from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
 from memfs.distill.statements.states import state
 from memfs.distill.statements.tools import POSSESSIONS, chosen, tool_kind
-from memfs.facts.places import is_place
+from memfs.english.lexicon import form_of
+from memfs.english.places import is_place
+from memfs.english.words import POSSESSIVES, listed
 
 Reader = Callable[[Clause], Slots | None]
-SWAPS = among("switch migrate move change upgrade downgrade transition convert port go come")
-SETS = among(
+SWAPS = listed("switch migrate move change upgrade downgrade transition convert port go come")
+SETS = listed(
     "set raise lower increase decrease reduce bump cut drop rise fall grow update reschedule postpone push shift "
     "extend shorten rename reset bring delay double relocate"
 )
-TRADES = among("replace swap trade")
-GROUPS = among("team company group class club family household staff tier plan cluster fleet collection")
-PREMISES = among("gym school team bank")  # when one of these moves, it stays the same one
-MOVES = among("move relocate push reschedule shift postpone")
+TRADES = listed("replace swap trade")
+GROUPS = listed("team company group class club family household staff tier plan cluster fleet collection")
+PREMISES = listed("gym school team bank")  # when one of these moves, it stays the same one
+MOVES = listed("move relocate push reschedule shift postpone")
 
 
 def restated(clause: Clause, read: Reader) -> Slots | None:

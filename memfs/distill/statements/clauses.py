@@ -3,13 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memfs.distill.statements import lexicon
-from memfs.distill.statements.lexicon import (
+from memfs.distill.statements.nouns import (
     AUXILIARIES,
-    BE,
     DETERMINERS,
     KIN,
-    MODALS,
     PREPOSITIONS,
     PRONOUNS,
     RELATIVES,
@@ -17,26 +14,27 @@ from memfs.distill.statements.lexicon import (
     SEVERAL,
     UNCHANGING,
     Words,
-    among,
-    form_of,
     head,
     is_name,
 )
 from memfs.distill.statements.tokens import WHEN, Cues
+from memfs.english import lexicon
+from memfs.english.lexicon import form_of
+from memfs.english.words import BE, MODALS, listed
 
 Tense = Literal["present", "past", "order"]
-JOINS = among(", ; and but so")
-REASONS = among("because although though while whereas which who")
-SUBORDINATORS = among("when whenever once then even what how why where whether")
-LENGTHS = among("day week month year decade age time")
-NEGATIONS = among("not never")
+JOINS = listed(", ; and but so")
+REASONS = listed("because although though while whereas which who")
+SUBORDINATORS = listed("when whenever once then even what how why where whether")
+LENGTHS = listed("day week month year decade age time")
+NEGATIONS = listed("not never")
 # Common enough as verbs to start a clause with no subject of its own.
-EVERYDAY = among(
+EVERYDAY = listed(
     "live work use drive move switch join start have be do go take prefer like love hate eat drink play own run get "
     "buy sell leave quit stop call answer reply respond write keep make deploy study teach speak report avoid give "
     "indent format send set change address refer name put show commit"
 )
-OF_EVENTS = among("happen occur start begin run go take last cost expire need")  # "Retros happen on Fridays"
+OF_EVENTS = listed("happen occur start begin run go take last cost expire need")  # "Retros happen on Fridays"
 LONGEST_SUBJECT = 20
 
 
@@ -176,7 +174,7 @@ def _could_be_finite(words: Words, at: int) -> bool:
 
 
 def _is_plainly_subject(words: Words) -> bool:
-    return len(words) <= 3 and is_person(words) and not (len(words) == 1 and lexicon.is_ordinary(words[0].lower()))
+    return len(words) <= 3 and is_person(words) and not (len(words) == 1 and lexicon.is_known(words[0].lower()))
 
 
 def _better_verb_follows(words: Words, at: int) -> bool:

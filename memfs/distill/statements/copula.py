@@ -3,23 +3,17 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import (
-    ARTICLES,
+from memfs.distill.statements.nouns import (
     KIN,
-    POSSESSIVES,
     PREPOSITIONS,
     PRONOUNS,
     RELATIVES,
     ROLES,
     SEVERAL,
     Words,
-    among,
-    form_of,
     head,
-    is_a,
     is_exact,
     is_name,
-    is_ordinary,
     kind_of,
     names_a,
 )
@@ -39,16 +33,18 @@ from memfs.distill.statements.phrases import (
     value,
 )
 from memfs.distill.statements.states import state
-from memfs.facts.places import is_place
+from memfs.english.lexicon import form_of, is_a, is_known
+from memfs.english.places import is_place
+from memfs.english.words import ARTICLES, POSSESSIVES, listed
 
 # These point at whatever was being talked about, so two sentences rarely mean the same one.
-SHELLS = among(
+SHELLS = listed(
     "thing problem issue point reason idea plan part truth fact question answer result trick catch way secret "
     "difference news rest one other bug error fix cause solution example step option life world time moment memory "
     "experience feeling photo picture pic view highlight challenge lesson advice tip"
 )
-SINGLING = among("favorite favourite preferred main primary default usual go-to best")
-PROPERTIES = among(
+SINGLING = listed("favorite favourite preferred main primary default usual go-to best")
+PROPERTIES = listed(
     "name nickname surname address email number job title role position occupation major diet status car phone laptop "
     "editor shell browser database language framework branch theme color colour model provider host region team city "
     "hometown gym school "
@@ -218,7 +214,7 @@ def _is_nationality(word: str) -> bool:
 def _fills(words: Words, noun: str, relational: bool) -> bool:
     """Whether lower-case words are a value ("my role is team lead") and not a remark ("my role is hard")."""
     last = words[-1]
-    if not is_ordinary(last) and not last.replace("-", "").isalpha():
+    if not is_known(last) and not last.replace("-", "").isalpha():
         return True
     if not (relational or noun in PROPERTIES):
         return False

@@ -2,23 +2,24 @@
 
 from typing import NamedTuple
 
-from memfs.distill.statements.lexicon import KIN, ROLES, SEVERAL, among, head, kind_of
-from memfs.distill.statements.reading import Reading
-from memfs.facts.keys import words
+from memfs.distill.statements.nouns import KIN, ROLES, SEVERAL, head, kind_of
+from memfs.distill.statements.slots import Reading
+from memfs.english.normal import normal_words
+from memfs.english.words import listed
 
 NOTES = "Notes"
 THEMES = {
-    "Health": among("allergy allergic doctor dentist medication diet vegan vegetarian therapist weigh blood asthma"),
-    "Family and friends": KIN | among("friend cousin aunt uncle niece nephew child kid neighbor married"),
-    "Work": among("employer job team manager work colleague coworker salary office client standup meeting commute"),
-    "Home": among("home address dwelling rent landlord apartment house mortgage wifi garden"),
-    "Travel": among("flight trip passport hotel visa holiday vacation seat airline"),
-    "Software": among(
+    "Health": listed("allergy allergic doctor dentist medication diet vegan vegetarian therapist weigh blood asthma"),
+    "Family and friends": KIN | listed("friend cousin aunt uncle niece nephew child kid neighbor married"),
+    "Work": listed("employer job team manager work colleague coworker salary office client standup meeting commute"),
+    "Home": listed("home address dwelling rent landlord apartment house mortgage wifi garden"),
+    "Travel": listed("flight trip passport hotel visa holiday vacation seat airline"),
+    "Software": listed(
         "api server database service deploy deployment branch repo repository test timeout port endpoint cache config "
         "backend frontend editor shell browser framework version staging production commit build"
     ),
 }
-TASTES = among("like prefer preferred favorite")
+TASTES = listed("like prefer preferred favorite")
 
 
 class Filing(NamedTuple):
@@ -31,7 +32,7 @@ class Filing(NamedTuple):
 def filing(text: str, reading: Reading, speaker: str) -> Filing:
     clause, slots = reading.clause, reading.slots
     subject = slots.subject if slots else clause.subject if clause else ()
-    said = {*words(slots.attribute if slots else ""), *words(text)}
+    said = {*normal_words(slots.attribute if slots else ""), *normal_words(text)}
     theme = next((title for title, marks in THEMES.items() if marks & said), None)
     if clause and clause.tense == "order":
         return Filing("instruction", not clause.cues.passing, "Instructions")
@@ -41,7 +42,8 @@ def filing(text: str, reading: Reading, speaker: str) -> Filing:
         return Filing("fact", False, theme if theme and technical else NOTES)
     own = subject == ("I",)
     if own and (
-        TASTES & set(words(slots.attribute if slots else "")) or clause.verb in ("like", "love", "hate", "prefer")
+        TASTES & set(normal_words(slots.attribute if slots else ""))
+        or clause.verb in ("like", "love", "hate", "prefer")
     ):
         return Filing("preference", not clause.cues.passing, "Preferences")
     tool = slots and slots.value and slots.attribute != "employer" and kind_of(slots.value.split())

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import ARTICLES, Words, among, head, is_ordinary, kind_of, names_a
+from memfs.distill.statements.nouns import Words, head, kind_of, names_a
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -19,17 +19,19 @@ from memfs.distill.statements.phrases import (
 )
 from memfs.distill.statements.states import UNITS, job
 from memfs.distill.statements.tools import tool_kind
-from memfs.facts.places import is_place
+from memfs.english.lexicon import is_known
+from memfs.english.places import is_place
+from memfs.english.words import ARTICLES, listed
 
-STREETS = among("street st st. road rd avenue ave lane drive boulevard way square")
-INDOORS = among(
+STREETS = listed("street st st. road rd avenue ave lane drive boulevard way square")
+INDOORS = listed(
     "room floor building desk suite office seat sales marketing finance engineering product support project"
 )
-SCHOOLS = among("university college school institute academy mit")
-CLUBS = among("club gym fitness society choir band church league association union team fc library scouts party")
-JOBS = among("job role position post gig offer")
-MOTIVES = among("work school college university studies good family love")
-SIDELINES = among("part-time volunteer side weekend summer freelance")
+SCHOOLS = listed("university college school institute academy mit")
+CLUBS = listed("club gym fitness society choir band church league association union team fc library scouts party")
+JOBS = listed("job role position post gig offer")
+MOTIVES = listed("work school college university studies good family love")
+SIDELINES = listed("part-time volunteer side weekend summer freelance")
 
 
 def _has(words: Words, nouns: frozenset[str]) -> bool:
@@ -80,7 +82,7 @@ def occupy(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if not town or not (names_a("dwelling", thing[-1:]) or head(thing) in ("place", "home", "room")):
         return None
     renting = clause.verb in ("rent", "share")
-    if (renting and clause.tense == "past") or _has(thing, among("holiday vacation summer second rental investment")):
+    if (renting and clause.tense == "past") or _has(thing, listed("holiday vacation summer second rental investment")):
         return None
     return slots(clause, "home", town, "one" if clause.cues.moving else "unsure", "one" if renting else "unsure")
 
@@ -91,7 +93,7 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
         clause.tense != "past"
         or clause.negated
         or clause.passive
-        or (moved and not _has(moved, among("house here back there")))
+        or (moved and not _has(moved, listed("house here back there")))
     ):
         return None
     clause = clause.but(changed=True)
@@ -103,7 +105,7 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if (name and not is_place(name) and kind_of(name_at(target))) or not (found := _home(clause, parts)):
         return None
     # "We moved to Larch" and "we moved to NuBuild" may be about tools.
-    branded = bool(name) and (is_ordinary(name.lower()) or not name.istitle() or bool(after(parts, "for")))
+    branded = bool(name) and (is_known(name.lower()) or not name.istitle() or bool(after(parts, "for")))
     unclear = branded and not is_place(name) and clause.cues.plural and clause.verb == "move"
     purpose = after(parts, "for")  # "to Overcast for podcasts", but "to Alderby for work"
     unclear = unclear or bool(purpose and not is_place(name) and not _has(purpose, JOBS | MOTIVES))
@@ -121,7 +123,7 @@ def work(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if title:
         return slots(clause, "job", title, "one", limit=limit)
     place = after(parts, "from", "in", "at") or after(parts, "")
-    if _has(place, among("home office remotely remote hybrid")) and not name_at(place):
+    if _has(place, listed("home office remotely remote hybrid")) and not name_at(place):
         return slots(clause, "work arrangement", place, "unsure", limit=limit)
     if employer and employer[0] in ARTICLES and not after(parts, "on"):
         return slots(clause, "employer", employer, "unsure", limit=limit)

@@ -1,12 +1,14 @@
 """Standing orders on how to write, and what things are called."""
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import among, form_of, head, kind_of
+from memfs.distill.statements.nouns import head, kind_of
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, name_at, scope, slots, spelt
 from memfs.distill.statements.tools import REPLIES
+from memfs.english.lexicon import form_of
+from memfs.english.words import listed
 
 MANNERS = frozenset({"language", "length", "tone", "spelling"})
-ME = among("me them I")
+ME = listed("me them I")
 
 
 def call(clause: Clause, parts: list[Phrase]) -> Slots | None:

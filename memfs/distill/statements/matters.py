@@ -3,22 +3,14 @@
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from memfs.distill.statements import lexicon
-from memfs.distill.statements.lexicon import (
-    AUXILIARIES,
-    DETERMINERS,
-    MODALS,
-    PREPOSITIONS,
-    PRONOUNS,
-    RELATIVES,
-    Words,
-    among,
-    is_a,
-)
-from memfs.facts.keys import folded, singular
+from memfs.distill.statements.nouns import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, RELATIVES, Words
+from memfs.english import lexicon
+from memfs.english.lexicon import is_a
+from memfs.english.normal import folded, singular
+from memfs.english.words import MODALS, listed
 from memfs.facts.outlines import QUALIFIERS
 
-CHANGES = among(
+CHANGES = listed(
     "adjust become boost bring bump change climb convert cut decrease defer delay demote dial double downgrade drop "
     "dye expand extend fall flip grow halve hand hike improve increase jump knock lengthen loosen lower migrate move "
     "paint pivot port postpone promote pull push put raise reassign rebook rebrand rebuild reduce refinance relax "
@@ -27,15 +19,15 @@ CHANGES = among(
     "tweak up update upgrade widen"
 )
 # These only link a thing to its value.
-LIGHT_VERBS = among(
+LIGHT_VERBS = listed(
     "allow base be bill book buy cap catch charge choose come configure contain cost decide default do expect fall "
     "find fix get give go handle happen have hire hit hold host include invoice join last limit locate make need "
     "occur opt order pay pick plan prefer price reach receive rely require schedule see seem send set shop sign sit "
     "spend stand standardise standardize stay stick store take turn use want write"
 )
 # So do these, of a thing. A person who runs, or starts work, does something in particular.
-LIGHT_OF_THINGS = among("run live start begin leave depart kick listen point meet serve fire trigger power sit")
-LIGHT_NOUNS = among(
+LIGHT_OF_THINGS = listed("run live start begin leave depart kick listen point meet serve fire trigger power sit")
+LIGHT_NOUNS = listed(
     "account address amount annual app appointment bill brand cap class code codebase company cost count current "
     "daily date day default dosage dose duration entire everything fee frequency gear hourly interval job layout "
     "length lesson level limit location main max maximum meeting member membership monthly network new number "
@@ -46,11 +38,11 @@ LIGHT_NOUNS = among(
 )
 FUNCTION = (
     DETERMINERS | PREPOSITIONS | PRONOUNS | AUXILIARIES | MODALS | RELATIVES
-    | among("I 's and or but so not up down out off back away forward ahead earlier later more less most least than")
-    | among("myself ourselves mine ours very quite pretty bit little about around roughly sharp now right like")
+    | listed("I 's and or but so not up down out off back away forward ahead earlier later more less most least than")
+    | listed("myself ourselves mine ours very quite pretty bit little about around roughly sharp now right like")
 )  # fmt: skip
 ENDINGS = ("ation", "ion", "ment", "er", "or", "al")
-VAGUE = among("current day entire everything new official overall own people person preferred stuff thing time whole")
+VAGUE = listed("current day entire everything new official overall own people person preferred stuff thing time whole")
 
 
 @cache

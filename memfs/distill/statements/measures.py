@@ -3,23 +3,25 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import PRONOUNS, RELATIVES, Words, among, is_a, is_name
+from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Words, is_name
 from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, scope, slots, spelt, timeless
-from memfs.facts.keys import singular
+from memfs.english.lexicon import is_a
+from memfs.english.normal import singular
+from memfs.english.words import listed
 
 # The verb says what is measured, whatever the unit.
-DIMENSIONS = among("weigh cost earn make pay charge last expire time take")
+DIMENSIONS = listed("weigh cost earn make pay charge last expire time take")
 # These take one number or time. Other verbs can take several: one may swim on Mondays and on Fridays.
-SINGLE = DIMENSIONS | among(
+SINGLE = DIMENSIONS | listed(
     "measure start begin end finish open close wake get default hold seat contain employ allow require limit cap set "
     "wear sleep renew leave depart arrive retain keep retry"
 )
-HOLDS = among("allow contain hold include seat employ")
-PLANNED = among("schedule set hold plan book slate expect")
-UNITS = among(
+HOLDS = listed("allow contain hold include seat employ")
+PLANNED = listed("schedule set hold plan book slate expect")
+UNITS = listed(
     "second minute hour day week month year night mg g kg kilo kilogram lb pound ml mcg iu euro dollar percent"
 )
-EACH = among("a an per each every daily weekly monthly")
+EACH = listed("a an per each every daily weekly monthly")
 LONGEST = 9  # words after the verb; in a longer clause a number is seldom the point
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from memfs.distill.statements.parts import Part, part_of
-from memfs.distill.statements.reading import LONGEST, read
-from memfs.distill.statements.tokens import DOUBTED, MONTH, WEEKDAY, cues_of, tokens
+from memfs.distill.statements.slots import LONGEST, read
+from memfs.distill.statements.tokens import DOUBTED, cues_of, tokens
+from memfs.english.dates import MONTH, WEEKDAY
 from memfs.facts.outlines import IS, PLAIN, SCHEDULE, Cue, Outline, comparable
 
 MOST_WORDS = 6  # in what it is about; no later sentence repeats more

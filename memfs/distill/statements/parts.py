@@ -6,31 +6,21 @@ from itertools import pairwise
 from memfs.distill.statements import values
 from memfs.distill.statements.aboutness import BEGINS, PERSONS, about_of, first_phrase, is_one_of_many, others_in
 from memfs.distill.statements.clauses import Clause, clauses
-from memfs.distill.statements.lexicon import (
-    KIN,
-    MODALS,
-    PREPOSITIONS,
-    PRONOUNS,
-    ROLES,
-    SEVERAL,
-    Words,
-    among,
-    form_of,
-    head,
-    is_name,
-)
 from memfs.distill.statements.matters import CHANGES, LIGHT_VERBS, lemma, loose, matter, sense
-from memfs.distill.statements.phrases import PARTICLES, name_at, undated
+from memfs.distill.statements.nouns import KIN, PREPOSITIONS, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
+from memfs.distill.statements.phrases import name_at, undated
 from memfs.distill.statements.relations import IN_CHARGE
 from memfs.distill.statements.roles import FRESH, given, outside
 from memfs.distill.statements.tokens import Cues
+from memfs.english.lexicon import form_of
+from memfs.english.words import MODALS, PARTICLES, listed
 from memfs.facts.outlines import IS, Value
 
-ENDS = among("sell cancel drop ditch abandon quit leave stop finish close retire dump scrap uninstall fire return")
-INTENDS = MODALS - {"can"} | among("think hope wish want wonder consider try guess say tell ask hear look like love")
-SERVES = among("advise supervise tutor review babysit clean train represent")
+ENDS = listed("sell cancel drop ditch abandon quit leave stop finish close retire dump scrap uninstall fire return")
+INTENDS = MODALS - {"can"} | listed("think hope wish want wonder consider try guess say tell ask hear look like love")
+SERVES = listed("advise supervise tutor review babysit clean train represent")
 GOING = (("up",), ("down",), ("with",))
-AGENTS = ROLES | among(
+AGENTS = ROLES | listed(
     "city council company team school work airline office management hr provider clinic psychiatrist"
 )
 LOOSE_VERBS = {

@@ -6,19 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import (
-    ARTICLES,
-    KIN,
-    POSSESSIVES,
-    PREPOSITIONS,
-    SEVERAL,
-    Words,
-    among,
-    head,
-    is_name,
-)
-from memfs.distill.statements.tokens import MONTH, WEEKDAY, WHEN
-from memfs.facts.keys import NUMBERS
+from memfs.distill.statements.nouns import KIN, PREPOSITIONS, SEVERAL, Words, head, is_name
+from memfs.distill.statements.tokens import WHEN
+from memfs.english.dates import MONTH, WEEKDAY
+from memfs.english.normal import NUMBERS
+from memfs.english.words import ARTICLES, PARTICLES, POSSESSIVES, listed
 from memfs.records.facts import Mode
 
 NUMBER = rf"(?:[$€£¥~v-]?\d|(?:{'|'.join(NUMBERS)}|fifteen|twenty|thirty|forty|fifty|sixty|ninety|once|twice)\b)"
@@ -33,9 +25,8 @@ MEASURES = {
     "amount": re.compile(rf"(?:(?:about|around|roughly|nearly|over|under) )?{NUMBER}", re.I),
 }
 NUMBERED_NAME = re.compile(r"\d[A-Z][a-z]{3}")  # 1Password
-PARTICLES = among("up out back off down away over")
-INSIDE_NAMES = among("of the and de del van von der da la upon for & 's")
-FRESH = among("new current latest")
+INSIDE_NAMES = listed("of the and de del van von der da la upon for & 's")
+FRESH = listed("new current latest")
 DURATION = re.compile(r"\b(?:for|after) (?:\S+ ){0,4}?(?:year|month|week|decade|while|age)s?\b(?: and \w+ \w+s\b)?")
 LONGEST_VALUE = 14
 

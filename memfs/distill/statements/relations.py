@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import MODALS, PREPOSITIONS, PRONOUNS, among, is_exact, is_name, kind_of, names_a
 from memfs.distill.statements.measures import measured
+from memfs.distill.statements.nouns import PREPOSITIONS, PRONOUNS, is_exact, is_name, kind_of, names_a
 from memfs.distill.statements.phrases import (
     Phrase,
     Slots,
@@ -19,18 +19,19 @@ from memfs.distill.statements.phrases import (
     whole_name,
 )
 from memfs.distill.statements.tools import LINKS, work_with
+from memfs.english.words import MODALS, listed
 from memfs.records.facts import Mode
 
-ONCE = among(
+ONCE = listed(
     "bear die found create invent write compose develop design build make establish form discover direct produce "
     "publish release originate bury manufacture paint author"
 )
-IN_CHARGE = among("own lead manage run maintain head chair coach captain govern operate")
-SITED = among("locate situate headquarter base hold store keep park")
-OPEN_ENDED = among("speak visit know like love enjoy study teach support serve sell offer include cover use see")
-REPORTED = among("think believe say tell guess feel hope wish want wonder plan mean suppose hear need try agree")
+IN_CHARGE = listed("own lead manage run maintain head chair coach captain govern operate")
+SITED = listed("locate situate headquarter base hold store keep park")
+OPEN_ENDED = listed("speak visit know like love enjoy study teach support serve sell offer include cover use see")
+REPORTED = listed("think believe say tell guess feel hope wish want wonder plan mean suppose hear need try agree")
 # Nouns that classify the name after "of". Others, as in "the smell of rain", do not.
-CLASSES = among(
+CLASSES = listed(
     "city town village country state province region county continent district capital position role rank post office "
     "title sport league genre field discipline language religion faith currency category name color colour"
 )

@@ -3,16 +3,17 @@
 from memfs.distill.statements import values
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.copula import PROPERTIES, SINGLING
-from memfs.distill.statements.lexicon import PREPOSITIONS, PRONOUNS, ROLES, Words, among, head, is_a
 from memfs.distill.statements.matters import loose
-from memfs.distill.statements.phrases import PARTICLES
+from memfs.distill.statements.nouns import PREPOSITIONS, PRONOUNS, ROLES, Words, head
 from memfs.distill.statements.values import Found
-from memfs.facts.keys import words
+from memfs.english.lexicon import is_a
+from memfs.english.normal import normal_words
+from memfs.english.words import PARTICLES, listed
 from memfs.facts.outlines import IS, NAME, PLACE, PLAIN, Value, comparable
 
-FRESH = among("new different")
-TOWARDS = among("to into onto")
-TARGETS = TOWARDS | among("until through under for with by at as in on")
+FRESH = listed("new different")
+TOWARDS = listed("to into onto")
+TARGETS = TOWARDS | listed("until through under for with by at as in on")
 HELD = {"location": "at", "provider": "with"}  # "the venue is X" says that it is at X
 LONGEST_PLAIN = 4  # words
 
@@ -79,7 +80,7 @@ def _plain(rest: Words, start: int) -> Found | None:
     end = next((at for at in range(start + 1, len(rest)) if rest[at] in PREPOSITIONS - {"of"}), len(rest))
     if not 0 < len(rest[start:end]) <= LONGEST_PLAIN or rest[start] in PRONOUNS:
         return None
-    value = Value(PLAIN, " ".join(words(" ".join(rest[start:end]))))
+    value = Value(PLAIN, " ".join(normal_words(" ".join(rest[start:end]))))
     return Found(value, start, end, values.preposition_before(rest, start))
 
 

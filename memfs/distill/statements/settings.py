@@ -3,7 +3,7 @@
 import re
 
 from memfs.distill.statements.outlining import outline
-from memfs.distill.statements.reading import read
+from memfs.distill.statements.slots import read
 from memfs.facts.outlines import IS, NAME, PLAIN
 
 LONGEST = 100  # characters

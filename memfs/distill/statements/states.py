@@ -1,7 +1,7 @@
 """What a person is: an age, an occupation, a diet."""
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import ARTICLES, Words, among, head, kind_of, names_a, verb
+from memfs.distill.statements.nouns import Words, head, kind_of, names_a
 from memfs.distill.statements.phrases import (
     Phrase,
     Slots,
@@ -14,16 +14,18 @@ from memfs.distill.statements.phrases import (
     undated,
     whole_name,
 )
-from memfs.facts.places import is_place
+from memfs.english.lexicon import verb
+from memfs.english.places import is_place
+from memfs.english.words import ARTICLES, listed
 from memfs.records.facts import Mode
 
-UNITS = among("team department division squad")
-STATES = among("diet religion hours shift") | {"eating plan", "relationship status", "school year", "time zone"}
+UNITS = listed("team department division squad")
+STATES = listed("diet religion hours shift") | {"eating plan", "relationship status", "school year", "time zone"}
 # Often held beside a job.
-CALLINGS = among("writer musician artist photographer coach driver trainer baker actor tutor instructor head lead")
-VISITED = among("bank pastime car carrier dwelling")  # one may be at these as a customer
-STUDENTS = among("student freshman sophomore junior senior undergrad undergraduate")
-UNPAID = among("volunteer amateur hobby aspiring part-time home")
+CALLINGS = listed("writer musician artist photographer coach driver trainer baker actor tutor instructor head lead")
+VISITED = listed("bank pastime car carrier dwelling")  # one may be at these as a customer
+STUDENTS = listed("student freshman sophomore junior senior undergrad undergraduate")
+UNPAID = listed("volunteer amateur hobby aspiring part-time home")
 
 
 def state(clause: Clause) -> Slots | None:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from memfs.distill.statements.lexicon import MODALS, UNCHANGING, among, form_of, is_name, is_ordinary
-from memfs.facts.keys import SO_FAR
-from memfs.text.times import MONTHS
+from memfs.distill.statements.nouns import UNCHANGING, is_name
+from memfs.english.cues import SO_FAR
+from memfs.english.dates import MONTH, WEEKDAY
+from memfs.english.lexicon import form_of, is_known
+from memfs.english.words import MODALS, listed
 
-MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + ")"
-WEEKDAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 PERIOD = rf"(?:day|night|morning|week|weekend|month|year|spring|summer|autumn|fall|winter|semester|{WEEKDAY}|{MONTH})"
 DATE = rf"(?:(?:\d\d? )?{MONTH} )?(?:19|20)\d\d"
 # When something happened, as opposed to a date that is itself the value.
@@ -52,7 +52,7 @@ EMPTY = re.compile(
     r"by the way|in fact|of course|after all|at all|for good|for the record|in addition|on the side)\b",
     re.I,
 )
-ADVERBS = among(
+ADVERBS = listed(
     "now nowadays currently presently just recently finally still always usually normally generally typically mostly "
     "mainly really actually also only officially already lately again anymore instead too please definitely totally "
     "absolutely completely fully successfully eventually sometimes occasionally often then additionally henceforth "
@@ -222,15 +222,15 @@ def _opens(word: str, following: list[str]) -> bool:
         return True
     after = next((other for other in following if other not in ADVERBS), ";")
     if low.endswith("s") and (after in ("are", "were") or form_of(after) == "base"):
-        return is_ordinary(low)
+        return is_known(low)
     if low.endswith("ed") and form_of(low) == "past" and not {"is", "was", "has", "'s", "are"} & set(following):
         return form_of(following[-1] if following else "") not in ("third", "past") and low not in ("united", "ted")
     names = is_name(after) or after == "'s" or form_of(after) in ("third", "past")
     titled = after == "of" and bool(following[1:]) and is_name(following[1])
-    return is_ordinary(low) and not names and not titled
+    return is_known(low) and not names and not titled
 
 
-OPENERS = among(
+OPENERS = listed(
     "the a an it he she they this that these those there his her their do never at for in on after since as when "
     "starting so but and well oh use call answer reply respond write stop switch prefer avoid keep run address "
     "deploy indent moved switched started joined got quit left sold bought"

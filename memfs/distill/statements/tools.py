@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.lexicon import MODALS, PRONOUNS, Kind, Words, among, head, is_exact, is_name, kind_of
+from memfs.distill.statements.nouns import PRONOUNS, Kind, Words, head, is_exact, is_name, kind_of
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -17,7 +17,8 @@ from memfs.distill.statements.phrases import (
     value,
     whole_name,
 )
-from memfs.facts.keys import words as key_words
+from memfs.english.normal import normal_words
+from memfs.english.words import MODALS, listed
 from memfs.records.facts import Mode
 
 # Kinds that describe something else, so that "short answers" and "short hair" must not share a key.
@@ -25,14 +26,14 @@ QUALITIES = frozenset({"length", "tone", "color", "time of day"})
 NOT_TOOLS = frozenset({"job", "company", "pastime", "transport", "dwelling", "relationship status", "religion"})
 POSSESSIONS = frozenset({"car", "phone", "computer", "camera"})
 # A purpose that every thing of its kind has, or that covers all the speaker's work, limits nothing.
-GENERAL_PURPOSES = among(
+GENERAL_PURPOSES = listed(
     "coding programming editing development writing code everything indentation indent note browsing main primary "
     "daily driver music testing test managing management dependency package here this project repo repository "
     "laptop computer machine install formatting linting "
     "codebase app application service hosting deployment account plan subscription ticket issue"
 )
-LINKS = among("integrate sync connect interoperate compete partner compare")  # with many, and none is a means
-REPLIES = among("answer reply response explanation")
+LINKS = listed("integrate sync connect interoperate compete partner compare")  # with many, and none is a means
+REPLIES = listed("answer reply response explanation")
 
 
 def tool_kind(words: Words) -> Kind | None:
@@ -54,8 +55,10 @@ def chosen(clause: Clause, thing: Words, parts: list[Phrase], sure: bool = False
             return None  # "the app runs on Android" says nothing of anyone's phone
         # "The backend uses Go" is "we use Go for the backend".
         clause, limit = replace(clause, subject=("I",)), f"{spelt(bare(clause.subject))} {limit}"
-    general = GENERAL_PURPOSES | set(key_words(kind.name)) if kind else {"this", "here", "project", "repo", "service"}
-    limit = " ".join(word for word in limit.split() if not general.issuperset(key_words(word)))
+    general = (
+        GENERAL_PURPOSES | set(normal_words(kind.name)) if kind else {"this", "here", "project", "repo", "service"}
+    )
+    limit = " ".join(word for word in limit.split() if not general.issuperset(normal_words(word)))
     if _is_versioned(thing, kind):
         return slots(clause, f"{bare(thing)[0]} version", thing, "one", limit=limit)
     if not kind:

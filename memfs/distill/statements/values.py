@@ -4,24 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memfs.distill.statements.lexicon import (
-    DETERMINERS,
-    PREPOSITIONS,
-    Words,
-    among,
-    head,
-    is_a,
-    is_name,
-    is_ordinary,
-    kind_of,
-)
 from memfs.distill.statements.matters import matter
+from memfs.distill.statements.nouns import DETERMINERS, PREPOSITIONS, Words, head, is_name, kind_of
 from memfs.distill.statements.phrases import name_at
-from memfs.distill.statements.tokens import MONTH, WEEKDAY
 from memfs.distill.statements.tools import POSSESSIONS
-from memfs.facts.keys import NUMBERS, singular, words
+from memfs.english.dates import MONTH, WEEKDAY
+from memfs.english.lexicon import is_a, is_known
+from memfs.english.normal import NUMBERS, normal_words, singular
+from memfs.english.places import is_place
+from memfs.english.words import listed
 from memfs.facts.outlines import NAME, PLACE, Value
-from memfs.facts.places import is_place
 
 SPELT = "|".join((*NUMBERS, "fifteen twenty thirty forty fifty sixty ninety hundred zero".replace(" ", "|")))
 NUMBER = rf"(?:\d[\d,]*(?:\.\d+)*|{SPELT})"
@@ -70,8 +62,8 @@ HOURS = re.compile(r"(?:1?\d(?::\d\d)?(?:[ap]m)?)(?: to |-)(?:1?\d(?::\d\d)?(?:[
 TRAILING_RATE = re.compile(rf"(?:an?|per|each|every) {PERIOD}$")
 ROLES = {"with": "with", "by": "by", "at": "at", "in": "at", "on": "at", "for": "for", "about": "about"}
 # Kinds whose members are everyday words too: "a short walk", "the morning train".
-ADJECTIVAL = among("length tone color") | {"time of day", "hot drink", "transport", "job", "dwelling"}
-LABELLED = among("lot gate building block room zone wing level floor hall section group tier desk bay spot unit")
+ADJECTIVAL = listed("length tone color") | {"time of day", "hot drink", "transport", "job", "dwelling"}
+LABELLED = listed("lot gate building block room zone wing level floor hall section group tier desk bay spot unit")
 # Their members say little about a name: "Saffron House" is no dwelling, and Sony makes many things.
 UNTELLING = ADJECTIVAL | {"company", "pastime"}
 
@@ -135,7 +127,7 @@ def _measure_at(line: Words, at: int) -> Found | None:
         else match[0]
     )
     role = "".join(matter([noun])) if type == "count" else rate[:2].replace("yr", "ye")
-    value = Value(type, " ".join(words(said.removeprefix("every "))), role)
+    value = Value(type, " ".join(normal_words(said.removeprefix("every "))), role)
     return Found(value, at, end, preposition_before(line, at), noun)
 
 
@@ -161,7 +153,7 @@ def _numbered(line: Words, at: int, end: int) -> tuple[str, str]:
 
 def _is_noun(word: str) -> bool:
     function = word in PREPOSITIONS | DETERMINERS | {"and", "but", "not", "up", "down", "back", "me"}
-    return word.isalpha() and not function and (is_a("noun", singular(word)) or not is_ordinary(word))
+    return word.isalpha() and not function and (is_a("noun", singular(word)) or not is_known(word))
 
 
 def _names(line: Words) -> Iterator[Found]:
@@ -174,7 +166,7 @@ def _names(line: Words) -> Iterator[Found]:
             type = PLACE if is_place(text) else "email" if "@" in text[1:] else kind.name if kind else NAME
             preposition = preposition_before(line, at)
             role = "" if kind and type != PLACE else ROLES.get(preposition, "")
-            yield Found(Value(type, " ".join(words(text)), role), at, at + len(name), preposition)
+            yield Found(Value(type, " ".join(normal_words(text)), role), at, at + len(name), preposition)
         at += len(name) or 1
 
 

@@ -5,7 +5,7 @@ import re
 from memfs.english.words import STOP_WORDS
 from memfs.errors import MemfsError
 from memfs.importers.voices import by_voice
-from memfs.integrations.hooks.instructions import Instructions, stems
+from memfs.integrations.hooks.instructions import Instructions, subject_of
 from memfs.integrations.hooks.sessions import Session
 from memfs.memory import Memory
 from memfs.recall import Hit
@@ -22,7 +22,7 @@ BUDGET = 500  # tokens of recall with one prompt
 LONGEST_QUERY = 1000  # characters
 SURE = 0.05  # a hit with this score is shown whatever its words
 SHARED_WORDS = 2  # of the prompt's, that any other must hold
-ASSENT = stems("yes yeah yep ok okay sure go ahead continue proceed thanks good great fine looks sounds try again")
+ASSENT = subject_of("yes yeah yep ok okay sure go ahead continue proceed thanks good great fine looks sounds try again")
 # No tool output: nobody asked for it, and a web page must not speak to every later conversation.
 LAYERS = ("fact", "page", "skill", "note", "event")
 BULLET = re.compile(r"- (.*) \[([a-z]-[0-9a-z]+)\]")
@@ -91,7 +91,7 @@ def query_of(prompt: str) -> str:
 
 def asked_words(query: str) -> frozenset[str]:
     """Empty for "yes" and "continue", which ask for nothing."""
-    return stems(" ".join(word for word in query.split() if word.lower() not in STOP_WORDS)) - ASSENT
+    return subject_of(" ".join(word for word in query.split() if word.lower() not in STOP_WORDS)) - ASSENT
 
 
 def bears_on(hit: Hit, words: frozenset[str]) -> bool:
@@ -100,7 +100,7 @@ def bears_on(hit: Hit, words: frozenset[str]) -> bool:
     if (hit.layer == "event" and hit.title) or (hit.layer == "page" and "canvases" in hit.session.rpartition("/")[0]):
         return False
     unspaced = any(UNSPACED_RUN.search(word) for word in words)  # such a script has no words to count
-    return unspaced or hit.score >= SURE or len(words & stems(hit.text)) >= min(SHARED_WORDS, len(words))
+    return unspaced or hit.score >= SURE or len(words & subject_of(hit.text)) >= min(SHARED_WORDS, len(words))
 
 
 def _fact_of(workspace: Workspace, name: str) -> tuple[str | None, str | None]:

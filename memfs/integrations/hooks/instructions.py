@@ -6,8 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from memfs.english.cues import NEGATION
+from memfs.english.normal import stems
+from memfs.english.sentences import sentence_texts
 from memfs.integrations.homes import claude_home, codex_home
-from memfs.pages.duplicates import key_words
+from memfs.text.tokens import one_line
 
 LARGEST = 256 << 10  # characters of one file
 MOST_FILES = 40
@@ -18,19 +21,20 @@ NAMES = {
     "cursor": (("AGENTS.md", "CLAUDE.md"),),
 }
 IMPORT = re.compile(r"(?<!\S)@([\w~./-]{1,300}\.md)\b")
-PASSAGE_END = re.compile(r"\n[ \t]{0,8}(?:\n|(?=[-*+#|]|\d{1,3}[.)] ))|(?<=[.!?])\s(?=[A-Z])")
-NEGATION = re.compile(r"\b(?:no|not|never|avoid|cannot|without|instead|rather)\b|n['’]t\b", re.I)
+PASSAGE_END = re.compile(r"\n[ \t]{0,8}(?:\n|(?=[-*+#|]|\d{1,3}[.)] ))")
+DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:avoid|instead|rather)\b", re.I)
 # Words that turn a rule into a sentence about it, and change nothing.
-FRAMING = key_words(
+FRAMING = stems(
     "always must use used using run prefer want project repo repository we our here please make sure command "
-    "no not never avoid don doesn cannot without instead rather"
+    "no not never avoid cannot without instead rather"
 )
-ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e)$")
 
 
 class Instructions:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._passages = [_gist(passage) for text in texts for passage in PASSAGE_END.split(text)]
+        self._passages = [
+            _gist(each) for text in texts for passage in PASSAGE_END.split(text) for each in _sentences(passage)
+        ]
 
     @classmethod
     def of(cls, client: str, folders: Sequence[str]) -> Self:
@@ -46,14 +50,19 @@ class Instructions:
         return bool(stated or denied) and any(stated <= yes and denied <= no for yes, no in self._passages)
 
 
+def _sentences(passage: str) -> list[str]:
+    """A table's row and a line of code say things too."""
+    return sentence_texts(one_line(passage)) or [passage]
+
+
 def _gist(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words before a negation, and those after it."""
-    stated, *denied = NEGATION.split(text, maxsplit=1)
-    return stems(stated), stems("".join(denied))
+    stated, *denied = DENIAL.split(text, maxsplit=1)
+    return subject_of(stated), subject_of("".join(denied))
 
 
-def stems(text: str) -> frozenset[str]:
-    return frozenset(ENDING.sub("", word) for word in key_words(text) - FRAMING)
+def subject_of(text: str) -> frozenset[str]:
+    return stems(text) - FRAMING
 
 
 def _files(client: str, folders: Sequence[str]) -> Iterator[Path]:

@@ -2,7 +2,8 @@
 
 import re
 
-from memfs.distill.chat.words import FUNCTION, is_known, listed
+from memfs.english.lexicon import is_known
+from memfs.english.words import FUNCTION, listed
 
 SAMPLE = 2000
 WORD = re.compile(r"[^\W\d_]+")

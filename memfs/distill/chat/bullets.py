@@ -3,8 +3,10 @@
 import re
 
 from memfs.distill.chat import topics
-from memfs.distill.chat import words as w
 from memfs.distill.chat.remarks import Remark, Setting
+from memfs.distill.chat.vocabulary import among, is_concrete
+from memfs.english import words as w
+from memfs.english.lexicon import is_finite, lemmas
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.times import MONTHS
 
@@ -71,7 +73,7 @@ def weight(remark: Remark, setting: Setting) -> float:
         return UNCLEAR if remark.quoted or remark.leans else UNCLEAR * 1.5
     things, topical = _things(remark)
     named = bool(remark.names)
-    numbered = any(word[0].isdigit() or w.among(word, "number") for word in remark.words)
+    numbered = any(word[0].isdigit() or among(word, "number") for word in remark.words)
     crowd = is_crowd(remark, setting)
     brief = setting.to_assistant and len(remark.words) <= 8 and "the" not in remark.words
     if topics.is_lasting(remark, kind) and not crowd and (brief or topical or named or numbered or things > 1):
@@ -91,9 +93,9 @@ def is_crowd(remark: Remark, setting: Setting) -> bool:
 def _news(remark: Remark, kind: str) -> float:
     """Points for a date, a turn in someone's life or a pursuit; against gushing and idle intentions."""
     main, words = topics.plain(remark), remark.words
-    timed = remark.valid_at is not None or any(w.among(word, "time") or word.title() in MONTHS for word in words)
-    milestone = any(w.lemmas(word) & MILESTONE for word in main.split()[1:3]) or kind == "profile"
-    gushing = sum(w.among(word, "praise") or w.among(word, "feeling") for word in words)
+    timed = remark.valid_at is not None or any(among(word, "time") or word.title() in MONTHS for word in words)
+    milestone = any(lemmas(word) & MILESTONE for word in main.split()[1:3]) or kind == "profile"
+    gushing = sum(among(word, "praise") or among(word, "feeling") for word in words)
     timed = timed and not re.search(r"\bfor (?:days|weeks|months|years)\b", main)
     pursuit = PURSUIT.match(main) and (remark.names or any(map(topics.subjects, main.split()[1:6])))
     points = (
@@ -119,7 +121,7 @@ def _is_clear(remark: Remark, kind: str) -> bool:
     if remark.subject != "we" and " and others" in remark.text:  # a "we" that was never introduced
         return False
     predicate = next((word for word in main.split()[1:] if word not in w.FUNCTION), "")
-    if w.among(predicate, "feeling") and kind != "profile" and not re.search(r"thinking (?:of|about) \w+ing", main):
+    if among(predicate, "feeling") and kind != "profile" and not re.search(r"thinking (?:of|about) \w+ing", main):
         return False
     # "I love hiking" is a taste, and "I love getting lost in a story" a sentiment.
     doing = re.match(r"i (?:love|like|enjoy) (\w+ing (?:\S+ ){1,2})\S", main)
@@ -128,7 +130,7 @@ def _is_clear(remark: Remark, kind: str) -> bool:
     if len(words) > RAMBLING and "but" in words:
         return False
     has_verb = (
-        remark.subject in ("i", "we") or any(map(w.is_finite, remark.main[2:-1])) or "'s " in main or kind != "fact"
+        remark.subject in ("i", "we") or any(map(is_finite, remark.main[2:-1])) or "'s " in main or kind != "fact"
     )
     return has_verb and not MUSING.match(f"{main} ") and not EPISODE.match(main)
 
@@ -137,9 +139,7 @@ def _points_away(remark: Remark) -> bool:
     """Stricter than `leans`: any pronoun counts, but for "he" or "she" after a relative or a pet."""
     words = remark.words
     first = next((at for at, word in enumerate(words) if word in w.THIRD_SINGULAR), None)
-    if first is not None and not any(
-        w.among(word, topics.FAMILY) or w.among(word, topics.PETS) for word in words[:first]
-    ):
+    if first is not None and not any(among(word, topics.FAMILY) or among(word, topics.PETS) for word in words[:first]):
         return True
     return bool((w.THIRD_PLURAL | {"there", "it", "it's", "itself"}) & set(words)) or "us" in remark.said.split()
 
@@ -150,10 +150,10 @@ def _things(remark: Remark) -> tuple[int, bool]:
     for at, word in enumerate(remark.main[1:], 1):
         if word in w.FUNCTION:
             definite = word == "the"
-        elif not definite or word in FAMILIAR or w.is_concrete(remark.main[at - 1]):
-            things += w.is_concrete(word) and not (at == 1 and remark.subject in ("i", "we"))
-            working = "work" in w.lemmas(word) and not topics.EMPLOYMENT.match(topics.plain(remark))
-            bare = w.among(word, "generic") and (at < 3 or not w.is_concrete(remark.main[at - 1]))
+        elif not definite or word in FAMILIAR or is_concrete(remark.main[at - 1]):
+            things += is_concrete(word) and not (at == 1 and remark.subject in ("i", "we"))
+            working = "work" in lemmas(word) and not topics.EMPLOYMENT.match(topics.plain(remark))
+            bare = among(word, "generic") and (at < 3 or not is_concrete(remark.main[at - 1]))
             topical |= bool(topics.subjects(word)) and not working and not bare
     return things, topical
 

@@ -1,22 +1,21 @@
-"""The stretches of time that a query names. English wordings, and ISO dates."""
+"""The stretches of time that a text names. English wordings, and ISO dates."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from memfs.english import dates
+from memfs.english.dates import SEASONS, UNIT_DAYS
 from memfs.text.times import MONTHS
 
 DAY = timedelta(days=1)
-UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | {name: number for number, name in enumerate(NUMBERS, 1)}
+WEEKDAYS = tuple(name.lower() for name in dates.WEEKDAYS)
+COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | dates.COUNTS
 MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 YEARS_BACK = 10  # a month without a year may be that of any recent one
 
-MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\b\.?"
+MONTH = rf"(?P<month>{dates.MONTH})\b\.?"
 ORDINAL = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)})"
@@ -88,14 +87,14 @@ def _year(match: re.Match[str], now: datetime) -> Iterator[Period]:
 
 
 def _ago(match: re.Match[str], now: datetime) -> Iterator[Period]:
-    unit = UNIT_DAYS[match["unit"]] * DAY
+    unit = int(UNIT_DAYS[match["unit"]]) * DAY
     middle = _today(now) + DAY / 2 - (COUNTS.get(match["count"]) or int(match["count"])) * unit
     yield Period(middle - unit / 2, middle + unit / 2)
 
 
 def _past(match: re.Match[str], now: datetime) -> Iterator[Period]:
     count = COUNTS.get(match["count"] or "a") or int(match["count"])
-    yield Period(_today(now) - count * UNIT_DAYS[match["unit"]] * DAY, now + DAY)
+    yield Period(_today(now) - count * int(UNIT_DAYS[match["unit"]]) * DAY, now + DAY)
 
 
 def _relative(match: re.Match[str], now: datetime) -> Iterator[Period]:

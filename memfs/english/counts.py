@@ -2,14 +2,16 @@
 
 import re
 
+from memfs.english.dates import WEEKDAYS
+from memfs.text.times import MONTHS
+
 WORD = re.compile(r"[^\W\d_]+")
-MONTHS = "january february march april june july august september october november december"
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+CALENDAR = " ".join(name.lower() for name in (*MONTHS, *WEEKDAYS) if name != "May")
 WORDS = {
     "first_person": "i my me mine we our us myself",
     "second_person": "you your yours yourself",
     "time_words": f"yesterday today tonight tomorrow ago last next recently since week weeks weekend month months year "
-    f"years day days night morning summer winter spring autumn {MONTHS} {WEEKDAYS}",
+    f"years day days night morning summer winter spring autumn {CALENDAR}",
     "numbers": "two three four five six seven eight nine ten eleven twelve twice once dozen hundred thousand",
     "reasons": "because cause caused causes reason why therefore due",
 }

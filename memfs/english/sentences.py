@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from memfs.markdown.blocks import fenced, lines_of
 from memfs.text.private import MARK
 
 Range = tuple[int, int]
 
-FENCE = re.compile(r" {0,8}(```|~~~)")
 NOT_PROSE = re.compile(r"\s{0,8}[>|#{}<$]|(?: {4}|\t)\s{0,40}[^\s*•\d-]")
 BULLET = re.compile(r"\s{0,16}(?:[-*•]|\d{1,2}[.)])\s+")
 ENVELOPE = re.compile(
     r"\s{0,4}\[(?=[^\[\]\n]*\d[:/-]\d\d)[^\[\]\n]{4,200}\]\s*"
 )  # a gateway's stamp: when, and from where
 ATTACHMENT = re.compile(r"\[[A-Za-z]{3,12}(?:: | #)[^\[\]\n]{0,500}\]")
+QUOTED = r"""`[^`\n]{1,300}`|"[^"\n]{1,300}"|“[^“”\n]{1,300}”|(?<!\w)['‘][A-Z][^\n]{1,80}?['’](?!\w)"""
 ENCLOSED = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`|\([^()\n]{1,200}\)')
 STOP = re.compile(r"""(?<![.!?…])[.!?…]{1,12}["”'’)]?(?=\s|$)|(?<=[a-z]{2})[!?](?=[A-Z])|[。！？]""")
 ABBREVIATION = re.compile(
@@ -31,18 +32,20 @@ def sentences(text: str) -> list[Range]:
     return [found for start, end in _stretches(text) for found in _split(text, start, end)]
 
 
+def sentence_texts(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentences(text)]
+
+
 def enclosed(text: str) -> set[int]:
     """The positions inside quotation marks, backticks and brackets, where nothing may be cut."""
     return {at for match in ENCLOSED.finditer(text) for at in range(match.start() + 1, match.end() - 1)}
 
 
 def _stretches(text: str) -> Iterator[Range]:
-    start, fenced = 0, False
-    for line in text.splitlines(keepends=True):
+    start, code = 0, fenced(text)
+    for at, line in enumerate(lines_of(text)):
         end = start + len(line)
-        if FENCE.match(line):
-            fenced = not fenced and line.count("```") < 2
-        elif not fenced and not NOT_PROSE.match(line):
+        if not (at in code or line.lstrip().startswith(("```", "~~~")) or NOT_PROSE.match(line)):
             bullet = BULLET.match(line) or (None if start else ENVELOPE.match(line))
             begin = start + (bullet.end() if bullet else 0)
             for attachment in ATTACHMENT.finditer(text, begin, end):

@@ -3,31 +3,31 @@
 from functools import cache
 from importlib.resources import files
 
-from memfs.facts.keys import words
+from memfs.english.normal import normal_words
 
 
 @cache
 def _regions() -> dict[tuple[str, ...], frozenset[tuple[str, ...]]]:
     """Each known place, with its other names and every place that holds it."""
     regions: dict[tuple[str, ...], frozenset[tuple[str, ...]]] = {}
-    for line in files("memfs.facts").joinpath("places.txt").read_text("utf-8").splitlines():
+    for line in files("memfs.english").joinpath("places.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             region, _, parts = line.partition(": ")
             for entry in (region, *parts.split(", ")):
-                names = [words(name) for name in entry.split("/")]
-                around = regions.get(words(region.split("/")[0]), frozenset())
+                names = [normal_words(name) for name in entry.split("/")]
+                around = regions.get(normal_words(region.split("/")[0]), frozenset())
                 for name in names:
                     regions[name] = regions.get(name, frozenset()).union(names, around)
     return regions
 
 
 def is_place(name: str) -> bool:
-    return words(name) in _regions()
+    return normal_words(name) in _regions()
 
 
 def apart(first: str, second: str) -> bool | None:
     """None where just one is known, since the other may lie inside it."""
-    regions, one, other = _regions(), words(first), words(second)
+    regions, one, other = _regions(), normal_words(first), normal_words(second)
     if (one in regions) != (other in regions):
         return None
     return one not in regions or (one not in regions[other] and other not in regions[one])

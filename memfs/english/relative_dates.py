@@ -3,14 +3,12 @@
 import re
 from datetime import datetime, time, timedelta
 
-from memfs.distill.chat.person import QUOTED
-from memfs.distill.chat.words import listed, words_of
+from memfs.english.dates import COUNTS, UNIT_DAYS, WEEKDAYS
+from memfs.english.sentences import QUOTED
+from memfs.english.words import listed, words_of
 from memfs.text.times import MONTHS, day, local_moment, stamp
 
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 SHORT_DAYS = {name[:size].lower(): name for name in WEEKDAYS for size in (3, 4, 5, 9)}
-COUNTS = dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True))  # noqa: SIM905
-DAYS = {"day": 1, "week": 7, "weekend": 7, "month": 30.44, "year": 365.25}
 NEAR_DAYS = {"yesterday": -1, "last night": -1, "the day before yesterday": -2, "tomorrow": 1}
 PERIOD = "|".join(["weekend|week|month|year|spring|summer|autumn|fall|winter", *SHORT_DAYS, *MONTHS])
 RELATIVE = re.compile(
@@ -88,7 +86,7 @@ def _meaning(match: re.Match[str], now: datetime) -> Meaning:
 
 def _ago(rough: str, count: str, unit: str, now: datetime) -> Meaning:
     number = int(count) if count.isdigit() else 1 if count in ("a", "an") else COUNTS.get(count)
-    moment = now - timedelta(DAYS[unit] * (number or 2))
+    moment = now - timedelta(UNIT_DAYS[unit] * (number or 2))
     anchor = str(now.year) if unit == "year" else _month(now) if unit == "month" else _day(now)
     if number and unit == "day" and not rough:
         return "on", _day(moment), moment

@@ -9,7 +9,7 @@ from memfs.distill.statements import belongings, life, manners, tools
 from memfs.distill.statements.changes import restated
 from memfs.distill.statements.clauses import Clause, clauses
 from memfs.distill.statements.copula import copular
-from memfs.distill.statements.lexicon import DETERMINERS, KIN, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
+from memfs.distill.statements.nouns import DETERMINERS, KIN, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, bare, phrases, spelt, undated
 from memfs.distill.statements.relations import related
 from memfs.distill.statements.tokens import DOUBTED, cues_of, tokens
