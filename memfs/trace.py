@@ -228,7 +228,8 @@ def _state(fact: Fact) -> str:
     if fact.status == "superseded" and fact.valid_until:
         successor = f" by {fact.superseded_by}" if fact.superseded_by else ""
         return f"{fact.kind}, {'replaced' if successor else 'ended'} on {day(fact.valid_until)}{successor}"
-    return f"{fact.kind}, {fact.status}" + (f": {fact.waits}" if fact.waits else ", in question" * fact.questioned)
+    doubt = ", in question" if fact.questioned else f", in question since {fact.touched_by}" if fact.touched_by else ""
+    return f"{fact.kind}, {fact.status}" + (f": {fact.waits}" if fact.waits else doubt)
 
 
 def _capped(nodes: Iterable[Node]) -> tuple[Node, ...]:

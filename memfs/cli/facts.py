@@ -111,5 +111,9 @@ def say_acted(found: Sequence["Fact"]) -> None:
 
 
 def fact_line(fact: "Fact") -> str:
-    state = f"  [{fact.status}]" if fact.status != "current" else "  [in question]" * fact.questioned
+    state = (
+        f"  [{fact.status}]"
+        if fact.status != "current"
+        else "  [in question]" * bool(fact.questioned or fact.touched_by)
+    )
     return f"{fact.id}  {fact.valid_from[:10]}  {fact.text}{state}"

@@ -37,12 +37,25 @@ ORDER = re.compile(
     r"|\b(?:assistant|agent|model|ai|you)s? (?:to|not|never|always|may|can|needs?|ha(?:s|ve) (?:to|permission))\b",
     re.I,
 )
+# "This is Ilse's father", "her cousin here", "I'm borrowing Ilse's laptop".
+OWNER = r"(?:(?!(?:it|that|he|she|there|let|what|here)['’]s)\w+['’]s|her|his|their)"
+GUEST = re.compile(
+    rf"(?:^|[,.!:] )(?:(?:this is|it['’]?s|i['’]?m|i am) (?:\w+,? )?{OWNER} \w+"
+    rf"|{OWNER} (?:[\w-]+ ){{1,2}}(?:here|speaking|typing)\b)"
+    rf"|\A[^.!?]*\b(?:\w+ing|on|with|me) (?:my )?{OWNER} (?:account|login|chat|laptop|computer|machine|phone|tablet)\b",
+    re.I,
+)
 POINTERS = w.listed("this these that that's those here here's following above below")
 
 
 def reads_as_an_order(text: str) -> bool:
     """Whether a statement tells an agent what to do, in the imperative or not."""
     return bool(ORDER.search(text)) or describe(text).kind == "instruction"
+
+
+def is_a_guests(text: str) -> bool:
+    """Whether its writer says whose relative or visitor they are, and so is not the vault's own person."""
+    return bool(GUEST.search(text[:LONGEST_FRAME]))
 
 
 class Authorship:

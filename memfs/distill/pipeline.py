@@ -65,10 +65,9 @@ def record(store: Store, window: Window, extraction: Extraction, name: str) -> i
         # A purge may have changed these events while the distiller ran. They are then read again.
         if store.index.events.many(events) != events:
             return 0
-        # A request to forget may be about one of these very facts.
-        written = store.append([*facts, *([] if screen.wishes else [done])])
-        if screen.wishes:
-            store.append([*screen.questions(store.index), done])
+        # A later message may be about one of these very facts.
+        written = store.append(facts)
+        store.append([*screen.questions(store.index), *screen.touches(store.index), done])
         return sum(record.type == "fact" for record in written)
 
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
-from memfs.distill.authorship import Authorship
+from memfs.distill.authorship import Authorship, is_a_guests
+from memfs.distill.touches import Mention, mentions, touched
 from memfs.distill.wishes import Wish, meant_by, wishes
 from memfs.english.normal import normal_words
+from memfs.facts import touching
 from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.records import Claim, Event, Fact, Record, Span, Window
@@ -14,8 +17,11 @@ from memfs.records.ledger import MASK
 from memfs.text.ids import make_id
 from memfs.text.private import MARK
 from memfs.text.tags import is_tool_output
+from memfs.text.times import moment_of
 
 PASTED = "it may be someone else's words, which were pasted"
+GUEST = "someone else seems to have been typing"
+VISIT = timedelta(minutes=30)  # in which later messages of that conversation are the guest's too
 ASIDE = 20  # characters beside a bare "forget that", with which it still means the message before
 
 
@@ -27,6 +33,7 @@ class Screen:
         self._documents = {event.id for event in window.events if event.kind == "note"}
         people = not any(event.role == "assistant" for event in window.events)
         self._authors = {id: Authorship(e.text, people and bool(e.name)) for id, e in self._turns.items()}
+        self._visits = [e for e in self._turns.values() if not e.name and not e.project and is_a_guests(e.text)]
         self.wishes = {
             id: found for id, e in self._turns.items() if id not in self._outputs and (found := [*wishes(e.text)])
         }
@@ -42,7 +49,9 @@ class Screen:
             speaks = not claim.project or claim.lasting or claim.kind in ORDERS
             author = self._authors.get(first.source)
             imported = first.source in self._documents and (claim.lasting or claim.kind in ORDERS)
-            if not imported and not (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
+            if self._is_a_guests(first.source):
+                yield from [replace(claim, waits=GUEST)] * (claim.weight >= PAGE_WEIGHT)
+            elif not imported and not (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
                 yield claim
             elif claim.weight >= PAGE_WEIGHT:
                 yield replace(claim, waits=PASTED)
@@ -57,9 +66,38 @@ class Screen:
                     for target in members(*facts):
                         yield Record(id=make_id("l", id, target), type="question", target=target, body={"event": id})
 
+    def touches(self, index: Index) -> Iterator[Record]:
+        """Facts that a fresh message may have ended, though it replaced none of them. Call it once its own are in."""
+        for event in self._turns.values():
+            if (
+                event.id not in self._fresh
+                or event.id in self._outputs
+                or event.id in self.wishes
+                or self._is_a_guests(event.id)
+            ):
+                continue
+            for mention in mentions(event.text):
+                if self._is_closed(event) or self._authors[event.id].doubt(
+                    Span(event.id, mention.start, mention.end, ""), order=False
+                ):
+                    continue
+                body = {"event": event.id, "touches": [mention.start, mention.end]}
+                for target in members(*_touched(index, event, mention)):
+                    yield Record(id=make_id("l", event.id, target), type="question", target=target, body=body)
+
+    def _is_closed(self, event: Event) -> bool:
+        return self._closed_from is not None and event.position >= self._closed_from
+
+    def _is_a_guests(self, id: str) -> bool:
+        turn = self._turns.get(id)
+        return bool(turn) and any(
+            turn and each.position <= turn.position and moment_of(turn.time) - moment_of(each.time) <= VISIT
+            for each in self._visits
+        )
+
     def _is_withheld(self, claim: Claim) -> bool:
         cited = [(span, event) for span in claim.spans if (event := self._turns.get(span.source))]
-        if self._closed_from is not None and any(event.position >= self._closed_from for _, event in cited):
+        if any(self._is_closed(event) for _, event in cited):
             return True
         return any(
             wish.whole
@@ -77,3 +115,26 @@ def _meant(index: Index, wish: Wish, event: Event, before: str | None) -> list[F
     earlier = (fact for fact in index.facts.having(["current"]) if fact.said_at <= event.time)
     own = (fact for fact in earlier if fact.project in (None, event.project) and fact.speaker in (None, event.speaker))
     return meant_by(wish, [fact for fact in own if event.id not in fact.sources])
+
+
+def _touched(index: Index, event: Event, mention: Mention) -> list[Fact]:
+    found = index.facts.offering(touching.token(event.project, word) for word in mention.words)
+    said = [fact for fact in found if fact.speaker in (None, event.speaker) and event.id not in fact.sources]
+    earlier = [
+        fact
+        for fact in said
+        if (max(fact.last_said_at, fact.confirmed_at or ""), fact.position) < (event.time, event.position)
+    ]
+    if not (facts := touched(mention, earlier)):
+        return []
+    # Where the rules did tell what it means, there is nothing left to ask.
+    own = [
+        fact
+        for fact in index.facts.citing([event.id])
+        if any(s.start < mention.end and mention.start < s.end for s in fact.spans if s.source == event.id)
+    ]
+    return (
+        []
+        if any(fact.rivals or fact.repeats for fact in own) or index.facts.replaced_by([fact.id for fact in own])
+        else facts
+    )

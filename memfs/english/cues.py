@@ -2,12 +2,13 @@
 
 import re
 
-from memfs.english.words import listed
+from memfs.english.lexicon import verb
+from memfs.english.words import listed, words_of
 
 NEGATION = re.compile(r"\b(?:not|never|no(?![,.!:])|nobody|nothing|none|neither|without|cannot|dont)\b|n['’]t\b", re.I)
 HEDGE = re.compile(
     r"\b(?:might|(?-i:may)|maybe|perhaps|probably|possibly|hopefully|supposedly|if|unless|whether|could|(?:not |un)sure"
-    r"|seems?|suspect|consider\w*|think\w*|thought|guess|hop(?:e[ds]?|ing)|wish\w*|pretend|imagine|suppose)\b",
+    r"|seems?|suspect|consider(?:s|ed|ing)?|think(?:s|ing)?|thought|guess|hop(?:e[ds]?|ing)|wish(?:e[sd])?|pretend|imagine|suppose)\b",
     re.I,
 )
 PASSING = re.compile(
@@ -42,3 +43,9 @@ END_VERBS = listed("""
 
 def announces_change(text: str) -> bool:
     return bool(CHANGE.search(SO_FAR.sub("", text.lower())))
+
+
+def tells_of_change(text: str) -> bool:
+    """The same, or that it has a verb of change in the past."""
+    verbs = filter(None, map(verb, words_of(text)))
+    return announces_change(text) or any(lemma in CHANGE_VERBS and form == "past" for lemma, form in verbs)

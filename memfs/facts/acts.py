@@ -94,6 +94,13 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
         case "confirm":
             overrules = (*fact.overrules, *map(str, body.get("overrules") or ()))
             return _confirmed(fact, act) | UNCHANGED | {"overrules": overrules}
+        case "question" if "touches" in body:
+            place = body["touches"] if isinstance(body["touches"], list) else []
+            return {
+                "touched_by": _text(body, "event"),
+                "touched_at": tuple(at for at in place if isinstance(at, int)),
+                "dismissed": False,
+            }
         case "question":
             return {"questioned": True, "dismissed": False}
         case "retract" if fact.status != "retracted":
@@ -126,7 +133,13 @@ def _placed(body: Any) -> dict[str, Any]:
 
 
 def _confirmed(fact: Fact, act: Record) -> dict[str, Any]:
-    return _admitted(fact) | {"confirmed_at": act.time, "uncertain": False, "questioned": False}
+    return _admitted(fact) | {
+        "confirmed_at": act.time,
+        "uncertain": False,
+        "questioned": False,
+        "touched_by": None,
+        "touched_at": (),
+    }
 
 
 def _admitted(fact: Fact) -> dict[str, Any]:

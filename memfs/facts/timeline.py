@@ -242,6 +242,8 @@ def _merged(members: Sequence[Fact]) -> Fact:
         pinned=any(fact.pinned for fact in members),
         uncertain=all(fact.uncertain for fact in members),
         questioned=members[-1].questioned,
+        touched_by=members[-1].touched_by,
+        touched_at=members[-1].touched_at,
         off_persona=any(fact.off_persona for fact in members),
         page=next((fact.page for fact in (worded, *members) if fact.page), None),
         topic=next((fact.topic for fact in members if fact.topic), None),

@@ -13,6 +13,7 @@ from memfs.facts.keys import Key, key_of, wording
 from memfs.facts.outlines import Match
 from memfs.records import Fact
 
+# Narrower than `english.cues`, and fixed: what a vault holds is settled by these words.
 CHANGE = re.compile(
     r"\b(now|nowadays|these days|instead|any ?more|no longer|moved|moving|relocated|settled|switched|changed|"
     r"promoted|upgraded|became|renamed|been living)\b",

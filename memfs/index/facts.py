@@ -28,6 +28,7 @@ CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE fact_links (token TEXT, seeks INTEGER, fact TEXT, PRIMARY KEY (token, seeks, fact)) WITHOUT ROWID;
 CREATE INDEX links_by_fact ON fact_links (fact);
 """
+MOST_OFFERING = 30
 BEST_FIRST = "weight DESC, said_at DESC, id"
 
 
@@ -46,7 +47,9 @@ def persona_rank(fact: Fact) -> int:
 
 def news_of(fact: Fact) -> str | None:
     """Why the inbox might list it."""
-    if not fact.dismissed and (fact.status == "waiting" or (fact.status == "current" and fact.questioned)):
+    if not fact.dismissed and (
+        fact.status == "waiting" or (fact.status == "current" and (fact.questioned or fact.touched_by))
+    ):
         return "waiting"
     # To state a fact is to confirm it, but not yet to say whether it replaces another.
     just_stated = fact.origin == "person" and fact.confirmed_at == fact.known_from
@@ -86,6 +89,13 @@ class Facts:
         """Facts of any status with a span in one of these events or steps."""
         citing = f"SELECT fact FROM fact_sources WHERE source {ANY_OF}"
         return self._select(f"id IN ({citing}) ORDER BY said_at, id", listed(sources))
+
+    def offering(self, tokens: Iterable[str]) -> list[Fact]:
+        """Current facts that offer one of these tokens, oldest first. A token that a great many offer finds none."""
+        some = "SELECT fact FROM fact_links WHERE token = ? AND seeks = 0 LIMIT ?"
+        found = (self.db.column(some, token, MOST_OFFERING + 1) for token in tokens)
+        ids = {id for each in found if len(each) <= MOST_OFFERING for id in each}
+        return self._select(f"id {ANY_OF} AND status = 'current' ORDER BY said_at, id", listed(ids))
 
     def slots(self) -> list[tuple[str, str, str | None]]:
         """Each subject, attribute and value that a fact has."""

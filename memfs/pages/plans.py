@@ -12,6 +12,7 @@ from memfs.pages.persona import choose
 from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
 from memfs.records.pages import INBOX, PERSONA, PageKind, TopicKey
+from memfs.store.later_words import CHANGED, later_words, touching
 from memfs.text.ids import make_id
 from memfs.text.times import day
 
@@ -33,6 +34,7 @@ class Shown(NamedTuple):
     struck: bool
     other: str = ""  # in the inbox, the fact that this one replaces or gave way to
     why: str = ""  # there too, why it waits
+    later: str = ""  # and the later words that may have ended it
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,11 @@ def inbox_plan(index: Index) -> Plan:
     def line(fact: Fact) -> Shown:
         other = index.facts.get(fact.superseded_by or next(iter(fact.rivals), ""))
         why = fact.waits or (QUESTIONED if fact.questioned and fact.status == "current" else "")
+        if not why and (event := touching(index, fact)):
+            later = (
+                f"on {day(event.time)} you said “{words}”" if (words := later_words(index, fact, event)) else CHANGED
+            )
+            return _shown("i", fact, links[fact.id])._replace(later=later)
         return _shown("i", fact, links[fact.id])._replace(other=other.text if other else "", why=why)
 
     shown = tuple((heading, tuple(map(line, group))) for heading, group in groups.items() if group)
@@ -126,13 +133,19 @@ def _source_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
     for fact in facts:
         event = fact.spans[0].source
         label = day(fact.said_at) if not fact.valid_until else f"until {day(fact.valid_until)}"
-        links[fact.id] = wikilink(paths[event], event, label) if event in paths else ""
+        links[fact.id] = wikilink(paths[event], event, _marked(label, fact)) if event in paths else ""
     return links
 
 
 def _scene_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
-    links = _source_links(index, facts)
+    links, by_id = _source_links(index, facts), {fact.id: fact for fact in facts}
     for block in reversed(index.pages.blocks(links)):
         if block.page != PERSONA:
-            links[block.id] = wikilink(block.path, block.id, block.path.rpartition("/")[2][:-3])
+            links[block.id] = wikilink(
+                block.path, block.id, _marked(block.path.rpartition("/")[2][:-3], by_id[block.id])
+            )
     return links
+
+
+def _marked(label: str, fact: Fact) -> str:
+    return f"{label}, {CHANGED}" if fact.touched_by and fact.status == "current" else label

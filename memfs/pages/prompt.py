@@ -3,6 +3,7 @@
 import re
 
 from memfs.pages import outline
+from memfs.store.later_words import CHANGED
 from memfs.text.ids import short
 from memfs.text.private import MARK, without_private
 
@@ -16,6 +17,7 @@ def for_prompt(text: str) -> str:
     for bullet in page.bullets:
         if id := bullet.said.id:
             words = f"(no longer true) {bullet.said.text}" if bullet.said.struck else bullet.said.text
+            words = f"({CHANGED}) {words}" if bullet.said.link and bullet.said.link.label.endswith(CHANGED) else words
             lines[bullet.start : bullet.end] = [f"- {words} [{short(id)}]\n", *[""] * (bullet.end - bullet.start - 1)]
     body = COMMENT.sub("", "".join(lines[page.top :]).replace("\r\n", "\n"))
     body = without_private(body).replace(MARK, "")

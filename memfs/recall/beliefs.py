@@ -5,8 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from memfs.facts.doubts import doubts
+from memfs.markdown.escape import printable
 from memfs.recall.request import Request
 from memfs.records import Fact
+from memfs.store.later_words import CHANGED, later_words, touching
+from memfs.text.times import day
 
 if TYPE_CHECKING:
     from memfs.store import Store
@@ -52,6 +55,15 @@ class Beliefs:
         """The newest current fact that may have replaced this one, where no person has decided."""
         newer = [other for other in self._on_key(fact) if fact.id in other.rivals and other.status == "current"]
         return max(newer, key=lambda other: (other.valid_from, other.known_from, other.position), default=None)
+
+    def later_words(self, fact: Fact) -> str | None:
+        """A note on what was said since, if that may have ended it by the time asked about."""
+        index = self._store.index
+        event = touching(index, fact)
+        if not event or event.time > (self._request.as_of or event.time):
+            return None
+        words = later_words(index, fact, event)
+        return f"{CHANGED}: on {day(event.time)}, “{printable(words)}”" if words else CHANGED
 
     def doubted(self, fact: Fact) -> bool:
         """Whether its key changes so often that, at its age, it has probably gone stale."""

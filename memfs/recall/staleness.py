@@ -55,6 +55,8 @@ def mark_fact(
         candidate.share = max(
             [candidate.share, *(text.share for text in candidates.texts.values() if candidate in text.citing)]
         )
+    elif later := beliefs.later_words(fact):
+        candidate.note = later
     elif challenge and beliefs.doubted(fact):
         candidate.note = "may be out of date"
     for ahead in candidates.of_facts([newer] if newer else []):
@@ -79,6 +81,7 @@ def _mark_text(text: Candidate, facts: list[Fact], candidates: Candidates, belie
             notes.append(f"corrected: see {short(fact.id)}" if own else "corrected")
         else:
             notes += [UNCONFIRMED] if fact.status == "waiting" else [QUESTIONED] if fact.questioned else []
+            notes += filter(None, [beliefs.later_words(fact)])
             continue
         if newer and own and own.about:
             quotes = [] if beliefs.corrected(newer) else candidates.of_parts(candidates.source_parts([newer]).values())

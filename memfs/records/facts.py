@@ -82,6 +82,7 @@ class Fact(Claim):
         "said_at", "session", "position", "id", "status", "valid_from", "valid_until", "known_from", "known_until",
         "superseded_by", "merged_into", "repeats", "mentions", "last_said_at", "rivals", "edited", "confirmed_at",
         "overrules", "dismissed", "page", "off_persona", "key", "sources", "waits", "questioned", "act",
+        "touched_by",
     )  # fmt: skip
 
     id: str
@@ -108,6 +109,8 @@ class Fact(Claim):
     page: str | None = None  # the page that a person put it on
     off_persona: bool = False  # a person moved it out of the persona
     questioned: bool = False  # its speaker seems to have asked that it be forgotten
+    touched_by: str | None = None  # a later message that may have ended it,
+    touched_at: tuple[int, ...] = ()  # and the start and end of the words there
     act: str | None = None  # the id of the latest act on it, by which that can be undone
 
     former: tuple[str, ...] = ()  # its wordings and slots before each correction, as JSON; they keep its place in time

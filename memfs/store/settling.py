@@ -28,6 +28,7 @@ def resettle(index: Index, changed: Iterable[str]) -> None:
     """Work these facts out again from the ledger, and then every fact linked to them."""
     if not (ids := sorted(changed)):
         return
+    from memfs.facts import touching
     from memfs.facts.timeline import links, settle
 
     reached: set[str] = set()
@@ -39,7 +40,8 @@ def resettle(index: Index, changed: Iterable[str]) -> None:
             reached |= _touched(index, {id}, index.facts.linked([id]) - {id})
             index.facts.drop_unsettled(id)
         if fact:
-            index.facts.put_unsettled(fact, *links(fact))
+            offers, seeks = links(fact)
+            index.facts.put_unsettled(fact, offers | touching.tokens(fact), seeks)
         reached.add(id)
     done: set[str] = set()
     for id in sorted(reached):

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memfs.distill.chat import voice
-from memfs.distill.chat.topics import PASSING
 from memfs.distill.statements import describe, slotted
 from memfs.english import relative_dates
+from memfs.english.cues import PASSING, tells_of_change
 from memfs.english.normal import normal_words
 from memfs.english.sentences import sentences
 from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported
-from memfs.facts.verdicts import CHANGE
 from memfs.providers.chat import field
 from memfs.records import Claim, Span
 from memfs.records.facts import PAGE_WEIGHT, Mode
@@ -160,7 +159,7 @@ def _filed(claim: Claim, title: str, passage: Passage, owner: str | None, titles
 
 def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
     """Where both find the same value, grammar names the key, so that both distillers' facts replace each other."""
-    if claim.kind in ("event", "plan") and not CHANGE.search(claim.text):
+    if claim.kind in ("event", "plan") and not tells_of_change(claim.text):
         return claim
     subject, attribute, value = (field(proposal, name) for name in ("subject", "attribute", "value"))
     read = slotted(claim)
@@ -187,7 +186,7 @@ def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
 def _mode(holds: str, quoted: str) -> Mode:
     """The model's word alone replaces nothing: unless the speaker says that it changed, the inbox asks."""
     if holds == "one":
-        return "one" if CHANGE.search(quoted) else "unsure"
+        return "one" if tells_of_change(quoted) else "unsure"
     return "end" if holds == "ended" and ENDING.search(quoted) else "many"
 
 

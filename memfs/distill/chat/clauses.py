@@ -13,8 +13,8 @@ LONGEST_SENTENCE = 700
 
 SUBJECT = r"(?:I|i|[Ii]m|[Ww]e|[Mm]y|[Oo]ur|[Ii]t|[Tt]hey|[Hh]e|[Ss]he|[Yy]ou|that['’]s|that was|this is)\b"
 ASKING = (
-    r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)|(?:is|are) (?:there|it|that)|please"
-    r"|(?:what|how|which|where|who|why)(?:['’]s| (?:\w+ )?(?:is|are|do|does|should|can|would|about))"
+    r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)|(?:is|are) (?:there|it|that|the)|please"
+    r"|(?:what|how|which|where|who|why)(?:['’]?s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|about))"
     r"|any (?:\w+ )?(?:tips|ideas|advice|suggestions|thoughts|recommendations)|was wondering|wanted to ask)\b"
 )
 JOINT = re.compile(
@@ -49,7 +49,6 @@ TRAILER = re.compile(
     re.I,
 )
 QUESTION_START = re.compile(rf"{ASKING}(?<!please)|(?:what|how|why|who|which)\b|(?:is|are|does|was|were) ", re.I)
-CHANGE = re.compile(r"\b(?:switched|changed|moved) \w+$")  # "I changed jobs, I'm at Acme now" is one piece of news
 COMPANION = re.compile(r", (?:my \w+(?: \w+)?|[A-Z]\w+)$")  # "as a child, my brother and I…"
 DEPENDENT = w.SUBORDINATORS - {"that", "which", "who"} | w.listed("even every anytime whatever no the")
 
@@ -91,8 +90,6 @@ def _parts(left: str, right: str, joint: re.Match[str]) -> bool:
     if joint["dash"] and (w.SECOND & set(before) or (empty and not any(among(word, "time") for word in before))):
         return True
     if not joint["dash"] and (_unfinished(said, joint) or (joint[0] == " and " and COMPANION.search(left))):
-        return False
-    if CHANGE.search(left) and after[-1] == "now":
         return False
     specific = sum(map(is_specific, after))
     if joint["link"] == "but" and w.NEGATIONS & set(after) and not empty and len(after) < 6:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from memfs.distill.chat import bullets, stance, topics, voice, worth
 from memfs.distill.chat.instructions import Instruction, instruction
-from memfs.distill.chat.phrases import last_question
 from memfs.distill.chat.remarks import Remark, Setting, remarks
 from memfs.distill.statements import slotted
+from memfs.english.case import recased, unshouted
 from memfs.english.language import is_english
 from memfs.facts import outlines
 from memfs.records import Claim, Event, Extraction, Span, Window
@@ -18,7 +18,6 @@ from memfs.text.tokens import one_line
 UNNAMED = "The user"
 UNFILED = {"preference": "Preferences", "profile": topics.ABOUT}  # the page for a fact on no known subject
 BRIEF = 300  # characters
-LEAD = 30  # characters before a remark in which a "Correction:" bears on it
 SECTIONS = {"profile": "About", "preference": "Preferences", "plan": "Plans", "event": "Events"}
 CENTRAL = {"home": topics.HOME, "employer": topics.WORK, "job": topics.WORK}
 ABOUT_ANSWERS = re.compile(r"\b(?:answers?|repl(?:y|ies)|respond|responses|call me|use)\b", re.I)
@@ -40,8 +39,7 @@ def extract(window: Window) -> Extraction:
 def settings(window: Window) -> Iterator[tuple[Event, Setting]]:
     """Each fresh message of a person. Nothing that comes after a message bears on it."""
     names: frozenset[str] = frozenset()
-    before: Event | None = None
-    assistant = playing = False
+    opens, assistant, playing = True, False, False
     for event in window.events:
         if event.kind != "message" or event.role not in ("user", "assistant"):
             continue
@@ -50,33 +48,31 @@ def settings(window: Window) -> Iterator[tuple[Event, Setting]]:
             speaker = one_line(event.name or window.owner or UNNAMED)
             names |= {speaker} - {UNNAMED}
             if event.id in window.fresh:
-                asked = last_question(before.text) if before and before.speaker != event.speaker else None
                 owns = not event.name or event.name == window.owner
                 setting = Setting(
                     speaker=speaker,
                     names=names,
                     owns_vault=owns,
                     to_assistant=assistant or (owns and len(names) < 2),
-                    before=before.text if before else "",
-                    question=_span(before, *asked) if before and asked else None,
+                    opens=opens,
                     playing=playing,
                 )
                 yield event, setting
             playing |= voice.starts_play(event.text)
-        before = event
+        opens = False
 
 
 def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
-    plain = []
-    for start, end in voice.own_sentences(event.text):
+    plain, text = [], event.text if unshouted(event.text) == event.text else recased(event.text)
+    for start, end in voice.own_sentences(text):
         # A named person's first words may be to anyone, unless they are about answers.
-        addressed = setting.to_assistant or (not setting.before and ABOUT_ANSWERS.search(event.text, start, end))
-        order = instruction(one_line(event.text[start:end]), setting.speaker) if addressed else None
+        addressed = setting.to_assistant or (setting.opens and ABOUT_ANSWERS.search(event.text, start, end))
+        order = instruction(one_line(text[start:end]), setting.speaker) if addressed else None
         if not order:
             plain.append((start, end))
         elif not setting.playing:
             yield slotted(_order(event, _span(event, start, end), order, setting))
-    for remark in remarks(event, plain, setting):
+    for remark in remarks(event, text, plain, setting):
         if claim := _claim(event, remark, setting):
             yield claim
 
@@ -95,7 +91,8 @@ def _order(event: Event, span: Span, order: Instruction, setting: Setting) -> Cl
 
 
 def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
-    if stance.is_figurative(remark.said):
+    # What a person types to an assistant is evidence as it stands, so a quotation of it is no fact.
+    if stance.is_figurative(remark.said) or (remark.quoted and setting.to_assistant):
         return None
     if not worth.is_statement(remark, setting):
         return _valued(event, remark, setting)
@@ -106,15 +103,11 @@ def _claim(event: Event, remark: Remark, setting: Setting) -> Claim | None:
         return doubted if claim.weight >= PAGE_WEIGHT else None
     asked = REMEMBER.search(event.text[max(0, remark.start - 40) : remark.start])
     if asked and setting.to_assistant and not remark.leans:
-        lasting = not topics.PASSING.search(" ".join(remark.words))
-        return _slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting), event, remark)
+        lasting = not topics.is_passing(remark)
+        return slotted(replace(claim, weight=max(claim.weight, 0.8), lasting=lasting), remark.said)
     if claim.weight >= PAGE_WEIGHT or worth.is_kept(remark, setting):
-        return _in_context(_promoted(_slotted(claim, event, remark), remark, setting), event, remark, setting)
+        return _promoted(slotted(claim, remark.said), remark, setting)
     return _valued(event, remark, setting)
-
-
-def _slotted(claim: Claim, event: Event, remark: Remark) -> Claim:
-    return slotted(claim, remark.said, lead=event.text[max(0, remark.start - LEAD) : remark.start])
 
 
 def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
@@ -131,7 +124,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
         topic=own_topic if setting.owns_vault else setting.speaker,
         section=heading if not setting.owns_vault else None if own_section == own_topic else own_section,
         weight=round(weight, 3),
-        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind) and not bullets.is_crowd(remark, setting),
+        lasting=weight >= PAGE_WEIGHT and topics.is_lasting(remark, kind),
         uncertain=topics.is_guessed(remark),
     )
 
@@ -147,7 +140,7 @@ def _promoted(claim: Claim, remark: Remark, setting: Setting) -> Claim:
         or claim.weight < PAGE_WEIGHT
     ):
         return claim
-    if re.search(rf"{topics.PASSING.pattern}|working on", " ".join(remark.words)) and claim.kind != "event":
+    if (topics.is_passing(remark) or "working on" in remark.said) and claim.kind != "event":
         return claim
     if claim.lasting and claim.topic in (topics.ABOUT, topics.HOME):
         return claim
@@ -161,9 +154,9 @@ def _valued(event: Event, remark: Remark, setting: Setting) -> Claim | None:
     """A brief message that gives something a value, in however plain words: "The staging port is 8080"."""
     if not setting.to_assistant or setting.playing or len(event.text) > BRIEF:
         return None
-    claim = _slotted(_filed(event, remark, setting), event, remark)
+    claim = slotted(_filed(event, remark, setting), remark.said)
     if worth.gives_value(remark, outlines.loaded(claim.outline)) and not voice.laughs(event.text):
-        clear = not remark.quoted and not remark.leans and remark.words[0] == "the" and "?" not in event.text
+        clear = not remark.leans and remark.words[0] == "the" and "?" not in event.text
         return replace(claim, weight=max(claim.weight, PAGE_WEIGHT)) if clear else claim
     if not worth.may_give_value(remark):
         return None
@@ -172,24 +165,6 @@ def _valued(event: Event, remark: Remark, setting: Setting) -> Claim | None:
         return None
     definite = claim.attribute and remark.words[0] == "the" and (numbered or remark.names) and "?" not in event.text
     return replace(claim, weight=max(claim.weight, PAGE_WEIGHT)) if definite else claim
-
-
-def _in_context(claim: Claim, event: Event, remark: Remark, setting: Setting) -> Claim:
-    """Which noun an "it" stands for cannot be told safely, but what the talk was about can."""
-    if remark.about:
-        span = _span(event, *remark.about)
-        phrase = re.sub(r"^(?:[Mm]y|[Oo]ur) ", "their ", one_line(span.quote).removesuffix("'s name"))
-        context = "talking about " + re.sub(r"^(?:An?|The|Some) (?=[a-z])", lambda match: match[0].lower(), phrase)
-    elif setting.question and worth.answers(remark, setting):
-        span = setting.question
-        context = f"when asked “{one_line(span.quote)}”"
-    else:
-        return claim
-    if remark.quoted:
-        text = claim.text.replace(" said: “", f" said, {context}: “", 1)
-    else:
-        text = f"{claim.text[:-1]} ({context})."
-    return replace(claim, text=text, spans=(*claim.spans, span))
 
 
 def _span(event: Event, start: int, end: int) -> Span:

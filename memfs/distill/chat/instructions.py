@@ -7,12 +7,10 @@ from memfs.distill.chat.clauses import matched
 from memfs.distill.chat.person import third_person
 from memfs.distill.chat.vocabulary import among
 from memfs.english import words as w
-from memfs.english.lexicon import is_known, third_form, verb_forms
+from memfs.english.cues import LASTING, PASSING
+from memfs.english.lexicon import is_adverb, third_form, verb_forms
 
-STANDING = (
-    r"from now on|from here on(?: out)?|going forward|in (?:the )?future|by default|as a rule|at all times"
-    r"|in (?:all|every|any) (?:of )?(?:your |our |future )*(?:answers?|repl(?:y|ies)|responses?|conversations|chats)"
-)
+STANDING = rf"{LASTING.pattern}|in (?:all|every|any) (?:of )?(?:your )?(?:answers?|repl(?:y|ies)|responses?)"
 LEADING = re.compile(rf"({STANDING}),? ", re.I)
 CONDITION = re.compile(
     r"((?:when(?:ever)?|every time|each time|any ?time|if) "
@@ -27,14 +25,9 @@ DISLIKE = re.compile(
     r" (?:didn['’]t|don['’]t|not)) ",
     re.I,
 )
-WISH = re.compile(
-    rf"^I(?:['’]d like| would like| want) (?=[\w ,]{{1,40}} (?:answers|replies|responses) (?:{STANDING}))"
-)
-LASTING = re.compile(rf"\b(?:{STANDING}|always|never|whenever|every time|ever again|any ?more)\b", re.I)
+ALWAYS = re.compile(rf"\b(?:{STANDING}|always|never|whenever|every time|ever again|any ?more)\b", re.I)
 ONE_OFF = re.compile(
-    r"\b(?:for now|this time|this once|right now|today|tonight|for the moment|until"
-    r"|(?:for|in) (?:this|the next|the rest of)"
-    r" (?!repo|project|codebase|house)\w+|for (?:these|that)|ignore|never ?mind)\b",
+    rf"{PASSING.pattern}|\b(?:right now|in this (?!repo|project|codebase|house)|for th(?:ese|at)\b|ignore|never ?mind)",
     re.I,
 )
 POLITE = re.compile(
@@ -77,15 +70,21 @@ def instruction(sentence: str, name: str) -> Instruction | None:
         return None
     if sentence.endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", sentence[:60], re.I):
         return None
+    if ONE_OFF.search(sentence):
+        return None
     frame, order = _unwrapped(sentence)
     address = ADDRESS.match(order)
-    if address and not (address[1].islower() and is_known(address[1])) and not among(address[1].lower(), "time"):
+    if (
+        address
+        and not (address[1].islower() and (address[1] in w.FUNCTION or is_adverb(address[1])))
+        and not among(address[1].lower(), "time")
+    ):
         return Instruction(f"{name} wants to be called {address[1].strip()}", lasting=True)
     parts = ORDER.match(order)
-    if not parts or not _imperative(parts[2].lower(), order[parts.end() :]) or ONE_OFF.search(sentence):
+    if not parts or not _imperative(parts[2].lower(), order[parts.end() :]):
         return None
     marked = (parts[1] or "").lower() in ("always", "never") or bool(frame) or sentence.startswith("I prefer")
-    lasting = marked or bool(MANNER.match(order) or (LASTING.search(order) and _about_manner(order)))
+    lasting = marked or bool(MANNER.match(order) or (ALWAYS.search(order) and _about_manner(order)))
     chosen = CHOICE.match(order) and len(order.split()) <= LONGEST_CHOICE and not sentence.endswith("?")
     if not lasting and (not chosen or {"it", "that", "them", "these", "those"} & set(w.words_of(order))):
         return None
@@ -105,7 +104,6 @@ def _unwrapped(sentence: str) -> tuple[re.Match[str] | None, str]:
     )
     if dislike := DISLIKE.match(order):
         order = f"never {order[dislike.end() :]}"
-    order = WISH.sub("give ", order)
     order = re.sub(r"^don['’]?t ever ", "never ", order[matched(POLITE, order) :].rstrip(".!? "), flags=re.I)
     frame = LEADING.match(order) or CONDITION.match(order)
     order = order[frame.end() if frame else 0 :]

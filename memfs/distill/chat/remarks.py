@@ -7,25 +7,21 @@ from dataclasses import dataclass
 from memfs.distill.chat import stance
 from memfs.distill.chat.clauses import clauses, is_called
 from memfs.distill.chat.person import capitalised, spelt_out, third_person
-from memfs.distill.chat.phrases import main_phrase
 from memfs.distill.chat.vocabulary import among, is_specific
-from memfs.distill.statements import is_one_change, uncontracted
+from memfs.distill.statements import uncontracted
 from memfs.english import words as w
+from memfs.english.case import recased
 from memfs.english.lexicon import classes, verb_forms
 from memfs.english.relative_dates import resolve
 from memfs.english.sentences import QUOTED, Range
-from memfs.records import Event, Span
+from memfs.records import Event
 from memfs.text.times import MONTHS
 from memfs.text.tokens import one_line
 
-LONGEST_JOINT = 8  # characters between two clauses that may be one statement
-BACKTICK = re.compile(r"(?<=[A-Za-z])`(?=(?:s|t|m|d|ll|ve|re)\b)")  # typed for an apostrophe
 EMPHASIS = re.compile(
     r"(?<!not)(?<!n['’]t)(?<!\ba)(?<!\ban) (?:actually|definitely|totally|really|honestly|absolutely)(?= \w)"
 )
-HAVE_GOT = re.compile(r"^I(?:['’]ve| have) got(?= (?:an?|some|two|three|four|lots|\d+) )")
 JUST = re.compile(r"(?:(?<=\bI)|(?<=\b[Ww]e)) (?:just|recently)(?= )")
-REACHING = re.compile(r"^you can (?:reach|contact) me ", re.I)
 ECHO = re.compile(r"(?<=\w) also(?= )|,? (?:too|as well)(?=$|,)|(?:(?<=\bI)|(?<=\b[Ww]e)|(?<=['’]ve)) even(?= )")
 
 
@@ -37,8 +33,7 @@ class Setting:
     names: frozenset[str]  # of everyone present
     to_assistant: bool
     owns_vault: bool
-    before: str  # the message that this one follows
-    question: Span | None  # what someone else asked there
+    opens: bool  # no message came before it
     playing: bool  # a role-play was set up earlier, so "I" may be a character
 
 
@@ -55,62 +50,41 @@ class Remark:
     quoted: bool  # it could not be rewritten
     leans: bool  # it needs the words around it
     valid_at: str | None
-    about: Range | None  # where it leans, what the message was last talking about
-    follows_self: bool  # the speaker has just said something about themself
-    place: int  # how many remarks with content come before it in the message
 
 
-def remarks(event: Event, sentences: list[Range], setting: Setting) -> Iterator[Remark]:
-    place, about, follows_self = 0, None, False
-    for start, end, said in _statements(event.text, sentences, setting):
+def remarks(event: Event, text: str, sentences: list[Range], setting: Setting) -> Iterator[Remark]:
+    for start, end, said in _statements(text, sentences, setting):
         words = _own_words(said)
         if not words or stance.is_unreal(said) or (setting.to_assistant and stance.is_request(said)):
-            about, follows_self = None, False
             continue
         subject, at = stance.subject_of(words)
         leans = stance.leans(words)
         dated, valid_at = resolve(_tidied(said, setting), event.time, event.utc_offset)
         dated = JUST.sub("", dated) if valid_at else dated
-        text = _rewritten(dated, words, setting)
+        told = _rewritten(dated, words, setting)
         yield Remark(
             start=start,
             end=end,
             said=said,
-            text=f"{text}." if text else f"{setting.speaker} said: “{capitalised(dated)}.”",
+            text=f"{told}." if told else f"{setting.speaker} said: “{capitalised(dated)}.”",
             words=tuple(words),
-            names=_names(said, setting.names),
+            names=_names(recased(said), setting.names),
             subject=subject,
             main=tuple(words[at:]),
-            quoted=text is None,
+            quoted=told is None,
             leans=leans,
             valid_at=valid_at,
-            about=about if leans else None,
-            follows_self=follows_self,
-            place=place,
         )
-        place += any(map(is_specific, words))
-        if not leans:
-            follows_self = bool(subject)
-            about = main_phrase(event.text, start, end, setting.names) or about
 
 
 def _statements(text: str, sentences: list[Range], setting: Setting) -> list[tuple[int, int, str]]:
-    """Each clause with its words. "I sold the Trek. I ride a Canyon now." is one piece of news, and stays whole."""
+    """Each clause with its words."""
     found: list[tuple[int, int, str]] = []
     for start, end in (clause for sentence in sentences for clause in clauses(text, *sentence, setting.names)):
-        said = REACHING.sub("I can be reached ", BACKTICK.sub("'", one_line(text[start:end])))
-        said = stance.introduced(spelt_out(stance.with_subject(uncontracted(said))))
-        adjacent = found and setting.to_assistant and start - found[-1][1] <= LONGEST_JOINT
-        if adjacent and "?" not in text[found[-1][1] : start] and is_one_change(found[-1][2], said):
-            start, _, first = found.pop()
-            said = f"{first}, and {_continuing(said)}"
+        said = one_line(text[start:end])
+        said = spelt_out(stance.with_subject(uncontracted(said)))
         found.append((start, end, said))
     return found
-
-
-def _continuing(said: str) -> str:
-    first = w.words_of(said)[0]
-    return said[0].lower() + said[1:] if first.partition("'")[0] in (w.FUNCTION | {"now"}) - {"i"} else said
 
 
 def _own_words(said: str) -> list[str]:
@@ -122,8 +96,7 @@ def _tidied(said: str, setting: Setting) -> str:
     """Without the emphasis of speech. "Too" and "also" stay where they say that an earlier value still holds."""
     if not w.FIRST & set(w.words_of(said)) or '"' in said or "“" in said:
         return said
-    said = re.sub(r"\bI just (?=love|like)", "I ", said)
-    said = HAVE_GOT.sub("I have", EMPHASIS.sub("", said))
+    said = re.sub(r"^I(?:['’]ve| have) got(?! to\b)", "I have", EMPHASIS.sub("", said))
     adds = " now " in said or (setting.to_assistant and not any("past" in verb_forms(x) for x in w.words_of(said)[1:4]))
     return said if adds else ECHO.sub("", said)
 

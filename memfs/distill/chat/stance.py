@@ -38,15 +38,9 @@ HYPERBOLE = re.compile(
     r"^i(?:'m| am) (?:basically|practically|literally|secretly|the (?:king|queen|worst|best)|dying|dead|starving)\b"
     r"|\bkill(?:s|ing) me\b|\bi could (?:eat a|kill|die|sleep for)|\b(?:a million|a billion|zillion) (?:times|years)\b"
 )
-HEDGE = re.compile(
-    r"\b(?:might|(?:i|we) may|maybe|perhaps|probably|possibly|not sure|i think|i guess|i believe|some ?day|one day"
-    r"|hopefully|considering|thinking (?:of|about))\b"
-)
 LEADING_ADVERBS = w.listed("just finally recently also even already still currently always never really actually")
 OBJECT_START = w.DETERMINERS | w.listed("my our this to up out into back on")
 OBJECTS = w.DETERMINERS | w.listed("why how what me my this these")
-GIVES_UP = w.listed("cancelled canceled finished dropped ditched sold left quit replaced swapped joined")
-AFTER_AM = w.listed("gonna thinking planning trying hoping working allergic")
 
 
 def is_request(clause: str) -> bool:
@@ -68,10 +62,6 @@ def is_figurative(clause: str) -> bool:
     called = CALLED.match(w.fold(clause))
     names = called and any(among(word, "figurative") for word in called[1].split())
     return bool(names or HYPERBOLE.search(w.fold(clause)))
-
-
-def is_hedged(clause: str) -> bool:
-    return bool(HEDGE.search(w.fold(clause)))
 
 
 def is_order(words: Sequence[str]) -> bool:
@@ -99,21 +89,19 @@ def with_subject(clause: str) -> str:
         return clause
     if words[0] == "as" and words[1] in ("a", "an") and len(words) < 7 and not w.FIRST & set(words):
         return f"I'm{clause[2:]}"
-    named = clause.split()[1:2] and clause.split()[1][0].isupper() and not any(map(is_finite, words[2:4]))
-    clause = re.sub(r"^(Got|Bought) myself ", r"\1 ", clause)
-    words = w.words_of(clause)
-    subject = _dropped(words, at) or ("I" if named and words[0] in GIVES_UP else None)
+    named = clause.split()[1][:1].isupper() if " " in clause else False
+    subject = _dropped(words, at, named)
     return f"{subject} {clause[0].lower()}{clause[1:]}" if subject else clause
 
 
-def _dropped(words: list[str], at: int) -> str | None:
+def _dropped(words: list[str], at: int, named: bool) -> str | None:
     verb, following = words[at : at + 2]
     forms, continues = verb_forms(verb), "gerund" in verb_forms(following)
     if following in ("be", "me", "us") or verb in ("sounded", "looked", "seemed", "turned", "felt"):
         return None
     if verb == "been":
         return "I've" if continues else None
-    if verb in AFTER_AM or (at and "gerund" in forms):
+    if verb in ("planning", "trying", "working", "allergic") or (at and "gerund" in forms):
         return None if any(word in w.AUXILIARIES or word.endswith("'s") for word in words) else "I'm"
     if verb in ("gotta", "haven't"):
         return "I"
@@ -123,22 +111,10 @@ def _dropped(words: list[str], at: int) -> str | None:
     adjective = among(verb, "feeling") or among(verb, "praise") or verb in ("based", "compared", "given")
     other_subject = "but" in words and "i" in words  # "took some doing, but I…"
     return (
-        "I" if past and not adjective and not other_subject and (following in OBJECT_START or continues or at) else None
+        "I"
+        if past and not adjective and not other_subject and (following in OBJECT_START or continues or named or at)
+        else None
     )
-
-
-def introduced(clause: str) -> str:
-    """In speech "this" can introduce a thing: "I found this great café" → "I found a great café"."""
-    words = w.words_of(clause)
-    if not subject_of(words)[0] or w.NEGATIONS & set(words) or not any("past" in verb_forms(x) for x in words[:5]):
-        return clause
-
-    def article(match: re.Match[str]) -> str:
-        if not among(match[1], "praise") and match[1] != "new":
-            return match[0]
-        return f" {'an' if match[1].startswith((*'aeio', 'unf', 'unr', 'up')) else 'a'} {match[1]} "
-
-    return re.sub(r" this (?:really |super )?([a-z]+) (?=\w)", article, clause)
 
 
 def subject_of(words: list[str]) -> tuple[str, int]:

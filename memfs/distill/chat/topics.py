@@ -6,6 +6,7 @@ from collections import Counter
 from memfs.distill.chat.remarks import Remark
 from memfs.distill.chat.vocabulary import among, vocabulary
 from memfs.english import words as w
+from memfs.english.cues import PASSING
 from memfs.english.lexicon import is_adverb, verb_forms
 
 ABOUT, HOME, OTHER = "About", "Home", "Other"
@@ -39,12 +40,11 @@ EMPLOYMENT = re.compile(
     rf"|(?:{HAVE})? (?:started|got|accepted|landed) (?:a (?:new )?job|work(?:ing)? (?:at|as|for))"
     r"| (?:own|run) an? (?:\w+ ){0,2}(?:business|company|studio|shop|agency|firm|startup|bakery|restaurant|cafe|farm))"
 )
-CONDITION = r"allergic|intolerant|diabetic|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac|asthmatic"
+CONDITION = r"allergic|intolerant|diabetic|vegan|vegetarian|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac|asthmatic"
 STATE = re.compile(
     rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the (?:\w+ ){{1,3}}(?:of|at) "
     rf"|(?:\w+[ -]){{0,2}}(?:{CONDITION})"
-    rf"|vegan"
-    r"|vegetarian|pescatarian|(?:gluten|dairy)[ -]free|sober|(?:left|right)-handed|fluent|gay|trans|studying|majoring"
+    r"|pescatarian|(?:gluten|dairy)[ -]free|sober|(?:left|right)-handed|fluent|gay|trans|studying|majoring"
     r"|(?:afraid|scared|terrified) of (?!\w+ing))"
     r"| (?:don't |do not |can't |cannot )?(?:own|rent|drive|wake|weigh|study|teach|use|eat|drink|smoke|play|run"
     r"|manage|volunteer"
@@ -59,11 +59,7 @@ LONG_HELD = re.compile(
     r"|since (?:i was|childhood|\d{4}))"
 )
 HABIT = w.listed("always usually never every daily weekly typically normally regularly often")
-PASSING = re.compile(
-    r"\b(?:today|tonight|tomorrow|yesterday|right now|at the moment|for now|coming up|upcoming|soon|lately"
-    r"|in the process"
-    r"|(?:this|next|last) (?:morning|afternoon|evening|night|week|weekend|month|\w+day))\b"
-)
+NEAR = re.compile(r"\b(?:yesterday|right now|at the moment|soon|lately|(?:next|last) \w+)\b", re.I)
 TURNING = re.compile(r"\b(?:moved|relocated|job|diagnosed|married|engaged|turned|graduated|started|birthday)\b")
 ROLES = w.listed("manager boss doctor dentist therapist landlord employer job role title company car commute")
 FLEETING = w.listed("appointment headache cough fever flu cold meeting call interview exam flight trip party deadline")
@@ -97,17 +93,20 @@ def is_lasting(remark: Remark, kind: str) -> bool:
     main = plain(remark)
     if kind not in ("profile", "preference") or re.match(r"(?:my|our) (?:\S+ ){1,4}(?:was|were) |i'd ", main):
         return False
-    return bool(TURNING.search(main)) or not PASSING.search(" ".join(remark.words))
+    return bool(TURNING.search(main)) or not is_passing(remark)
+
+
+def is_passing(remark: Remark) -> bool:
+    return bool(PASSING.search(remark.said) or NEAR.search(remark.said))
 
 
 def is_identity(remark: Remark) -> bool:
     """A name, an age, a home, a language: "I'm Dutch", "I live in Oslo"."""
-    called = remark.names and re.match(rf"I(?:['’]m| am) {re.escape(' '.join(remark.names[:2]))}(?:$|,)", remark.said)
     named = remark.names and re.match(
-        rf"I(?:['’]m| am) {re.escape(remark.names[0])}(?:$|,| from| and| so)", remark.said
+        rf"I(?:['’]m| am) {re.escape(remark.names[0])}(?: \w+)?(?:$|,| from| and)", remark.said, re.I
     )
     moved_on = re.search(r"\bmoved (?:to|from) (?:the|a|my|\w+ing)\b", plain(remark)) and not remark.names
-    return bool(called or named or (IDENTITY.match(plain(remark)) and not moved_on))
+    return bool(named or (IDENTITY.match(plain(remark)) and not moved_on))
 
 
 def is_guessed(remark: Remark) -> bool:

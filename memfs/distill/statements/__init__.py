@@ -2,51 +2,41 @@
 
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
-from memfs.distill.statements import outlining
 from memfs.distill.statements.filing import filing
+from memfs.distill.statements.outline import outline_of
 from memfs.distill.statements.settings import is_setting
 from memfs.distill.statements.slots import Reading, read, subject_name
 from memfs.distill.statements.tokens import uncontracted
+from memfs.english.dates import MONTH
 from memfs.english.normal import normal_words
+from memfs.english.periods import periods
 from memfs.facts.keys import parse_key
 from memfs.records import Claim
 from memfs.records.facts import Mode
-from memfs.text.times import MONTHS
+from memfs.text.times import stamp
 
-__all__ = ["STATED_WEIGHT", "describe", "is_one_change", "is_setting", "reads", "slotted", "uncontracted"]
+__all__ = ["STATED_WEIGHT", "describe", "is_setting", "slotted", "uncontracted"]
 
 STATED_WEIGHT = 0.8  # someone chose to write it down
-PAST_DATE = re.compile(
-    rf"\b(?:[Ii]n|[Oo]n) (?:(?:([12]?[1-9]|[12]0) )?({'|'.join(m[:3] for m in MONTHS)})[a-z]* )?((?:19|20)\d\d)\b"
-)
+YEAR_NAMED = re.compile(rf"\b(?:in|on) (?:(?:\d\d? )?{MONTH} )?((?:19|20)\d\d)\b", re.I)
 
 
-def reads(text: str, speaker: str | None = None) -> bool:
-    """Whether the sentence gives a key that is likely to hold one value, or ends a value."""
-    slots = read(text, _name(speaker)).slots
-    return slots is not None and slots.mode != "many"
-
-
-def is_one_change(first: str, second: str) -> bool:
-    """Whether two statements in a row are halves of one change, such as an end and its successor."""
-    return outlining.is_one_change(first, second, "user")
-
-
-def slotted(claim: Claim, said: str | None = None, lead: str = "") -> Claim:
+def slotted(claim: Claim, said: str | None = None) -> Claim:
     """The claim with its key, value and outline, where the words give them safely. Slots that are given stay.
 
-    `said` is the speaker's own wording, if the text is a rewrite, and `lead` the words before it.
+    `said` is the speaker's own wording, if the text is a rewrite.
     """
     speaker = _name(claim.speaker)
     # A caller who names the key has said what may replace it.
-    outline = None if claim.attribute or claim.subject else outlining.outline(said or claim.text, speaker, lead)
-    return _keyed(replace(claim, outline=outline.stored()) if outline else claim, speaker)
+    outline = None if claim.attribute or claim.subject else outline_of(said or claim.text, speaker)
+    return _keyed(replace(claim, outline=outline.stored()) if outline else claim, speaker, said)
 
 
-def _keyed(claim: Claim, speaker: str) -> Claim:
-    reading = read(claim.text, speaker)
+def _keyed(claim: Claim, speaker: str, said: str | None) -> Claim:
+    reading = read(claim.text, speaker, said)
     if not (slots := reading.slots):
         return replace(claim, subject=speaker) if claim.attribute and not claim.subject else claim
     subject = subject_name(slots.subject, speaker)
@@ -60,11 +50,11 @@ def _keyed(claim: Claim, speaker: str) -> Claim:
         subject, attribute = claim.subject, f"{subject} {attribute}".removesuffix(" value")
     return replace(
         claim,
-        subject=subject,
+        subject=_as_typed(subject, claim.text) if slots.subject[0] != "I" and not claim.subject else subject,
         attribute=attribute,
-        value=claim.value or slots.value,
+        value=claim.value or _as_typed(slots.value, claim.text),
         mode=slots.mode if claim.mode == "one" else claim.mode,
-        previous=claim.previous or slots.previous,
+        previous=claim.previous or _as_typed(slots.previous, claim.text),
         compound=reading.compound,
         valid_at=claim.valid_at or _dated(claim.text, reading),
     )
@@ -100,11 +90,16 @@ def _under_given_key(claim: Claim, reading: Reading, attribute: str) -> Claim:
     return replace(claim, value=slots.value if agreed else None, mode=mode if claim.mode == "one" else claim.mode)
 
 
+def _as_typed(words: str | None, text: str) -> str | None:
+    """Capitals that were added for the grammar's sake are not stored."""
+    found = words and words not in text and re.search(re.escape(words), text, re.I)
+    return found[0] if found else words
+
+
 def _dated(text: str, reading: Reading) -> str | None:
     """A move in 2015 must not displace a later home, whenever it is mentioned."""
     clause, slots = reading.clause, reading.slots
-    match = PAST_DATE.search(text) if clause and slots and clause.tense == "past" else None
-    if not match or not slots or match[3] in (slots.value or ""):
+    dated = YEAR_NAMED.search(text) if clause and slots and clause.tense == "past" else None
+    if not dated or not slots or dated[1] in (slots.value or ""):
         return None
-    month = [name[:3] for name in MONTHS].index(match[2]) + 1 if match[2] else 1
-    return f"{match[3]}-{month:02}-{min(int(match[1] or 1), 28):02}T00:00:00.000Z"
+    return next((stamp(period.start) for period in periods(dated[0], datetime(int(dated[1]), 1, 1, tzinfo=UTC))), None)

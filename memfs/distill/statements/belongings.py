@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Kind, Words, head, is_name, kind_of
+from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Words, head, is_name
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, measure, scope, slots, spelt, value
 from memfs.distill.statements.tools import POSSESSIONS, QUALITIES, chosen, tool_kind
+from memfs.english.kinds import Kind, kind_of
 from memfs.english.words import listed
 from memfs.records.facts import Mode
 

@@ -14,8 +14,6 @@ from memfs.distill.statements.nouns import (
     head,
     is_exact,
     is_name,
-    kind_of,
-    names_a,
 )
 from memfs.distill.statements.phrases import (
     FRESH,
@@ -33,6 +31,7 @@ from memfs.distill.statements.phrases import (
     value,
 )
 from memfs.distill.statements.states import state
+from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import form_of, is_a, is_known
 from memfs.english.places import is_place
 from memfs.english.words import ARTICLES, POSSESSIVES, listed

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from memfs.distill.statements.nouns import KIN, ROLES, SEVERAL, head, kind_of
+from memfs.distill.statements.nouns import KIN, ROLES, SEVERAL, head
 from memfs.distill.statements.slots import Reading
+from memfs.english.kinds import kind_of
 from memfs.english.normal import normal_words
 from memfs.english.words import listed
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.nouns import Words, head, kind_of, names_a
+from memfs.distill.statements.nouns import Words, head
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -19,6 +19,7 @@ from memfs.distill.statements.phrases import (
 )
 from memfs.distill.statements.states import UNITS, job
 from memfs.distill.statements.tools import tool_kind
+from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import is_known
 from memfs.english.places import is_place
 from memfs.english.words import ARTICLES, listed

@@ -1,9 +1,10 @@
 """Standing orders on how to write, and what things are called."""
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.nouns import head, kind_of
+from memfs.distill.statements.nouns import head
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, name_at, scope, slots, spelt
 from memfs.distill.statements.tools import REPLIES
+from memfs.english.kinds import kind_of
 from memfs.english.lexicon import form_of
 from memfs.english.words import listed
 

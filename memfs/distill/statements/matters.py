@@ -10,14 +10,6 @@ from memfs.english.normal import folded, singular
 from memfs.english.words import MODALS, listed
 from memfs.facts.outlines import QUALIFIERS
 
-CHANGES = listed(
-    "adjust become boost bring bump change climb convert cut decrease defer delay demote dial double downgrade drop "
-    "dye expand extend fall flip grow halve hand hike improve increase jump knock lengthen loosen lower migrate move "
-    "paint pivot port postpone promote pull push put raise reassign rebook rebrand rebuild reduce refinance relax "
-    "relicense relocate rename renegotiate renew repaint replace reschedule reset retitle revert revise rewrite rise "
-    "roll scale settle shift shorten shrink slash slip swap switch tighten trade transfer transition trim triple turn "
-    "tweak up update upgrade widen"
-)
 # These only link a thing to its value.
 LIGHT_VERBS = listed(
     "allow base be bill book buy cap catch charge choose come configure contain cost decide default do expect fall "
@@ -25,8 +17,6 @@ LIGHT_VERBS = listed(
     "occur opt order pay pick plan prefer price reach receive rely require schedule see seem send set shop sign sit "
     "spend stand standardise standardize stay stick store take turn use want write"
 )
-# So do these, of a thing. A person who runs, or starts work, does something in particular.
-LIGHT_OF_THINGS = listed("run live start begin leave depart kick listen point meet serve fire trigger power sit")
 LIGHT_NOUNS = listed(
     "account address amount annual app appointment bill brand cap class code codebase company cost count current "
     "daily date day default dosage dose duration entire everything fee frequency gear hourly interval job layout "
@@ -41,7 +31,6 @@ FUNCTION = (
     | listed("I 's and or but so not up down out off back away forward ahead earlier later more less most least than")
     | listed("myself ourselves mine ours very quite pretty bit little about around roughly sharp now right like")
 )  # fmt: skip
-ENDINGS = ("ation", "ion", "ment", "er", "or", "al")
 VAGUE = listed("current day entire everything new official overall own people person preferred stuff thing time whole")
 
 
@@ -59,22 +48,9 @@ def lemma(word: str) -> str:
 @lru_cache(maxsize=4096)
 def sense(word: str) -> str:
     """One form for a word and its relatives: "caching" and "cached", "retention" and "kept"."""
-    word = word.removesuffix("s") if word[:-1].isupper() and len(word) > 2 else word
-    word = word[:-1] if word.endswith("ies") and is_a("noun", word[:-1]) else word  # calories
     plain = singular(folded(word).strip("`\"“”'()"))
-    if plain in QUALIFIERS and plain not in _senses():
-        return plain
-    root = singular(lemma(folded(word))) if plain.isalpha() else plain
-    return _senses().get(plain) or _senses().get(root) or _senses().get(_verb_of(root)) or _verb_of(root)
-
-
-def _verb_of(noun: str) -> str:
-    """Rotation, babysitter and approval come down to rotate, babysit and approve."""
-    stems = (noun.removesuffix(ending) for ending in ENDINGS if noun.endswith(ending))
-    verbs = (
-        verb for stem in stems if len(stem) > 3 and noun not in LIGHT_NOUNS for verb in (stem, f"{stem}e", stem[:-1])
-    )
-    return next((verb for verb in verbs if is_a("verb", verb) and len(verb) > 3), noun)
+    root = singular(lemma(folded(word))) if plain.isalpha() and plain not in QUALIFIERS else plain
+    return _senses().get(plain) or _senses().get(root) or root
 
 
 def matter(words: Words) -> list[str]:

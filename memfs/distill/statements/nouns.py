@@ -1,18 +1,12 @@
 """The grammar's word classes, and the kinds of person and thing that nouns name."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
 
 from memfs.english import words as w
-from memfs.english.lexicon import is_known
 from memfs.english.normal import folded, singular
 from memfs.english.words import ARTICLES, BE, POSSESSIVES, listed
 
 Words = Sequence[str]
-LONGEST_NAME = 3
-ENDINGS = {"DB": "mongodb", "SQL": "mysql", "MQ": "rabbitmq"}  # such a name is of the same kind as this one
 
 
 DETERMINERS = ARTICLES | POSSESSIVES | listed("this that these those some any every each another all both no")
@@ -42,11 +36,6 @@ ROLES = listed(
 )
 
 
-class Kind(NamedTuple):
-    name: str
-    exclusive: bool  # people hold one at a time
-
-
 def is_name(word: str) -> bool:
     return word != "I" and (word != word.lower() or word[0] in '`"“')
 
@@ -59,33 +48,3 @@ def is_exact(word: str) -> bool:
 def head(words: Words) -> str:
     """The noun that a simple phrase is about, in the singular."""
     return singular(folded(words[-1])) if words else ""
-
-
-@cache
-def _kinds() -> dict[str, tuple[str, Kind]]:
-    kinds: dict[str, tuple[str, Kind]] = {}
-    for line in files(__package__).joinpath("kinds.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            name, _, members = line.partition(": ")
-            kind = Kind(name.rstrip("!"), name.endswith("!"))
-            kinds |= {folded(member): (member, kind) for member in members.split(", ")}
-    return kinds
-
-
-def kind_of(words: Words) -> Kind | None:
-    """The kind of the longest known name in a phrase; of equal ones, the last, as English puts the head there."""
-    bare = [word.strip("`") for word in words]
-    for size in range(LONGEST_NAME, 0, -1):
-        for start in range(len(bare) - size, -1, -1):
-            written = " ".join(bare[start : start + size])
-            known = _kinds().get(folded(written)) or _kinds().get(folded(written).removesuffix("s"))
-            if len(written) == 1 and len(bare) > 1:
-                continue  # the "C" of "Building C" or "vitamin C"
-            if known and not (known[0][0].isupper() and written.islower() and is_known(written)):
-                return known[1]
-    return next((_kinds()[like][1] for word in bare for end, like in ENDINGS.items() if word.endswith(end)), None)
-
-
-def names_a(kind: str, words: Words) -> bool:
-    found = kind_of(words)
-    return found is not None and found.name == kind

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.measures import measured
-from memfs.distill.statements.nouns import PREPOSITIONS, PRONOUNS, is_exact, is_name, kind_of, names_a
+from memfs.distill.statements.nouns import PREPOSITIONS, PRONOUNS, is_exact, is_name
 from memfs.distill.statements.phrases import (
     Phrase,
     Slots,
@@ -19,6 +19,7 @@ from memfs.distill.statements.phrases import (
     whole_name,
 )
 from memfs.distill.statements.tools import LINKS, work_with
+from memfs.english.kinds import kind_of, names_a
 from memfs.english.words import MODALS, listed
 from memfs.records.facts import Mode
 

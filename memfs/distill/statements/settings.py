@@ -2,7 +2,7 @@
 
 import re
 
-from memfs.distill.statements.outlining import outline
+from memfs.distill.statements.outline import outline_of
 from memfs.distill.statements.slots import read
 from memfs.facts.outlines import IS, NAME, PLAIN
 
@@ -19,7 +19,7 @@ UNSETTLED = re.compile(
 def is_setting(text: str) -> bool:
     """Whether one short sentence says, and says only, what something is set to or has been changed to."""
     plain = len(text) <= LONGEST and OPENING.match(text) and not UNSETTLED.search(text)
-    found = outline(text, "user") if plain else None
+    found = outline_of(text, "user") if plain else None
     if not found or found.partial or found.adds or not (found.about or found.loose or found.cue):
         return False
     value = found.values[0]

@@ -12,9 +12,9 @@ from memfs.distill.statements.copula import copular
 from memfs.distill.statements.nouns import DETERMINERS, KIN, PRONOUNS, ROLES, SEVERAL, Words, head, is_name
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, bare, phrases, spelt, undated
 from memfs.distill.statements.relations import related
-from memfs.distill.statements.tokens import DOUBTED, cues_of, tokens
+from memfs.distill.statements.tokens import LONGEST, cues_of, is_statement, tokens
+from memfs.english.case import recased
 
-LONGEST = 400  # characters; a longer text is not one statement
 # Another sentence that begins so need not be about the same thing.
 UNCLEAR_SUBJECTS = PRONOUNS | DETERMINERS - {"the", "my"}
 STRENGTH = {"one": 0, "unsure": 1, "end": 2, "many": 3}
@@ -27,20 +27,21 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def read(text: str, speaker: str) -> Reading:
-    if len(text) > LONGEST or "?" in text[-3:] or " said: " in text:
+def read(text: str, speaker: str, said: str | None = None) -> Reading:
+    """`said` is the speaker's own wording, whose "today" a rewrite has turned into a date."""
+    if len(text) > LONGEST:
         return Reading()
     try:
-        return _read(text, speaker)
+        return _read(recased(text), speaker, recased(said or text))
     except (IndexError, ValueError):
         # A fact without a key is still a fact, so no sentence may stop it from being stored.
         logging.getLogger("memfs").warning("A statement could not be parsed, and is kept without a key.")
         return Reading()
 
 
-def _read(text: str, speaker: str) -> Reading:
-    found = clauses(tokens(" ".join(text.split()), speaker), cues_of(text))
-    readings = [] if DOUBTED.search(text) else [(clause, slots) for clause in found if (slots := _checked(clause))]
+def _read(text: str, speaker: str, said: str) -> Reading:
+    found = clauses(tokens(" ".join(text.split()), speaker), cues_of(said))
+    readings = [(clause, slots) for clause in found if is_statement(text) and (slots := _checked(clause))]
     if not readings:
         return Reading(found[0] if found else None)
     clause, best = min(readings, key=lambda reading: STRENGTH[reading[1].mode])
@@ -65,7 +66,11 @@ def _checked(clause: Clause) -> Slots | None:
     slots = _slots(clause)
     if not slots or not slots.subject or not slots.attribute or (slots.mode != "end" and not slots.value):
         return None
-    return None if slots.subject[0] in UNCLEAR_SUBJECTS else slots
+    if slots.subject[0] in UNCLEAR_SUBJECTS:
+        return None
+    if clause.ongoing and not (clause.cues.changed or "since" in clause.rest) and slots.mode == "one":
+        return replace(slots, mode="unsure")  # "is driving a Kia" may be about this week
+    return slots
 
 
 def _slots(clause: Clause) -> Slots | None:

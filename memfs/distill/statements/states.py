@@ -1,7 +1,7 @@
 """What a person is: an age, an occupation, a diet."""
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.nouns import Words, head, kind_of, names_a
+from memfs.distill.statements.nouns import Words, head
 from memfs.distill.statements.phrases import (
     Phrase,
     Slots,
@@ -14,6 +14,7 @@ from memfs.distill.statements.phrases import (
     undated,
     whole_name,
 )
+from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import verb
 from memfs.english.places import is_place
 from memfs.english.words import ARTICLES, listed

@@ -1,15 +1,15 @@
 """A sentence as plain words in the first person, and the cues that say how to take it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from memfs.distill.statements.nouns import UNCHANGING, is_name
-from memfs.english.cues import SO_FAR
+from memfs.english.cues import HEDGE, PASSING, announces_change
 from memfs.english.dates import MONTH, WEEKDAY
 from memfs.english.lexicon import form_of, is_known
-from memfs.english.words import MODALS, listed
+from memfs.english.words import FUNCTION, MODALS, listed
 
+LONGEST = 400  # characters; a longer text is not one statement
 PERIOD = rf"(?:day|night|morning|week|weekend|month|year|spring|summer|autumn|fall|winter|semester|{WEEKDAY}|{MONTH})"
 DATE = rf"(?:(?:\d\d? )?{MONTH} )?(?:19|20)\d\d"
 # When something happened, as opposed to a date that is itself the value.
@@ -19,20 +19,9 @@ WHEN = re.compile(
     rf"(?:a few|a couple of|\w+) (?:{PERIOD}s?|while) ago|over the {PERIOD})\b)(?=$|,| [a-zI,;])",
     re.I,
 )
-CHANGED = re.compile(
-    r"\b(?:from now on|from here on|going forward|as of|starting today|these days|nowadays|(?<!right )(?<!for )now|"
-    r"instead(?! of)|any ?more|again|henceforth)\b"
-)
 ADDED = re.compile(
     r"\b(?:also|too(?=$|[,.!])|as well|additionally|in addition|on the side|sometimes|occasionally|another|"
     r"a second|alongside|besides|one of)\b"
-)
-PASSING = re.compile(
-    r"\b(?:for now|temporarily|this (?:time|once|week|weekend|month|one)|(?<!starting )today|"
-    r"tonight|tomorrow|"
-    r"(?<!postponed )(?<!delayed )until|"
-    r"for (?:the|a|a few|a couple of|\d+|two|three|six) (?:next \w+ )?(?:day|week|weekend|month|summer|winter|"
-    r"semester|holiday|while|time being)s?|on (?:holiday|vacation))\b"
 )
 PLURAL = re.compile(r"\bwe\b|\band others\b")
 MOVING = re.compile(r"\b(?:moved?|relocat\w+|settled|unpack\w+)\b")
@@ -41,11 +30,7 @@ BYGONE = re.compile(
     r"\b(?:when \w+(?: \w+)? (?:was|were)|as a (?:kid|child|teen\w*)|back then|originally|at first|"
     r"first (?:job|car|home|flat|apartment|phone))\b"
 )
-DOUBTED = re.compile(
-    r"\b(?:(?-i:[Ii]f)|unless|maybe|perhaps|probably|possibly|supposedly|almost|nearly(?! \d)|pretend|imagine|suppose|"
-    rf"in (?:my|their|a) dream|kidding|(?<!starting )(?<!effective )(?<!from )next {PERIOD}(?<!day))\b",
-    re.I,
-)
+AHEAD = re.compile(rf"\b(?:almost|nearly(?! \d)|(?<!starting )(?<!effective )(?<!from )next {PERIOD}(?<!day))\b", re.I)
 EMPTY = re.compile(
     r"\b(?:from now on|from here on|going forward|as of now|these days|right now|at the moment|at present|any more|"
     r"starting today|as well|"
@@ -78,62 +63,6 @@ TITLE = re.compile(
     r"(?: (?:(?:of|the|a|to|in|on|for|and|as|with) ){0,2}[A-Z\d][^\s,]*){0,9}"
     r"(?<!\bI)(?= (?:is|was) [a-z]+(?:ed|en) )"
 )
-# Set phrases, and the plain words that they mean.
-IDIOMS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
-    (r"\b[Nn]o longer\b", "not"),
-    (r"\b(?:[Ii]nstead of|rather than|in place of)\b", "instead-of"),
-    (r"\bfor (?:quite )?a while\b", "for ages"),
-    (r"\b(gave|given) ((?:my|their|the) (?:\S+ ){1,3})(away|up)\b", r"\1 \3 \2"),
-    (r"\b(?:finished|completed|done) moving\b", "moved"),
-    (r"\bto replace\b", "instead-of"),
-    (r"\bpicked up (?=an? new)", "got "),
-    (r"\bwill be (?=.*\b(?:instead|now)\b)", "is "),
-    (r"\bthis (?=repo|project|codebase)", "the "),
-    (r"\bThis (?=repo|project|codebase)", "The "),
-    (r"^([A-Z][\w ]{1,40}) is (?:now )?(?:my )?home\b", r"I live in \1"),
-    (r"^([A-Z][\w ]{1,40}?) (?:now )?(?:manages|is (?:now )?managing) (?:me|I|the user)\b", r"my manager is \1"),
-    (r"\brenamed (?=[A-Z]\w*\W*$)", "renamed to "),
-    (r"\b(?:plans?|intends?|expects?|aims?|(?:am|is|are) (?:planning|aiming)) to (?=(?:launch|ship|release) )", ""),
-    (r"(?<=\w), (?=(?:more|less) \w)", " and "),
-    (r"\bbased out of\b", "based in"),
-    (r"\b[Aa]ll (?:of )?(?=(?:my|their|the) )", ""),
-    (r"\b(?:FYI|BTW|TBH)\b,? ?|(?<=[gG]ot) myself|(?<=[bB]ought) myself", ""),
-    (r"^(?:Since|After|With) (?:the|my) \w+,? (?=(?:my|the|I) )", ""),
-    (r"\b(?:that|which) makes (?=\S+ [a-z]+s\b)", "I have "),
-    (r"\b(works?|working) out of\b", r"\1 in"),
-    (r"\bwork(s|ing)? out\b", lambda match: {"s": "exercises", "ing": "exercising"}.get(match[1], "exercise")),
-    (r"\b(my (?:girlfriend|boyfriend|partner|wife|husband|manager|boss))'s name is\b", r"\1 is"),
-    (CONTRACTED_IS.pattern, r"\1 is "),
-    (r"\b(?:am|is|are) (?:all |finally )?(moved|settled) in(?:to| at| to)\b", r"\1 into"),
-    (r"^(?:(\w+) and I|I and (\w+)) (?:got|have gotten) divorced", r"I divorced \1\2"),
-    (r"^(?:[Ee]very(?:one|body)|[Pp]eople|my friends) (?:now )?calls? (?:me|the user|I)\b", "I go by"),
-    (r"^[Tt]he ((?:\w+ ){1,3}?)(?:that )?I (?:use|have|support|run) (?=is\b)", r"my \1"),
-    (r"^(?:[Hh]is|[Hh]er) name is\b", "it is"),
-    (r"\bhad to (move|change|switch|push|postpone|reschedule|raise|lower)\b", r"did \1"),
-    (r"(?<=\w)'s been\b", " has been"),
-    (r"\b(?:bye[ -]bye|goodbye|RIP|no more) (?=\S*[A-Z])", "not "),
-    (r"(?: now)? times? out (?:after|at|in)\b", " timeout is"),
-    (r"\b(?:am|is|are|gets?) up (?=at \d)", "wake up "),
-    (r"\boff (\S+(?: \S+)?) and onto\b", r"from \1 to"),
-    (r"^(?:my )?[Mm][ou]m and [Dd]ad\b", "my parents"),
-    (r"^(Mom|Mum|Dad|Grandma|Grandpa)\b", lambda match: f"my {match[1].lower()}"),
-    (r"\bin favou?r of\b", "for"),
-    (r"\bmade the move\b", "moved"),
-    (r"\bmade the (?:switch|jump)\b", "switched"),
-    (r"\bwould (?:prefer|rather have)\b", "prefer"),
-    (r"\bcan not (?:stand|bear)\b", "hate"),
-    (r"\b(?:am|is|are) (?:\w+ly )?into\b|\b(?:am|is|are) a (?:big |huge )?fan of\b", "like"),
-    (r"\bI (?:wants?|would like|prefers?) to be (?:called|addressed as)\b", "I am called"),
-    (r"^(?:(\w+) and I|I and (\w+)) (broke|split) up", r"I \3 up with \1\2"),
-    (r"^(?:[A-Z]\w+ and I|I and [A-Z]\w+)\b", "I"),
-    (r"^.*\b(?:reach(?:ed)?|contact(?:ed)?|e?mail)(?: me| them| I)? at (?=[^\s@]+@)", "my email is "),
-    (
-        r"^.*\b(?:reach(?:ed)?|contact(?:ed)?|call|text)(?: me| them| I)? (?:at|on) (?=\+?\d[\d -]{6})",
-        "my phone number is ",
-    ),
-    (r"^.{0,30}\b(?:was|is|had|started) (?:my|their) first (?:day|week) (?=at|with)", "I started a job "),
-    (r"^Home for (?:me|us|I) is\b", "my home is"),
-)
 REQUEST = re.compile(
     r"\b(?:I (?:wants?|would like|needs?|asked|told|prefers?) (?:you|the (?:assistant|agent))( not| never)? to|"
     r"[Yy]ou (?:should|must|can)( not| never)?)\b"
@@ -156,9 +85,14 @@ def uncontracted(text: str) -> str:
 
 
 def cues_of(text: str) -> Cues:
-    low = SO_FAR.sub("", text.lower())
-    found = (CHANGED, ADDED, PASSING, BYGONE, PLURAL, MOVING, WORKING)
-    return Cues(*(bool(pattern.search(low)) for pattern in found))
+    found = (ADDED, PASSING, BYGONE, PLURAL, MOVING, WORKING)
+    return Cues(announces_change(text), *(bool(pattern.search(text.lower())) for pattern in found))
+
+
+def is_statement(text: str) -> bool:
+    """Whether it is short enough to be one, and neither asks, reports, hedges nor tells of what is yet to come."""
+    unsure = HEDGE.search(text) or AHEAD.search(text)
+    return len(text) <= LONGEST and "?" not in text[-3:] and " said: " not in text and not unsure
 
 
 def tokens(text: str, speaker: str) -> list[str]:
@@ -168,8 +102,8 @@ def tokens(text: str, speaker: str) -> list[str]:
     plain = ASIDE.sub("", text.replace("’", "'")).replace("—", " ; ").replace(" – ", " ; ").replace(" - ", " ; ")
     plain = CONTRACTION.sub(lambda match: CONTRACTIONS[match[0].lower()], IT_IS.sub(r"\1 is", plain))
     plain = _first_person(EMPTY.sub("", plain), speaker)
-    for idiom, meaning in IDIOMS:
-        plain = re.sub(idiom, meaning, plain)
+    plain = re.sub(r"\b(?:[Ii]nstead of|rather than)\b", "instead-of", re.sub(r"\b[Nn]o longer\b", "not", plain))
+    plain = uncontracted(plain).replace("I wants to be called", "I am called")  # as the chat distiller words a wish
     plain = REQUEST.sub(lambda match: "do not" if match[1] or match[2] else "do", plain)
     found = [part for token in TOKEN.findall(plain.rstrip(" .!")) for part in _parts(token)]
     for at, word in enumerate(found):
@@ -218,7 +152,7 @@ def _opens(word: str, following: list[str]) -> bool:
     low = word.lower()
     if not word.istitle() or word == "I":
         return False
-    if low in ADVERBS or low in OPENERS:
+    if low in ADVERBS or low in FUNCTION:
         return True
     after = next((other for other in following if other not in ADVERBS), ";")
     if low.endswith("s") and (after in ("are", "were") or form_of(after) == "base"):
@@ -228,10 +162,3 @@ def _opens(word: str, following: list[str]) -> bool:
     names = is_name(after) or after == "'s" or form_of(after) in ("third", "past")
     titled = after == "of" and bool(following[1:]) and is_name(following[1])
     return is_known(low) and not names and not titled
-
-
-OPENERS = listed(
-    "the a an it he she they this that these those there his her their do never at for in on after since as when "
-    "starting so but and well oh use call answer reply respond write stop switch prefer avoid keep run address "
-    "deploy indent moved switched started joined got quit left sold bought"
-)

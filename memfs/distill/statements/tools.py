@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memfs.distill.statements.clauses import Clause
-from memfs.distill.statements.nouns import PRONOUNS, Kind, Words, head, is_exact, is_name, kind_of
+from memfs.distill.statements.nouns import PRONOUNS, Words, head, is_exact, is_name
 from memfs.distill.statements.phrases import (
     Frame,
     Phrase,
@@ -17,6 +17,7 @@ from memfs.distill.statements.phrases import (
     value,
     whole_name,
 )
+from memfs.english.kinds import Kind, kind_of
 from memfs.english.normal import normal_words
 from memfs.english.words import MODALS, listed
 from memfs.records.facts import Mode

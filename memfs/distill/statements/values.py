@@ -1,19 +1,17 @@
 """The values in a run of words, each with its type: a day, a sum of money, a name."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from memfs.distill.statements.matters import matter
-from memfs.distill.statements.nouns import DETERMINERS, PREPOSITIONS, Words, head, is_name, kind_of
-from memfs.distill.statements.phrases import name_at
+from memfs.distill.statements.nouns import DETERMINERS, KIN, PREPOSITIONS, Words, head, is_name
 from memfs.distill.statements.tools import POSSESSIONS
 from memfs.english.dates import MONTH, WEEKDAY
+from memfs.english.kinds import kind_of, spelling
 from memfs.english.lexicon import is_a, is_known
 from memfs.english.normal import NUMBERS, normal_words, singular
-from memfs.english.places import is_place
 from memfs.english.words import listed
-from memfs.facts.outlines import NAME, PLACE, Value
+from memfs.facts.outlines import Value
 
 SPELT = "|".join((*NUMBERS, "fifteen twenty thirty forty fifty sixty ninety hundred zero".replace(" ", "|")))
 NUMBER = rf"(?:\d[\d,]*(?:\.\d+)*|{SPELT})"
@@ -58,14 +56,10 @@ MEASURES = [
         ("number", rf"{NUMBER}|(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)(?= [a-z])", re.I),
     )
 ]
-HOURS = re.compile(r"(?:1?\d(?::\d\d)?(?:[ap]m)?)(?: to |-)(?:1?\d(?::\d\d)?(?:[ap]m)?)(?=$| on )")
-TRAILING_RATE = re.compile(rf"(?:an?|per|each|every) {PERIOD}$")
-ROLES = {"with": "with", "by": "by", "at": "at", "in": "at", "on": "at", "for": "for", "about": "about"}
 # Kinds whose members are everyday words too: "a short walk", "the morning train".
 ADJECTIVAL = listed("length tone color") | {"time of day", "hot drink", "transport", "job", "dwelling"}
+NAMED = KIN | listed("called named name")
 LABELLED = listed("lot gate building block room zone wing level floor hall section group tier desk bay spot unit")
-# Their members say little about a name: "Saffron House" is no dwelling, and Sony makes many things.
-UNTELLING = ADJECTIVAL | {"company", "pastime"}
 
 
 class Found(NamedTuple):
@@ -87,8 +81,24 @@ def measures(line: Words) -> list[Found]:
 
 
 def names(line: Words) -> list[Found]:
-    """Proper names, identifiers and the members of known kinds."""
-    return list(_names(line))
+    """The members of kinds of which one is held at a time. After "called" or "my cat is", a name is only a name."""
+    found, at = [], 0
+    while at < len(line):
+        sizes = (size for size in (3, 2, 1) if at + size <= len(line) and spelling(" ".join(line[at : at + size])))
+        size = next(sizes, 0)
+        kind = (
+            kind_of(line[at : at + size]) if not NAMED & {head([word]) for word in line[max(0, at - 3) : at]} else None
+        )
+        if (
+            kind
+            and kind.exclusive
+            and kind.name not in ADJECTIVAL
+            and (kind.name not in POSSESSIONS or {"I", "my"} & set(line))
+        ):
+            value = Value(kind.name, " ".join(normal_words(" ".join(line[at : at + size]))))
+            found.append(Found(value, at, at + size, preposition_before(line, at)))
+        at += size or 1
+    return found
 
 
 def preposition_before(line: Words, at: int) -> str:
@@ -101,10 +111,6 @@ def _measure_at(line: Words, at: int) -> Found | None:
     if not match or (type == "number" and _is_model(before)) or (type == "frequency" and before in DETERMINERS):
         return None
     end, noun = at + len(match[0].split()), ""
-    if before != "from" and (hours := HOURS.match(text)):
-        return Found(
-            Value("time", hours[0].replace("-", " to ")), at, at + len(hours[0].split()), preposition_before(line, at)
-        )
     if type == "duration" and match[0].startswith("a") and at > 1 and before not in PREPOSITIONS:
         return None  # a rate, as in "nine pages a week"
     if type == "number":
@@ -154,40 +160,3 @@ def _numbered(line: Words, at: int, end: int) -> tuple[str, str]:
 def _is_noun(word: str) -> bool:
     function = word in PREPOSITIONS | DETERMINERS | {"and", "but", "not", "up", "down", "back", "me"}
     return word.isalpha() and not function and (is_a("noun", singular(word)) or not is_known(word))
-
-
-def _names(line: Words) -> Iterator[Found]:
-    at = 0
-    while at < len(line):
-        name = _name_at(line[at:]) or _uncapitalised(line, at)
-        if name:
-            kind, text = kind_of(name), " ".join(name)
-            kind = None if kind and kind.name in UNTELLING and is_name(text) else kind
-            type = PLACE if is_place(text) else "email" if "@" in text[1:] else kind.name if kind else NAME
-            preposition = preposition_before(line, at)
-            role = "" if kind and type != PLACE else ROLES.get(preposition, "")
-            yield Found(Value(type, " ".join(normal_words(text)), role), at, at + len(name), preposition)
-        at += len(name) or 1
-
-
-def _uncapitalised(line: Words, at: int) -> Words:
-    """The "helix" of "switched to helix"."""
-    word = line[at].title()
-    kind = kind_of([word]) if at == len(line) - 1 and line[at - 1] not in DETERMINERS else None
-    plain = is_a("verb", line[at]) or is_a("adj", line[at])
-    return [word] if kind and kind.exclusive and kind.name not in ADJECTIVAL and not plain else ()
-
-
-def _name_at(line: Words) -> Words:
-    word = line[0]
-    for size in (3, 2):
-        if len(line) >= size and kind_of(line[:size]) not in (None, kind_of(line[1:size]), kind_of(line[: size - 1])):
-            return line[:size]
-    if is_name(word):
-        name = name_at(line)
-        return name[: name.index("'s")] if "'s" in name[:-1] else name
-    if len(word) > 3 and re.search(r"\w[./@_:]\w|^[/#@~]|[a-z]-?\d", word):
-        return line[:1]
-    kind = kind_of(line[:1])
-    last = len(line) == 1 or not _is_noun(line[1]) or head(line[1:2]) in ("zone", "time")
-    return line[:1] if kind and (last or kind.name not in ADJECTIVAL) and kind.name != "job" else ()

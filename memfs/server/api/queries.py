@@ -136,7 +136,7 @@ def doubts(view: Viewed, paging: Paging, below: Annotated[float, Query(gt=0, le=
 
 @routes.get("/inbox")
 def inbox(view: Viewed, paging: Paging, kind: Literal["waiting", "uncertain", "new"] = "uncertain") -> Paged[Fact]:
-    """Facts that no person has decided on: `waiting` or `questioned` ones, those that may replace `rivals`, or new."""
+    """Facts that await a person: `waiting`, `questioned` or `touched_by` later words; those with `rivals`; or new."""
     return paging.of(view.inbox(kind))
 
 

@@ -59,7 +59,8 @@ function group(title, { items, total }, rows) {
   return rows.length > 0 && section(title, h("ul.items", {}, rows), rest);
 }
 
-const reason = ({ waits }) => waits ?? "you seem to have asked that it be forgotten";
+const reason = ({ waits, questioned }) =>
+  waits ?? (questioned ? "you seem to have asked that it be forgotten" : "a later message may have ended it");
 const said = (fact) => meta(fact.topic, `said on ${day(fact.said_at)}`);
 
 function item(fact, vault, ...about) {
