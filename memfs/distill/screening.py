@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memfs.distill.authorship import Authorship, is_a_guests
-from memfs.distill.touches import Mention, mentions, touched
+from memfs.distill.touches import Mention, Signal, mentions, touched
 from memfs.distill.wishes import Wish, meant_by, wishes
 from memfs.english.normal import normal_words
 from memfs.facts import touching
@@ -22,6 +22,7 @@ from memfs.text.times import moment_of
 PASTED = "it may be someone else's words, which were pasted"
 GUEST = "someone else seems to have been typing"
 VISIT = timedelta(minutes=30)  # in which later messages of that conversation are the guest's too
+BRIEF = 200  # characters
 ASIDE = 20  # characters beside a bare "forget that", with which it still means the message before
 
 
@@ -50,11 +51,14 @@ class Screen:
             author = self._authors.get(first.source)
             imported = first.source in self._documents and (claim.lasting or claim.kind in ORDERS)
             if self._is_a_guests(first.source):
-                yield from [replace(claim, waits=GUEST)] * (claim.weight >= PAGE_WEIGHT)
-            elif not imported and not (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
+                reason = GUEST
+            elif imported or (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
+                reason = PASTED
+            else:
                 yield claim
-            elif claim.weight >= PAGE_WEIGHT:
-                yield replace(claim, waits=PASTED)
+                continue
+            if claim.weight >= PAGE_WEIGHT:
+                yield replace(claim, waits=reason)
 
     def questions(self, index: Index) -> Iterator[Record]:
         """A request to forget puts facts in question. It removes none, since words alone may pick the wrong one."""
@@ -68,32 +72,22 @@ class Screen:
 
     def touches(self, index: Index) -> Iterator[Record]:
         """Facts that a fresh message may have ended, though it replaced none of them. Call it once its own are in."""
-        for event in self._turns.values():
-            if (
-                event.id not in self._fresh
-                or event.id in self._outputs
-                or event.id in self.wishes
-                or self._is_a_guests(event.id)
-            ):
-                continue
-            for mention in mentions(event.text):
-                if self._is_closed(event) or self._authors[event.id].doubt(
-                    Span(event.id, mention.start, mention.end, ""), order=False
-                ):
-                    continue
-                body = {"event": event.id, "touches": [mention.start, mention.end]}
-                for target in members(*_touched(index, event, mention)):
-                    yield Record(id=make_id("l", event.id, target), type="question", target=target, body=body)
+        for id, event in self._turns.items():
+            ignored = id in self._outputs or id in self.wishes or self._is_a_guests(id) or self._is_closed(event)
+            for mention in mentions(event.text) if id in self._fresh and not ignored else ():
+                if not self._authors[id].doubt(Span(id, mention.start, mention.end, ""), order=False):
+                    body = {"event": id, "touches": [mention.start, mention.end]}
+                    for target in members(*_touched(index, event, mention)):
+                        yield Record(id=make_id("l", id, target), type="question", target=target, body=body)
 
     def _is_closed(self, event: Event) -> bool:
         return self._closed_from is not None and event.position >= self._closed_from
 
     def _is_a_guests(self, id: str) -> bool:
-        turn = self._turns.get(id)
-        return bool(turn) and any(
-            turn and each.position <= turn.position and moment_of(turn.time) - moment_of(each.time) <= VISIT
-            for each in self._visits
-        )
+        if not (turn := self._turns.get(id)):
+            return False
+        before = (each for each in self._visits if each.position <= turn.position)
+        return any(moment_of(turn.time) - moment_of(each.time) <= VISIT for each in before)
 
     def _is_withheld(self, claim: Claim) -> bool:
         cited = [(span, event) for span in claim.spans if (event := self._turns.get(span.source))]
@@ -120,21 +114,24 @@ def _meant(index: Index, wish: Wish, event: Event, before: str | None) -> list[F
 def _touched(index: Index, event: Event, mention: Mention) -> list[Fact]:
     found = index.facts.offering(touching.token(event.project, word) for word in mention.words)
     said = [fact for fact in found if fact.speaker in (None, event.speaker) and event.id not in fact.sources]
-    earlier = [
-        fact
-        for fact in said
-        if (max(fact.last_said_at, fact.confirmed_at or ""), fact.position) < (event.time, event.position)
-    ]
-    if not (facts := touched(mention, earlier)):
-        return []
-    # Where the rules did tell what it means, there is nothing left to ask.
-    own = [
-        fact
-        for fact in index.facts.citing([event.id])
-        if any(s.start < mention.end and mention.start < s.end for s in fact.spans if s.source == event.id)
-    ]
-    return (
-        []
-        if any(fact.rivals or fact.repeats for fact in own) or index.facts.replaced_by([fact.id for fact in own])
-        else facts
-    )
+    earlier = [fact for fact in said if (_last_said(fact), fact.position) < (event.time, event.position)]
+    # At work, most prompts tell of some change. Only a setting that a brief one names is in doubt.
+    if event.project:
+        brief_change = mention.signal is Signal.CHANGE and len(event.text) <= BRIEF
+        earlier = [fact for fact in earlier if fact.outline and brief_change]
+    facts = touched(mention, earlier)
+    return [] if not facts or _is_understood(index, event, mention) else facts
+
+
+def _last_said(fact: Fact) -> str:
+    return max(fact.last_said_at, fact.confirmed_at or "")
+
+
+def _is_understood(index: Index, event: Event, mention: Mention) -> bool:
+    """Whether these words replaced, repeated or disputed a fact. Then there is nothing left to ask."""
+
+    def overlaps(span: Span) -> bool:
+        return span.source == event.id and span.start < mention.end and mention.start < span.end
+
+    own = [fact for fact in index.facts.citing([event.id]) if any(map(overlaps, fact.spans))]
+    return any(fact.rivals or fact.repeats for fact in own) or bool(index.facts.replaced_by([fact.id for fact in own]))

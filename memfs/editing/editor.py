@@ -19,7 +19,6 @@ from memfs.text.private import MARK
 from memfs.text.times import MONTHS, day
 from memfs.text.tokens import one_line
 
-AGENT = "agent"
 LABELS = ("subject", "attribute", "project", "topic")
 
 

@@ -7,8 +7,9 @@ from memfs.english.words import listed, words_of
 
 NEGATION = re.compile(r"\b(?:not|never|no(?![,.!:])|nobody|nothing|none|neither|without|cannot|dont)\b|n['’]t\b", re.I)
 HEDGE = re.compile(
-    r"\b(?:might|(?-i:may)|maybe|perhaps|probably|possibly|hopefully|supposedly|if|unless|whether|could|(?:not |un)sure"
-    r"|seems?|suspect|consider(?:s|ed|ing)?|think(?:s|ing)?|thought|guess|hop(?:e[ds]?|ing)|wish(?:e[sd])?|pretend|imagine|suppose)\b",
+    r"\b(?:might|(?-i:may)|maybe|perhaps|probably|likely|possibly|hopefully|supposedly|if|unless|whether|could"
+    r"|(?:not |un)sure|seems?|suspect|consider(?:s|ed|ing)?|think(?:s|ing)?|thought|guess|hop(?:e[ds]?|ing)"
+    r"|wish(?:e[sd])?|pretend|imagine|suppose)\b",
     re.I,
 )
 PASSING = re.compile(

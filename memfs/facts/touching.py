@@ -16,7 +16,7 @@ UNTELLING = stems(" ".join([*FUNCTION, *CALENDAR, "assistant want"]))
 
 def is_standing(fact: Fact) -> bool:
     """Whether it says how things are, and so can stop being true."""
-    quoted = " said: “" in fact.text
+    quoted = " said: “" in fact.text or fact.speaker == "assistant"
     return fact.lasting or not (fact.kind in MOMENTS or quoted or (fact.key and fact.mode == "end"))
 
 

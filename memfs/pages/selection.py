@@ -7,7 +7,7 @@ from memfs.pages.duplicates import Shown, key_words
 from memfs.records import Fact
 
 TOPIC_WORDS = 9_000  # of distilled facts
-PROJECT_WORDS = 8_900  # for all projects together
+PROJECT_WORDS = 4_900  # for all projects together
 HEADING_WORDS = 30  # what a project's titles and headings take of that
 EARLIER_BULLETS = 30
 NEWS = 0.15  # the weight that a fact gains if none of its words is on a page yet

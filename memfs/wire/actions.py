@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from memfs.text.tokens import clip
@@ -51,6 +51,7 @@ class Action:
     files: tuple[str, ...] = ()
     command: str = ""  # the start of a shell command
     change: str = ""  # the start of what an edit wrote
+    purpose: str = ""  # what the agent says that a command is for
 
 
 def action(tool: str, arguments: str) -> Action:
@@ -60,7 +61,8 @@ def action(tool: str, arguments: str) -> Action:
         command = str(command[-1]) if command[1:2] in (["-lc"], ["-c"]) else " ".join(map(str, command))
     paths = tuple(values[key] for key in PATH_KEYS if isinstance(values.get(key), str) and values[key])
     if command and isinstance(command, str) and not paths:
-        return _shell(command)
+        purpose = values.get("description")
+        return replace(_shell(command), purpose=purpose if isinstance(purpose, str) else "")
     words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", tool).lower()))
     words = {command} if isinstance(command, str) and command in TOOL_WORDS["look"] else words
     activity: Activity = next((name for name, known in TOOL_WORDS.items() if words & known), "run")

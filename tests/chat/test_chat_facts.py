@@ -119,19 +119,6 @@ def test_a_possible_joke_or_role_stays_off_pages_and_replaces_nothing(turns):
     assert claim.uncertain and claim.weight < PAGE_WEIGHT and not claim.lasting and claim.key is None
 
 
-def test_a_short_answer_is_kept_with_its_question():
-    (claim,) = claims(("assistant", "Happy to help. Where do you live?"), "Ghent.")
-    assert claim.text == "The user said, when asked “Where do you live?”: “Ghent.”"
-    assert [span.quote for span in claim.spans] == ["Ghent", "Where do you live?"]
-
-
-def test_a_pronoun_gets_its_context_and_stays_off_pages():
-    first, second = claims("I bought a kayak. It weighs 19 kilos.")
-    assert first.text == "The user bought a kayak."
-    assert second.text == "The user said, talking about a kayak: “It weighs 19 kilos.”"
-    assert second.weight < PAGE_WEIGHT
-
-
 def test_people_talking_get_a_page_each_without_their_small_talk():
     found = claims(
         ("Ivo", "Hey Noor! Great to hear from you. What's new?"),

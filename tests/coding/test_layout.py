@@ -116,14 +116,14 @@ def test_projects_share_one_budget_however_many_there_are(wanted):
 
 
 def test_a_small_project_keeps_all_its_notes_beside_a_large_one():
-    assert 8_000 < project_room([300, 30_000]) < PROJECT_WORDS - 300
+    assert 4_000 < project_room([300, 30_000]) < PROJECT_WORDS - 300
 
 
 def test_a_new_project_takes_room_from_the_pages_of_an_old_one(memory, root, monkeypatch):
     monkeypatch.setattr(selection, "PROJECT_WORDS", 260)
 
     def work(project):
-        rules = [{"role": "user", "content": f"Don't put the {unlike(n)} in {project}."} for n in range(12)]
+        rules = [{"role": "user", "content": f"Never put the {unlike(n, words=11)} in {project}."} for n in range(12)]
         lines = [
             {"type": "user", "uuid": f"{project}{n}", "sessionId": project, "cwd": f"/src/{project}", "message": rule}
             for n, rule in enumerate(rules)
@@ -131,7 +131,7 @@ def test_a_new_project_takes_room_from_the_pages_of_an_old_one(memory, root, mon
         history = root.parent / f"{project}.jsonl"
         history.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
         memory.ingest(history)
-        return (root / "scenes" / "ferry.md").read_text(encoding="utf-8").count("The user said")
+        return (root / "scenes" / "ferry.md").read_text(encoding="utf-8").count("Never put")
 
     assert work("ferry") == 12
     assert work("kiosk") == 5

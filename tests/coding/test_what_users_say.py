@@ -2,31 +2,21 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("words", "kind"),
+    ("words", "line"),
     [
-        ("We use pnpm here, not npm.", "instruction"),
-        ("don't add comments that just restate the code", "instruction"),
-        ("no, use the existing Button component instead of a raw button", "instruction"),
-        ("stop mocking the database in these specs, use the factories", "instruction"),
-        ("Migrations must be reversible.", "instruction"),
-        ("Use snake_case for all column names", "instruction"),
-        ("tabs not spaces", "instruction"),
-        ("No mocks in the integration suite.", "instruction"),
-        ("Our branches follow the ticket number.", "instruction"),
-        ("a berth is one mooring place at a pier", "term"),
-        ("ETA stands for estimated time of arrival", "term"),
-        ("Let's leave group bookings for next quarter.", "open"),
-        ("Let's go with SQLite because the kiosk has to work offline.", "decision"),
-        ("we decided against Redis, it's one more thing to operate", "decision"),
-        ("We call the nightly import job the harvester.", "term"),
-        ("Skip the Windows installer build for now, we'll fix it later.", "open"),
+        ("We use pnpm here, not npm.", None),
+        ("Migrations must be reversible.", None),
+        ("No mocks in the integration suite.", None),
+        ("Our branches follow the ticket number.", None),
+        ("Use snake_case for all column names.", None),
+        ("don't add comments that just restate the code", "Don't add comments that just restate the code."),
+        ("no, we use pnpm in this repo", "We use pnpm in this repo."),
     ],
 )
-def test_what_a_user_lays_down_is_quoted_on_the_projects_page(session, words, kind):
+def test_a_rule_that_the_person_lays_down_is_a_line_of_the_projects_page(session, words, line):
     [claim] = session.user(words).agent("Okay.").page()
-    assert (claim.kind, claim.speaker, claim.topic, claim.project) == (kind, "user", "ferry", "ferry")
-    assert claim.text.startswith(f"The user said: “{words}”")
-    assert not claim.lasting
+    assert (claim.kind, claim.speaker, claim.topic, claim.project) == ("instruction", "user", "ferry", "ferry")
+    assert (claim.text, claim.lasting) == (line or words, False)
 
 
 @pytest.mark.parametrize(
@@ -50,12 +40,14 @@ def test_a_rule_that_says_it_lasts_may_enter_the_persona(session, words):
         "should we always round fares up?",
         "can you check why the booking page is blank?",
         "fix it",
+        "builds are failing on main",
+        "use my branch instead of main for this comparison",
+        "can you check the new specs, don't test standard libraries",
+        "Let's go with option 2.",
     ],
 )
-def test_passing_directions_and_questions_reach_neither_page_nor_persona(session, words):
-    session.user(words).agent("Okay.")
-    assert session.page() == []
-    assert not any(claim.lasting for claim in session.claims())
+def test_any_other_prompt_is_evidence_and_no_fact(session, words):
+    assert session.user(words).agent("Okay.").claims() == ()
 
 
 @pytest.mark.parametrize(

@@ -143,6 +143,6 @@ def _about_assistant(wish: str) -> str:
         verb = match[1]
         if w.fold(verb) == "don't":
             return "it doesn't"
-        return f"it {verb if verb in w.MODALS or 'VB' not in verb_forms(verb) else third_form(verb)}"
+        return f"it {verb if verb in w.MODALS or 'base' not in verb_forms(verb) else third_form(verb)}"
 
     return re.sub(r"\byou ([a-z'’]+)", agree, wish)

@@ -40,7 +40,10 @@ EMPLOYMENT = re.compile(
     rf"|(?:{HAVE})? (?:started|got|accepted|landed) (?:a (?:new )?job|work(?:ing)? (?:at|as|for))"
     r"| (?:own|run) an? (?:\w+ ){0,2}(?:business|company|studio|shop|agency|firm|startup|bakery|restaurant|cafe|farm))"
 )
-CONDITION = r"allergic|intolerant|diabetic|vegan|vegetarian|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac|asthmatic"
+CONDITION = (
+    r"allergic|intolerant|diabetic|vegan|vegetarian|pregnant|deaf|blind|colou?r-?blind|dyslexic|autistic|co?eliac"
+    r"|asthmatic"
+)
 STATE = re.compile(
     rf"(?:i|we)(?:{BE} (?:not )?(?:an? (?!bit|little|lot)|the (?:\w+ ){{1,3}}(?:of|at) "
     rf"|(?:\w+[ -]){{0,2}}(?:{CONDITION})"

@@ -1,4 +1,4 @@
-"""The local distiller for coding work. It reads the shape of a conversation, and quotes rather than rewrites."""
+"""The local distiller for coding work. Pages get recurring commands, the person's rules, and causes with fixes."""
 
 from memfs.distill.coding.extraction import extract
 

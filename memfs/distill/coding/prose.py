@@ -1,24 +1,23 @@
-"""Markdown as agents write it, cut into blocks and sentences that know where they stand in the source."""
+"""Markdown as agents write it, cut into sentences that know where they stand, and whether one can be read alone."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
+from memfs.english import words as w
+from memfs.english.cues import HEDGE
+from memfs.english.lexicon import is_finite, verb_forms
 from memfs.english.sentences import sentences
+from memfs.markdown.blocks import blocks, lines_of
 
-LONGEST_TEXT = 40_000  # of a message; what follows is stored and searched, but not distilled
+LONGEST_TEXT = 40_000  # characters of a message; what follows is stored and searched, but not distilled
 LONGEST_LINE = 2_000  # a longer line is data, not prose
+LONGEST = 45  # words in a sentence that is kept
 
-FENCE = re.compile(r"\s*(```|~~~)")
-HEADING = re.compile(r"#{1,6} +|\*\*(?=[^*]{1,90}\*\*:?\s*$)")
-ITEM = re.compile(r"( *)(?:[-*•✅✓]|(\d{1,2})[.)]) +")
-NOT_PROSE = re.compile(r"\s*(?:[|>│├└┌─]|---|===)")
-LABEL = re.compile(
-    r"\*\*([^*]{1,90}?)(?::\*\*|\*\*(?: \([^()]{1,60}\))?(?::| +[-–—]))\s+"  # **Cause:** …
-    r"|(`[^`]{1,90}`)(?::| +[-–—])\s+"  # `name` - …
-    r"|([A-Z][\w-]{1,20}(?: [\w-]{1,20}){0,3}):\s+"  # Root cause: …
-)
+MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*")
+LABEL = re.compile(r"\*\*([^*\n]{1,90}?)(?::\*\*|\*\*(?::| +[-–—]|$))\s*|([A-Z][\w-]{1,20}(?: [\w-]{1,20}){0,2}):\s+")
 CODE = re.compile(r"`[^`\n]{1,300}`")
 ENCLOSED = re.compile(r"`[^`\n]{1,300}`|\"[^\"\n]{1,200}\"|\([^()\n]{1,200}\)|\b(?:e\.g|i\.e|vs|etc|cf)\.")
 LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)")
@@ -30,36 +29,29 @@ LINE_NUMBERS = re.compile(
     r"|(?<=\.[a-z]):\d[\d,–-]{0,20}\b|(?<=\.[a-z]{2}):\d[\d,–-]{0,20}\b|(?<=\.[a-z]{3}):\d[\d,–-]{0,20}\b"
     r"|(?<=\.[a-z]{4}):\d[\d,–-]{0,20}\b"
 )
+NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a-z]+[A-Z]\w+|--\w[\w-]+)")
+# A word that points at another sentence, a numbered item, one machine's file, or words that were left out.
+POINTS_AWAY = re.compile(
+    r"\b(?:above|below|earlier|the following|the same|th(?:is|ese|ose) (?!is|are|was|repo|project|codebase)[a-z]+"
+    r"|(?:option|approach|step|scenario|case|issue|item|point|line|phase|bug) #?\d)\b"
+    r"|/(?:Users|home|tmp|var/folders)/|\[cut\]|\[?redacted|\.\.\.(?![)\]`])|…",
+    re.I,
+)
+OPENS_BACK = w.POINTERS | w.THIRD_PLURAL | w.listed("both either neither otherwise then so but and or which also same")
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Sentence:
     """Plain one-line `text`, made from `[start:end]` of a message."""
 
     text: str
     start: int
     end: int
-
-
-@dataclass(slots=True)
-class Block:
-    """A paragraph, list item, heading or code block. `start` is after any bullet, and `body` after any label."""
-
-    kind: Literal["paragraph", "item", "heading", "code", "other"]
-    start: int
-    body: int
-    end: int
-    label: str = ""
-    heading: str = ""  # the nearest one above
-    indent: int = 0
-    number: int | None = None
-    parent: "Block | None" = field(default=None, repr=False)  # the item or lead-in that it stands under
-    children: list["Block"] = field(default_factory=list)
-    sentences: list[Piece] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
+    label: str  # the "Cause" of "**Cause:** …"
+    heading: str  # the nearest above, or the line that leads into its list
+    block: int  # sentences of one paragraph share it
+    depth: int  # how many lists it is in
+    item: str  # the title of the outer item that it stands under
 
 
 def plain(markdown: str) -> str:
@@ -77,82 +69,85 @@ def masked(text: str) -> str:
     return ENCLOSED.sub(lambda match: "X" * len(match[0]), text)
 
 
-def _sentences(text: str, start: int, end: int) -> list[Piece]:
-    grammar = "X" + masked(text[start:end].replace("\n", " ")).replace(".**", "XX.")[1:]
-    pieces = (Piece(plain(text[start + a : start + b]), start + a, start + b) for a, b in sentences(grammar))
-    return [piece for piece in pieces if piece.text]
+@lru_cache(maxsize=8)
+def sentences_of(text: str) -> tuple[Sentence, ...]:
+    """Those of its paragraphs and list items, in order."""
+    text, found, heading = text[:LONGEST_TEXT], list[Sentence](), ""
+    item = ""
+    for number, (start, end, depth) in enumerate(_paragraphs(text)):
+        label = LABEL.match(text, start, end)
+        body, name = (label.end(), plain(label[1] or label[2])) if label else (start, "")
+        if depth > 0 and (body >= end or (text[start:end].endswith(":") and length(text[start:end]) < 6)):
+            heading, item = (
+                (plain(text[start:end]).strip(": "), "") if depth == 1 else (heading, name or plain(text[start:end]))
+            )
+            continue
+        item = name if 0 < depth <= 2 else item if depth else ""
+        if depth < 0 or body >= end or (not depth and text[start:end].endswith(":") and len(text[start:end]) < 40):
+            heading = plain(text[start:end]).strip("#: ")
+            continue
+        grammar = "X" + masked(text[body:end].replace("\n", " ")).replace(".**", "XX.")[1:]
+        for a, b in sentences(grammar):
+            if words := plain(text[body + a : body + b]):
+                found.append(Sentence(words, body + a, body + b, name, heading, number, depth, item))
+    return tuple(found)
 
 
-def blocks(text: str, start: int = 0) -> list[Block]:
-    """The blocks of `text` from `start` on, in order, each linked to the lead-in or item above it."""
-    found = list(_joined(text, _lines(text, start)))
-    heading = ""
-    open_items: list[Block] = []
-    for block in found:
-        if block.kind == "heading":
-            block.label = heading = plain(text[block.body : block.end].replace("**", "")).strip(": ")
-        elif block.kind in ("paragraph", "item"):
-            if label := LABEL.match(text, block.start, block.end):
-                block.label, block.body = plain(label[1] or label[2] or label[3]), label.end()
-            block.sentences = _sentences(text, block.body, block.end)
-        block.heading = heading
-        _attach(block, open_items)
-    return found
+def _paragraphs(text: str) -> Iterator[tuple[int, int, int]]:
+    """Where each starts and ends, and how many lists it is in; a heading has -1. A label begins a paragraph."""
+    lines = lines_of(text)
+    starts = [0, *accumulate(map(len, lines))]
+    for block in blocks(text):
+        own = range(block.start, min(block.end, len(lines)))
+        if (
+            block.kind not in ("paragraph", "heading")
+            or block.quoted
+            or any(len(lines[at]) > LONGEST_LINE for at in own)
+        ):
+            continue
+        begins = [at for at in own if at == block.start or LABEL.match(lines[at].strip())]
+        for first, last in zip(begins, [*begins[1:], own.stop], strict=True):
+            marker = MARKER.match(lines[first])
+            start = starts[first] + (marker.end() if marker else 0)
+            yield start, start + len(text[start : starts[last]].rstrip()), -1 if block.level else block.depth
 
 
-def _attach(block: Block, above: list[Block]) -> None:
-    if block.kind == "item":
-        while above and above[-1].kind == "item" and above[-1].indent >= block.indent:
-            above.pop()
-    elif block.kind != "code":
-        above.clear()
-    if above:
-        block.parent = above[-1]
-        above[-1].children.append(block)
-    if block.kind in ("paragraph", "item", "heading"):
-        above.append(block)
+def names(text: str) -> set[str]:
+    """The identifiers, commands and paths that a text mentions."""
+    return {name.strip("`") for name in NAME.findall(text)}
 
 
-def _lines(text: str, position: int) -> Iterator[Block]:
-    code: Block | None = None
-    for line in text[position:LONGEST_TEXT].split("\n"):
-        start, end = position, position + len(line.rstrip())
-        position += len(line) + 1
-        if FENCE.match(line) and line.count("```") < 2:
-            if code:
-                yield code
-            code = None if code else Block("code", start, position, position)
-        elif code:
-            code.end = end
-        elif line.strip():
-            yield _line(line, start, end)
+def length(text: str) -> int:
+    return len(text.split())
 
 
-def _line(line: str, start: int, end: int) -> Block:
-    if len(line) > LONGEST_LINE or NOT_PROSE.match(line) or end >= LONGEST_TEXT:
-        return Block("other", start, start, end)
-    if item := ITEM.match(line):
-        body = min(start + item.end(), end)
-        return Block("item", body, body, end, indent=len(item[1]), number=int(item[2]) if item[2] else None)
-    # A long line in bold is a sentence that matters, not a heading.
-    if (heading := HEADING.match(line)) and (line[0] == "#" or (line.count(" ") < 7 and ".**" not in line)):
-        return Block("heading", start, min(start + heading.end(), end), end)
-    indent = len(line) - len(line.lstrip())
-    return Block("paragraph", start + indent, start + indent, end, indent=indent)
+def as_sentence(text: str) -> str:
+    first = text.partition(" ")[0]
+    text = text[0].upper() + text[1:] if first.replace("'", "").isalpha() and first.islower() else text
+    return text if text.endswith('."') else text.rstrip(" .!:;,") + "."
 
 
-def _joined(text: str, lines: Iterator[Block]) -> Iterator[Block]:
-    """Put hard-wrapped lines, as commit messages have them, together again."""
-    last: Block | None = None
-    width = 0
-    for line in lines:
-        if last and line.kind == "paragraph" and last.kind in ("paragraph", "item"):
-            adjacent = text.count("\n", last.end, line.start) == 1 and line.end - last.start < LONGEST_LINE
-            if adjacent and 45 <= width <= 100 and text[last.end - 1] not in ":?`*" and text[line.start] != "*":
-                last.end, width = line.end, line.end - line.start
-                continue
-        if last:
-            yield last
-        last, width = line, line.end - line.start
-    if last:
-        yield last
+def is_whole(text: str) -> bool:
+    """Whether it is complete and sure, and points at nothing outside itself."""
+    grammar = masked(text)
+    words = w.words_of(grammar)
+    closed = text.count("`") % 2 == text.count('"') % 2 == 0 and text.count("(") == text.count(")")
+    # "Added a check for symlinks:" is whole without the code below it, and "the error was:" is not.
+    leads_on = text.endswith(":") and (len(words) < 6 or words[-1] in w.FUNCTION or "gerund" in verb_forms(words[-1]))
+    if not (words and closed and length(text) <= LONGEST) or leads_on or text.endswith("?"):
+        return False
+    return words[0] not in OPENS_BACK and not (
+        POINTS_AWAY.search(text) or HEDGE.search(re.sub(r"\b(?:if|If|could|unless|whether)\b", "", grammar))
+    )
+
+
+def stands_alone(text: str) -> bool:
+    """The same, of a statement with a verb that is about the work, and not about the talk."""
+    words = w.words_of(masked(text))
+    has_verb = any(is_finite(word) or "base" in verb_forms(word) for word in words[1:]) or any(
+        map(is_finite, words[:1])
+    )
+    dependent = words[:1] in (["when"], ["if"]) and "," not in text
+    return (
+        is_whole(text) and not dependent and len(words) >= 5 and has_verb and not (w.SINGULAR | w.SECOND) & set(words)
+    )

@@ -47,7 +47,7 @@ def _keyed(claim: Claim, speaker: str, said: str | None) -> Claim:
         subject = claim.subject
     elif claim.subject and _name(claim.subject) != speaker:
         # The caller's subject stands, so the sentence's own must tell its attributes apart.
-        subject, attribute = claim.subject, f"{subject} {attribute}".removesuffix(" value")
+        subject, attribute = claim.subject, f"{_as_typed(subject, claim.text)} {attribute}".removesuffix(" value")
     return replace(
         claim,
         subject=_as_typed(subject, claim.text) if slots.subject[0] != "I" and not claim.subject else subject,

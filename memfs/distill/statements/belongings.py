@@ -5,7 +5,7 @@ from dataclasses import replace
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Words, head, is_name
 from memfs.distill.statements.phrases import Frame, Phrase, Slots, after, bare, measure, scope, slots, spelt, value
-from memfs.distill.statements.tools import POSSESSIONS, QUALITIES, chosen, tool_kind
+from memfs.distill.statements.tools import POSSESSIONS, QUALITIES, tool_kind
 from memfs.english.kinds import Kind, kind_of
 from memfs.english.words import listed
 from memfs.records.facts import Mode
@@ -40,8 +40,6 @@ def own(clause: Clause, parts: list[Phrase]) -> Slots | None:
         replaced = replaced or bool(after(parts, "instead-of"))
         mode: Mode = "one" if replaced and clause.verb != "own" else "unsure"
         return slots(clause, kind.name, thing, mode, mode, scope(parts))
-    if head(thing) == "allergy":
-        return slots(clause, "allergy", after(parts, "to") or thing[:-1], "many", "many")
     return slots(clause, "has", thing, "many", "many") if clause.tense == "present" else None
 
 
@@ -62,9 +60,6 @@ def part_with(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.tense == "present" or clause.negated or not thing or thing[0] in PRONOUNS:
         return None
     kind = _kind(thing)
-    if clause.verb in ("drop", "ditch", "abandon") and (successor := after(parts, "for")):
-        found = chosen(clause.but(changed=True), successor, [], sure=True)
-        return found and replace(found, previous=value(thing))
     if bare(thing) in (("car",), ("phone",)):
         return Slots(clause.subject, head(thing), None, "end")
     if clause.verb == "finish" and not is_name(thing[0]):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from memfs.distill.statements.clauses import Clause, predicate
 from memfs.distill.statements.copula import PROPERTIES, copular
 from memfs.distill.statements.measures import count_of
-from memfs.distill.statements.nouns import PRONOUNS, ROLES, Words, head, is_name
+from memfs.distill.statements.nouns import PRONOUNS, ROLES, Words, head
 from memfs.distill.statements.phrases import Phrase, Slots, after, bare, measure, name_at, phrases, undated, value
 from memfs.distill.statements.states import state
 from memfs.distill.statements.tools import POSSESSIONS, chosen, tool_kind
 from memfs.english.lexicon import form_of
 from memfs.english.places import is_place
-from memfs.english.words import POSSESSIVES, listed
+from memfs.english.words import listed
 
 Reader = Callable[[Clause], Slots | None]
 SWAPS = listed("switch migrate move change upgrade downgrade transition convert port go come")
@@ -103,8 +103,6 @@ def _changed(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return None
     if len(thing) == 1 and (named := _of_name(clause, thing[0], target)):
         return named
-    if thing and clause.personal and (thing[0] in POSSESSIVES - {"my"} or (len(thing) == 1 and thing[0].islower())):
-        thing = _owned(clause, bare(thing))
     if thing or not clause.personal:
         found = _became(replace(clause, subject=thing or clause.subject), target, parts)
     else:
@@ -116,8 +114,6 @@ def _of_name(clause: Clause, name: str, target: Words) -> Slots | None:
     """Renamed master to trunk, bumped Node to 22."""
     if clause.verb == "rename":
         return Slots(clause.subject, "uses", value(target), "many", name)
-    if is_name(name) and clause.verb in ("bump", "upgrade", "downgrade", "update") and len(target) == 1:
-        return chosen(clause, (name, *target), []) if measure(target) else None
     return None
 
 
@@ -152,8 +148,6 @@ def _became(clause: Clause, target: Words, parts: list[Phrase]) -> Slots | None:
     noun = head(clause.subject)
     if noun in GROUPS and (count := count_of(target)):
         return Slots(clause.subject, count, target[0], "one")
-    if noun in ("job", "company", "employer") and (name := name_at(target)):
-        return Slots(("I",), "employer", value(name), "one") if clause.subject[0] == "my" else None
     if clause.verb == "rename" and noun not in ("branch", "name", "username", "handle"):
         return Slots(clause.subject, "name", value(target), "one")
     moved = clause.verb in ("move", "migrate", "upgrade") or noun in ("laptop", "phone", "number")
@@ -178,12 +172,8 @@ def _traded(clause: Clause, parts: list[Phrase], passive: bool) -> Slots | None:
     old = old[:-1] if old[-1:] in (("in",), ("out",)) else old
     if role and not new:
         return copular(replace(clause, verb="be", rest=role))
-    if passive:
-        clause, old = replace(clause, subject=("I",)), clause.subject
     if not old or not new:
         return None
-    if head(old) in PROPERTIES | ROLES and not name_at(old):
-        return copular(replace(clause, subject=_owned(clause, bare(old)), rest=new))
     found = chosen(clause, new, [part for part in parts if part.words not in (old, new)], sure=True)
     return found and replace(found, previous=value(name_at(old) or old))
 

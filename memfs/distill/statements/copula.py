@@ -33,7 +33,6 @@ from memfs.distill.statements.phrases import (
 from memfs.distill.statements.states import state
 from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import form_of, is_a, is_known
-from memfs.english.places import is_place
 from memfs.english.words import ARTICLES, POSSESSIVES, listed
 
 # These point at whatever was being talked about, so two sentences rarely mean the same one.
@@ -58,18 +57,12 @@ def copular(clause: Clause) -> Slots | None:
         return None
     if rest[:2] in (("down", "to"), ("up", "to")) and measure(rest[2:]):
         return copular(replace(clause, rest=rest[2:]).but(changed=True))
-    if rest[0] == "to" and head(subject) in ("goal", "target", "aim") and subject[0] == "my":
-        return slots(replace(clause, subject=("I",)), spelt(bare(subject)), rest[1:], "many")
     if rest[0] in PRONOUNS | {"to", "how", "when", "why", "like"}:
         return None
-    if subject in (("home",), ("my", "home")) and is_place(spelt(name_at(rest))):
-        return slots(replace(clause, subject=("I",)), "home", name_at(rest), "one")
     if _is_description(rest) and is_name(subject[0]) and not _is_description(subject):
         return _inverted(clause)
     if clause.personal and (found := state(clause)):
         return found
-    if rest[0] == "due" and (measure(rest[1:]) or measure(rest[2:])):
-        return slots(clause, "day", _schedule(rest[1:]), "one")
     return _placed(clause) if rest[0] in PREPOSITIONS else _described(clause) or _related(clause)
 
 
@@ -89,8 +82,6 @@ def owner_and_attribute(words: Words) -> tuple[tuple[str, ...], str]:
             return words[links[0] + 1 :], spelt(bare(words[: links[0]]))
         left = [word for word in (*words[: names[0]], *words[names[-1] + 1 :]) if word not in ARTICLES]
         return words[names[0] : names[-1] + 1], spelt(left[:-1] if left[-1] in PREPOSITIONS else left)
-    if links and words[links[0]] in ("of", "for") and words[links[0] + 1 :]:
-        return (*bare(words[links[0] + 1 :]), *bare(words[: links[0]])), "value"
     return words, "value"
 
 
@@ -146,8 +137,6 @@ def _placed(clause: Clause) -> Slots | None:
         return slots(clause, attribute, _schedule(clause.rest), "one")
     if clause.subject[0] == "my" and len(clause.subject) == 2 and head(clause.subject) in PLACEHOLDERS:
         return slots(replace(clause, subject=("I",)), PLACEHOLDERS[head(clause.subject)], name_at(first), "one")
-    if (kind := kind_of(first)) and any(map(is_name, first)):
-        return slots(clause, kind.name, first, "unsure")
     if preposition == "with" and name_at(first) and clause.subject[0] == "my":
         return slots(clause, "value", first, "one")  # "my insurance is with Litware"
     if preposition in ("in", "at", "on", "under") and (len(first) > 1 or is_exact(first[-1])):
@@ -168,8 +157,6 @@ def _described(clause: Clause) -> Slots | None:
     first = after(phrases(rest), "")
     if measured in ("time", "day", "frequency"):
         return slots(clause, measured, _schedule(rest), "one")
-    if measured and head(first) in ("old", "tall", "long", "wide", "high"):
-        return slots(clause, "age" if first[-1] == "old" else first[-1], first, "one")
     if not first or not (_is_description(subject) or measured or (noun in PROPERTIES | ROLES and len(subject) <= 3)):
         return None
     owner, attribute = owner_and_attribute(subject)
@@ -187,9 +174,6 @@ def _valued(clause: Clause, attribute: str, description: Words, named: bool) -> 
     parts = phrases(undated(rest) or rest)
     held = rest if to_the_end else after(parts, "")
     limit = "" if to_the_end else scope([part for part in parts if part.preposition != "per"])
-    kind = kind_of(held)
-    if kind and [word for word in attribute.split() if word not in SINGLING - {"favorite", "favourite"}] == [kind.name]:
-        attribute = kind.name  # "my main browser" is the one that "I use"
     if measure(rest):
         return slots(clause, attribute, held, "one", limit=limit)
     if noun in SEVERAL | KIN - ROLES and (noun == "friend" or not SINGLING & set(description)):
@@ -220,8 +204,6 @@ def _fills(words: Words, noun: str, relational: bool) -> bool:
     if kind := kind_of(words):
         return kind.name not in ("length", "color") or noun in ("color", "colour", "theme")
     remark = is_a("adj", last) or is_a("adv", last) or form_of(last) in ("past", "gerund")
-    if noun in ("branch", "name", "username", "status", "level", "mode", "theme"):
-        return len(words) == 1 and (noun != "branch" or not remark or is_a("noun", last))
     return (not remark or (relational and is_a("noun", last))) and words[0] not in ("a", "an")
 
 

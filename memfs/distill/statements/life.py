@@ -18,11 +18,10 @@ from memfs.distill.statements.phrases import (
     whole_name,
 )
 from memfs.distill.statements.states import UNITS, job
-from memfs.distill.statements.tools import tool_kind
 from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import is_known
 from memfs.english.places import is_place
-from memfs.english.words import ARTICLES, listed
+from memfs.english.words import listed
 
 STREETS = listed("street st st. road rd avenue ave lane drive boulevard way square")
 INDOORS = listed(
@@ -55,15 +54,12 @@ def _on_some_days(parts: list[Phrase]) -> str:
 def _home(clause: Clause, parts: list[Phrase]) -> Slots | None:
     targets = [part for part in parts if part.preposition in ("in", "to", "into", "at", "on", "near", "")]
     named = [(part.preposition, name) for part in targets if (name := name_at(part.words))]
-    streets = [part.words for part in targets if head(part.words) in STREETS]
     for preposition, name in named:
         if head(name) not in STREETS and not _has(name[:1], INDOORS) and not measure(name):
             vague = preposition in ("near", "at", "on") and not is_place(" ".join(name))
             return slots(
                 clause, "home", name, "unsure" if vague else "one", "unsure" if vague else "one", _on_some_days(parts)
             )
-    if streets:
-        return slots(clause, "address", streets[0], "one")
     dwelling = targets[0].words if targets else ()
     return slots(clause, "dwelling", dwelling, "unsure") if names_a("dwelling", dwelling[-1:]) else None
 
@@ -100,8 +96,6 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     clause = clause.but(changed=True)
     if head(target) in UNITS:
         return slots(clause, "team", target, "one")
-    if origin and not target:
-        return Slots(clause.subject, "home", value(origin), "end")
     name = " ".join(name_at(target))
     if (name and not is_place(name) and kind_of(name_at(target))) or not (found := _home(clause, parts)):
         return None
@@ -126,10 +120,6 @@ def work(clause: Clause, parts: list[Phrase]) -> Slots | None:
     place = after(parts, "from", "in", "at") or after(parts, "")
     if _has(place, listed("home office remotely remote hybrid")) and not name_at(place):
         return slots(clause, "work arrangement", place, "unsure", limit=limit)
-    if employer and employer[0] in ARTICLES and not after(parts, "on"):
-        return slots(clause, "employer", employer, "unsure", limit=limit)
-    if head(team := after(parts, "on", "in")) in UNITS:
-        return slots(clause, "team", team, "unsure")
     if (within := after(parts, "in")) and not kind_of(within):
         return slots(clause, "work location" if name_at(within) else "field", within, "unsure")
     return None
@@ -176,10 +166,6 @@ def leave(clause: Clause, parts: list[Phrase]) -> Slots | None:
     name = name_at(after(parts, "at", "from", "by")) if not thing or head(thing) in JOBS else whole_name(thing)
     if is_place(" ".join(name)) or names_a("pastime", name):
         return None
-    if name and (successor := name_at(after(parts, "for"))) and not is_place(" ".join(successor)):
-        # Whoever leaves one mail provider for another has not changed jobs.
-        tool = kind.name if (kind := tool_kind(name)) and kind == tool_kind(successor) else None
-        return Slots(clause.subject, tool or "employer", value(successor), "one", value(name))
     if name or bare(thing) == ("job",) or (not parts and clause.verb in ("retire", "resign", "lay", "fire")):
         return Slots(clause.subject, "employer", value(name), "end")
     return None
@@ -197,9 +183,6 @@ def report(clause: Clause, parts: list[Phrase]) -> Slots | None:
 def study(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if clause.verb == "major":
         return slots(clause, "major", after(parts, "in"), "one") if clause.tense == "present" else None
-    if clause.verb == "graduate":
-        left = value(name_at(after(parts, "from"))) if clause.tense == "past" and not clause.negated else None
-        return Slots(clause.subject, "school", left, "end") if left else None
     school = name_at(after(parts, "at", "to") or after(parts, ""))
     if clause.verb == "transfer" and (_has(school, SCHOOLS) or (school == clause.rest[1:][:1] and len(parts) == 1)):
         return slots(clause, "school", school, "one")
@@ -216,15 +199,8 @@ def marry(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if partner and clause.verb == "marry":
         whole = clause.rest[1:] if clause.rest[0] == "to" and len(parts) == 1 else partner
         return slots(clause, "spouse", whole, "one")
-    if partner and clause.verb == "divorce":
-        return Slots(clause.subject, "spouse", value(partner), "end")
     state = {"marry": "married", "divorce": "divorced", "engage": "engaged", "separate": "separated"}[clause.verb]
     return None if after(parts, "in", "with", "") else slots(clause, "relationship status", [state], "one")
-
-
-def age(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    years = after(parts, "")
-    return slots(clause, "age", years[:1], "one") if clause.tense == "past" and measure(years) == "amount" else None
 
 
 def commute(clause: Clause, parts: list[Phrase]) -> Slots | None:
@@ -235,13 +211,6 @@ def commute(clause: Clause, parts: list[Phrase]) -> Slots | None:
     if after(parts, "") and not names_a("transport", means):
         return None
     return slots(clause, "commute", means, "unsure", limit=_on_some_days(parts))
-
-
-def die(clause: Clause, parts: list[Phrase]) -> Slots | None:
-    """A pet that has died is no longer had."""
-    if clause.subject[0] != "my" or clause.tense != "past" or (clause.verb == "pass" and "away" not in clause.rest):
-        return None
-    return Slots(("I",), "has", value(clause.subject), "end") if len(clause.subject) > 2 else None
 
 
 FRAMES: dict[Frame, str] = {
@@ -256,6 +225,4 @@ FRAMES: dict[Frame, str] = {
     report: "report",
     study: "graduate study attend major transfer go enroll enrol",
     marry: "marry divorce engage separate date break split",
-    age: "turn",
-    die: "die pass",
 }

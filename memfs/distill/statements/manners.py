@@ -19,8 +19,6 @@ def call(clause: Clause, parts: list[Phrase]) -> Slots | None:
         # "My dog is called Rex" may be about another dog than the last time.
         several = clause.personal and clause.subject != ("I",)
         return slots(clause, "name", thing, "unsure" if several else "one")
-    if clause.verb == "go":
-        return slots(clause, "name", name_at(after(parts, "by")), "one") if clause.tense == "present" else None
     whom = thing or after(parts, "to")
     if clause.tense != "order" or not whom or whom[0] not in ME:
         return None
@@ -38,8 +36,6 @@ def answer(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return None
     what = "answer" if not about or head(about) in REPLIES | {"it", "thing"} else spelt(about)
     limit = scope([part for part in parts if part.words[0] not in ME], manner.words)
-    if kind.name == "spelling":
-        return slots(clause, "spelling", manner.words[-2:], "one", limit=limit)
     return slots(clause, f"{what} {kind.name}", [word for word in manner.words if kind_of([word])], "one", limit=limit)
 
 

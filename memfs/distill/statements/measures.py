@@ -1,10 +1,8 @@
 """Statements whose value is a number, a time or a day. The rest of the sentence is the attribute."""
 
-from dataclasses import replace
-
 from memfs.distill.statements.clauses import Clause
 from memfs.distill.statements.nouns import PRONOUNS, RELATIVES, Words, is_name
-from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, scope, slots, spelt, timeless
+from memfs.distill.statements.phrases import Phrase, Slots, bare, measure, phrases, slots, spelt, timeless
 from memfs.english.lexicon import is_a
 from memfs.english.normal import singular
 from memfs.english.words import listed
@@ -16,8 +14,6 @@ SINGLE = DIMENSIONS | listed(
     "measure start begin end finish open close wake get default hold seat contain employ allow require limit cap set "
     "wear sleep renew leave depart arrive retain keep retry"
 )
-HOLDS = listed("allow contain hold include seat employ")
-PLANNED = listed("schedule set hold plan book slate expect")
 UNITS = listed(
     "second minute hour day week month year night mg g kg kilo kilogram lb pound ml mcg iu euro dollar percent"
 )
@@ -39,19 +35,6 @@ def measured(clause: Clause) -> Slots | None:
         return None
     label, amount = bare(part.words)[:at], bare(part.words)[at:]
     what = _dimension(part.preposition, amount)
-    if (
-        clause.verb in ("launch", "ship", "release")
-        and what == "day"
-        and len(parts) == 1
-        and not amount[-1].endswith("days")
-    ):
-        # "We launch in May" and "the launch is in May" are one statement.
-        event = ("the", clause.verb) if clause.personal else (*clause.subject, clause.verb)
-        return slots(replace(clause, subject=event), "day", amount, "one")
-    if clause.passive and clause.verb in PLANNED:
-        return slots(clause, "value" if what == "amount" else what, amount, "one")
-    if label in (("port",), ("version",)):
-        return slots(clause, label[0], amount, "one", limit=scope(parts, part.words))
     others = [word for other in parts if other is not part for word in bare(other.words) if singular(word) not in UNITS]
     return _of_verb(clause, what, amount, [*label, *others])
 
@@ -65,8 +48,6 @@ def count_of(amount: Words) -> str | None:
 def _of_verb(clause: Clause, what: str, amount: Words, about: list[str]) -> Slots | None:
     counted = [word for word in amount[1:] if word.isalpha() and word not in EACH | {"of"}] if what == "amount" else []
     about = [word for word in counted if singular(word) not in UNITS] + about
-    if clause.verb in HOLDS and not clause.personal and what == "amount" and about:
-        return slots(clause, f"number of {spelt(about)}", amount[:1], "one")
     if clause.verb in ("last", "take") and not clause.personal and what == "amount" and not about:
         attribute = "value"  # as "the trial is 14 days" has it
     elif clause.verb in ("take", "pay") and what == "amount" and about and clause.personal:

@@ -79,12 +79,10 @@ def _timeless(words: list[str]) -> list[str]:
 def _values(words: Words) -> tuple[list[Found], list[Found]]:
     """Those that hold, and those that held before: measures, or else one name of a known kind."""
     found = measures(words) or names(words)
-    target = (
-        next((at for at in reversed(range(len(words))) if words[at] in TOWARDS), 0)
-        if _change_at(words) is not None
-        else 0
-    )
-    held = [each for each in found if each.start >= target and each.preposition not in FORMER[not target :]]
+    towards = [at for at, word in enumerate(words) if word in TOWARDS]
+    target = towards[-1] if towards and _change_at(words) is not None else 0
+    former = FORMER if target else FORMER[1:]  # with no "to", "from" may say where something comes from
+    held = [each for each in found if each.start >= target and each.preposition not in former]
     ended = [each for each in found if each not in held and any(comparable(each.value, new.value) for new in held)]
     return (held, ended) if len(held) < 2 or held[0].value.measures else ([], [])
 
@@ -99,11 +97,9 @@ def _change_at(words: Words) -> int | None:
     """Where the words say that a change has happened."""
     for at, word in enumerate(words):
         done = form_of(word) == "past" or word in UNCHANGING or any(_is_past(words, before) for before in range(at))
-        if (done and lemma(word) in CHANGE_VERBS) or (
-            word in ("up", "down", "from")
-            and "to" in words[at + 1 : at + 2 + 2 * (word == "from")]
-            and (word != "from" or done)
-        ):
+        moves = word in ("up", "down") and words[at + 1 : at + 2] == ["to"]
+        spans = word == "from" and "to" in words[at + 1 : at + 4]
+        if moves or (done and (spans or lemma(word) in CHANGE_VERBS)):
             return at
     return None
 

@@ -9,7 +9,6 @@ from memfs.distill.statements.phrases import (
     Phrase,
     Slots,
     bare,
-    measure,
     name_at,
     phrases,
     scope,
@@ -18,8 +17,8 @@ from memfs.distill.statements.phrases import (
     undated,
     whole_name,
 )
-from memfs.distill.statements.tools import LINKS, work_with
-from memfs.english.kinds import kind_of, names_a
+from memfs.distill.statements.tools import work_with
+from memfs.english.kinds import names_a
 from memfs.english.words import MODALS, listed
 from memfs.records.facts import Mode
 
@@ -28,7 +27,6 @@ ONCE = listed(
     "publish release originate bury manufacture paint author"
 )
 IN_CHARGE = listed("own lead manage run maintain head chair coach captain govern operate")
-SITED = listed("locate situate headquarter base hold store keep park")
 OPEN_ENDED = listed("speak visit know like love enjoy study teach support serve sell offer include cover use see")
 REPORTED = listed("think believe say tell guess feel hope wish want wonder plan mean suppose hear need try agree")
 # Nouns that classify the name after "of". Others, as in "the smell of rain", do not.
@@ -37,7 +35,6 @@ CLASSES = listed(
     "title sport league genre field discipline language religion faith currency category name color colour"
 )
 PLACES = {"bear": "birthplace", "die": "place of death"}
-DATES = {"bear": "date of birth", "die": "date of death"}
 
 
 def related(clause: Clause) -> Slots | None:
@@ -78,14 +75,8 @@ def _passive(clause: Clause) -> Slots | None:
     parts = phrases(clause.rest)
     if not (clause.passive or (clause.verb, clause.tense) == ("die", "past")) or not parts or not parts[0].preposition:
         return None
-    preposition, first = parts[0]
-    name, dated = name_at(clause.rest[1:]), preposition != "by" and measure(first) is not None
-    if clause.verb in SITED and clause.tense == "present" and not dated:
-        return slots(clause, "location", name or first, "one" if name else "unsure")
-    if clause.verb in PLACES:
-        return slots(clause, (DATES if dated else PLACES)[clause.verb], first if dated else name, "one")
-    if dated:
-        return slots(clause, f"{clause.passive} when", first, "one") if clause.verb in ONCE else None
+    preposition = parts[0].preposition
+    name = name_at(clause.rest[1:])
     if not name or clause.subject == ("I",):
         return None
     later = phrases(undated(clause.rest[clause.rest.index(name[0]) + len(name) :]))
@@ -111,15 +102,9 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
     (preposition, first), last = parts[0], parts[-1]
     if first[0] in PRONOUNS:
         return None
-    if last.preposition in ("at", "from") and whole_name(last.words) and not (len(parts) > 1 and name_at(first)):
-        # "Teaches at Hill School", "buys bread from Mara's".
-        attribute = spelt([clause.verb, *(bare(first) if len(parts) > 1 else ()), last.preposition])
-        return slots(clause, attribute, last.words, "many", limit=scope(parts[1:-1]))
     if clause.verb == "run" and preposition == "on" and whole_name(first) and not clause.personal:
         portable = names_a("phone", first)  # an app runs on many
         return slots(clause, "runs on", first, "many" if portable else "unsure", "many" if portable else "one")
-    if clause.verb in ("run", "sit", "live") and preposition in ("in", "at") and not clause.personal:
-        return slots(clause, "location", first, "unsure")
     if (
         not preposition
         and len(parts) > 1
@@ -130,8 +115,6 @@ def _habit(clause: Clause, parts: list[Phrase]) -> Slots | None:
         attribute = spelt([clause.verb, *bare(first), last.preposition])
         manner = not clause.personal or clause.tense == "order" or clause.cues.plural or last.preposition == "as"
         return slots(clause, attribute, last.words, "many", "one" if manner else "unsure", scope(parts[1:-1]))
-    verb, kind = f"{clause.passive or clause.verb} {preposition}".strip(), kind_of(first[-2:])
-    if kind and kind.exclusive and kind.name not in ("color", "length") and clause.verb not in LINKS:
-        return slots(clause, f"{verb} {kind.name}", first, "many", limit=scope(parts[1:]))
+    verb = f"{clause.passive or clause.verb} {preposition}".strip()
     lasting = clause.verb in OPEN_ENDED or clause.tense == "order"
     return slots(clause, verb, first, "many", "many" if lasting else "unsure", scope(parts[1:]))

@@ -4,7 +4,7 @@ import re
 
 from memfs.distill.statements.outline import outline_of
 from memfs.distill.statements.slots import read
-from memfs.facts.outlines import IS, NAME, PLAIN
+from memfs.facts.outlines import Cue
 
 LONGEST = 100  # characters
 OPENING = re.compile(r"(?:(?:actually|fyi|btw)[,:]? )?(?:the|our|we|(?:\w+ ){1,3}(?=.*\bnow\b))\b", re.I)
@@ -18,11 +18,9 @@ UNSETTLED = re.compile(
 
 def is_setting(text: str) -> bool:
     """Whether one short sentence says, and says only, what something is set to or has been changed to."""
-    plain = len(text) <= LONGEST and OPENING.match(text) and not UNSETTLED.search(text)
-    found = outline_of(text, "user") if plain else None
-    if not found or found.partial or found.adds or not (found.about or found.loose or found.cue):
+    if len(text) > LONGEST or not OPENING.match(text) or UNSETTLED.search(text):
         return False
-    value = found.values[0]
-    if value.type == PLAIN:
-        return (slots := read(text, "user").slots) is not None and slots.mode == "one"
-    return value.type != NAME or value.role == IS or bool(found.cue or found.speaker)
+    slots, outline = read(text, "user").slots, outline_of(text, "user")
+    if slots:
+        return slots.mode == "one" or (slots.mode == "unsure" and outline is not None)
+    return outline is not None and outline.cue is not Cue.NONE and not outline.partial

@@ -16,7 +16,6 @@ from memfs.distill.statements.phrases import (
 )
 from memfs.english.kinds import kind_of, names_a
 from memfs.english.lexicon import verb
-from memfs.english.places import is_place
 from memfs.english.words import ARTICLES, listed
 from memfs.records.facts import Mode
 
@@ -25,7 +24,6 @@ STATES = listed("diet religion hours shift") | {"eating plan", "relationship sta
 # Often held beside a job.
 CALLINGS = listed("writer musician artist photographer coach driver trainer baker actor tutor instructor head lead")
 VISITED = listed("bank pastime car carrier dwelling")  # one may be at these as a customer
-STUDENTS = listed("student freshman sophomore junior senior undergrad undergraduate")
 UNPAID = listed("volunteer amateur hobby aspiring part-time home")
 
 
@@ -48,10 +46,6 @@ def _what(clause: Clause, parts: list[Phrase]) -> Slots | None:
         return slots(clause, "weight", first, "one")
     if first == ("allergic",):
         return slots(clause, "allergy", after(parts, "to"), "many", "many")
-    if first in (("unemployed",), ("retired",), ("self-employed",), ("freelance",)):
-        return slots(clause, "employer", first, "one")
-    if first[0] in ARTICLES and head(first) in STUDENTS - {"student"} and (school := name_at(after(parts, "at"))):
-        return slots(clause, "school", school, "unsure")
     title = first[: first.index("of")] if "of" in first else first
     if (first[0] in ARTICLES or clause.cues.changed) and names_a("job", title[-1:]) and not UNPAID & set(title):
         employer = name_at(after(parts, "at", "with", "for"))
@@ -68,19 +62,11 @@ def _what(clause: Clause, parts: list[Phrase]) -> Slots | None:
 def _where(clause: Clause, parts: list[Phrase]) -> Slots | None:
     preposition, first = parts[0]
     name = whole_name(first)
-    if preposition == "from":
-        return slots(clause, "origin", name, "unsure")
     if preposition in ("on", "in") and head(first) in UNITS | {"grade", "plan"}:
         return slots(clause, "team" if head(first) in UNITS else head(first), first, "unsure")
-    if preposition == "in" and bare(first)[1:2] in (("year",), ("semester",)):
-        return slots(clause, "school year", bare(first)[:2], "one")
-    if preposition in ("in", "at") and bare(first)[0] == "office" and (bare(first)[1:] or clause.cues.working):
-        return slots(clause, "work arrangement", first, "one" if clause.cues.working else "unsure")
     if not clause.cues.changed or not name or after(parts, "for", "on", "with" if preposition != "with" else ""):
         return None
     # "I am in Rome now" may be about an afternoon, unless the sentence speaks of moving.
-    if preposition == "in" and clause.cues.moving and is_place(" ".join(name)):
-        return slots(clause, "home", name, "one")
     maker = preposition == "at" and (kind := kind_of(name)) and kind.name not in VISITED
     if preposition in ("at", "with") and (
         clause.cues.working or after(parts, "as") or names_a("company", name) or maker

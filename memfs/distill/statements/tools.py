@@ -60,8 +60,6 @@ def chosen(clause: Clause, thing: Words, parts: list[Phrase], sure: bool = False
         GENERAL_PURPOSES | set(normal_words(kind.name)) if kind else {"this", "here", "project", "repo", "service"}
     )
     limit = " ".join(word for word in limit.split() if not general.issuperset(normal_words(word)))
-    if _is_versioned(thing, kind):
-        return slots(clause, f"{bare(thing)[0]} version", thing, "one", limit=limit)
     if not kind:
         # Two things for one purpose compete, whatever they are.
         changed: Mode = "one" if limit and (sure or clause.tense == "order") else "unsure" if limit or sure else "many"
