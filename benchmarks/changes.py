@@ -2,7 +2,7 @@
 
     python benchmarks/changes.py [PAIRS]
 
-Each line of PAIRS is `R | first | second` or `K | first | second`. The two go into a new vault five months apart, as
+Each line of PAIRS is `KIND | first | second`, with a letter of KINDS. The two go into a new vault five months apart, as
 chat messages. A change may go on with `| question | new value | old value`: it then counts only if the question's first
 hit holds the new value, and no current fact gives the old value alone.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from memfs import Memory
 
+KINDS = {"R": "changes", "K": "look-alikes", "T": "endings told in passing", "N": "mentions that end nothing"}
 TIMES = ("2026-01-10T09:00Z", "2026-06-10T09:00Z")
 
 
@@ -35,20 +36,21 @@ def outcome(first, second, *asked):
         facts = memory.facts(history=True)
         if any(fact.status == "superseded" for fact in facts):
             return "replaced" if not asked or is_answered(memory, *asked) else "replaced, but not answered"
-    if not earlier or all(fact.id in earlier for fact in facts):
-        return "one was not kept as a fact"
-    return "both kept, and asked about" if any(fact.rivals for fact in facts) else "both kept"
+    if not earlier:
+        return "the first was no fact"
+    return "asked about" if any(fact.rivals or fact.touched_by for fact in facts) else "left standing"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", nargs="?", type=Path, default=Path(__file__).with_name("changes-everyday.txt"))
+    parser.add_argument("pairs", nargs="?", type=Path, default=Path(__file__).with_name("changes.txt"))
     lines = parser.parse_args().pairs.read_text("utf-8").splitlines()
     pairs = [line.split(" | ") for line in lines if line and not line.startswith("#")]
-    for label, name in (("R", "changes"), ("K", "look-alikes")):
+    for label, name in KINDS.items():
         counts = Counter(outcome(*pair) for kind, *pair in pairs if kind == label)
         shown = "; ".join(f"{count} {what}" for what, count in counts.most_common())
-        print(f"{counts.total()} {name}: {shown}")
+        if counts:
+            print(f"{counts.total()} {name}: {shown}")
 
 
 if __name__ == "__main__":

@@ -15,15 +15,15 @@ from memfs.recall.packing import Packer
 from memfs.recall.pipeline import RELEVANT, Pipeline
 from memfs.recall.request import Request
 
-MATCHING = ("words", "meaning", "semantic", "dates", "provenance")
+MATCHING = ("words", "meaning", "dates", "provenance")
 CONTEXT = ("neighbours", "conversation")
-FOR_ANSWER = ("wording.time_for", "wording.number_for", "wording.name_for", "causal")
+FOR_ANSWER = ("wording.time_for", "wording.number_for", "wording.name_for")
 # For each setting, the sets that teach it and the features that it may use. In the chat set every labelled turn
 # was cut from its conversation, so a feature of context would learn that, and none is fitted on it.
 TAUGHT_BY = {
-    "people": (("locomo",), (*MATCHING, *CONTEXT, "speaker", "wording", "causal")),
-    "chat": (("chat",), (*MATCHING, "wording", "sort", "causal")),
-    "work": (("coding",), (*MATCHING, *CONTEXT, "exchange", "speaker", "wording", "sort", "causal")),
+    "people": (("locomo",), (*MATCHING, *CONTEXT, "speaker", "wording")),
+    "chat": (("chat",), (*MATCHING, "wording", "sort")),
+    "work": (("coding",), (*MATCHING, *CONTEXT, "exchange", "speaker", "wording", "sort")),
     "written": (("chat", "locomo"), (*MATCHING, *FOR_ANSWER, "speaker.named", "speaker.mentioned")),
 }
 # The sets hold too few cases of these, so they are chosen, not fitted.
@@ -34,7 +34,6 @@ CHOSEN_IN = {
     "work": {"words.all": 4.0},  # its questions are all paraphrases, but people also search for a line that they saw
     "written": {"speaker.mentioned": 2.0},
 }
-OFF = ("semantic", "causal")  # they add nothing on these sets, so they get no weight
 SHRINK = 30.0
 SHRINK_OF = {"work": 60.0}  # it has the fewest questions
 KEPT_RELEVANT = {False: 0.998, True: 0.9}  # in a small vault, evidence that needs its context cannot match
@@ -133,7 +132,7 @@ def logistic(examples):
 
 def _never_against_a_match(lists, names, columns, prior, shrink):
     """A better match never lowers a score. Such a weight only offsets a similar feature's, so it is left out."""
-    matching = np.array([name.startswith(("words", "meaning", "neighbours", "semantic", "causal")) for name in names])
+    matching = np.array([name.startswith(("words", "meaning", "neighbours")) for name in names])
     while True:
         weights = np.zeros(len(names))
         weights[columns] = listwise([(values[:, columns], y) for values, y in lists], prior[columns], shrink)
@@ -142,7 +141,7 @@ def _never_against_a_match(lists, names, columns, prior, shrink):
         columns = columns & ~against
 
 
-def fit_ranker(cases, without=OFF):
+def fit_ranker(cases, without=()):
     """First one set of weights for both kinds of chat, then each setting's own, drawn toward those."""
     cases = [case for case in cases if case.labels.any()]
     names = cases[0].names

@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
-from recall_fitting import OFF, Case, fit_folds, fit_ranker, strangers
+from recall_fitting import Case, fit_folds, fit_ranker, strangers
 from recall_sets import FOLDS, arguments, questions
 
 CHARACTERS = 4000  # of a budget of 1,000 tokens
@@ -77,8 +77,7 @@ def ablate(cases, models):
     print("\n| Recall | " + " | ".join(HEADLINES) + " |\n" + "|---" * (len(HEADLINES) + 1) + "|")
     row("as shipped", models)
     row("without entity links", [replace(model, follows_entities=False) for model in models])
-    variants = {f"without {name}": (*OFF, *groups) for name, groups in GROUPS.items()}
-    variants |= {f"with {link} links": tuple(other for other in OFF if other != link) for link in OFF}
+    variants = {f"without {name}": groups for name, groups in GROUPS.items()}
     for name, groups in variants.items():
         rankers = (fit_ranker([case for case in cases if case.question.fold != f], groups) for f in range(FOLDS))
         row(name, [replace(model, ranker=ranker) for model, ranker in zip(models, rankers, strict=False)])

@@ -13,7 +13,6 @@ WORDS = {
     "time_words": f"yesterday today tonight tomorrow ago last next recently since week weeks weekend month months year "
     f"years day days night morning summer winter spring autumn {CALENDAR}",
     "numbers": "two three four five six seven eight nine ten eleven twelve twice once dozen hundred thousand",
-    "reasons": "because cause caused causes reason why therefore due",
 }
 CUE_OF = {word: cue for cue, words in WORDS.items() for word in words.split()}
 PATTERNS = {

@@ -10,7 +10,6 @@ from memfs.recall.retrieval import DAY, TOLD_WITHIN, Retrieval
 
 Features = dict[str, np.ndarray]
 OWN, BEFORE, TWO_BEFORE, AFTER, TWO_AFTER = range(5)
-LEADERS = 5
 REACH = 16  # parts between a prompt and the end of its reply
 FADING = 0.9
 SHORT_REPLY = 100
@@ -72,8 +71,6 @@ def features(of: Measures) -> Features:
         "neighbours": _neighbours(of),
         "exchange": _exchange(of),
         "conversation": _conversation(of),
-        "semantic": _semantic(of),
-        "causal": _causal(of),
         "speaker": _speaker(of),
         "dates": _dates(of),
         "wording": _wording(of),
@@ -169,24 +166,6 @@ def _conversation(of: Measures) -> Features:
         "opening": (of.around[TWO_BEFORE] == of.around[BEFORE]) * 1.0,
         "place": np.log1p(np.clip(of.column("position"), 0, 30)) - 2,
     }
-
-
-def _semantic(of: Measures) -> Features:
-    """Closeness to the best matches, which may say in other words what the query asks."""
-    if not of.retrieval.meaning:
-        return {}
-    leaders = np.argsort(-(of_best(of.match) + 0.2 * of.said_by_named()), kind="stable")[:LEADERS]
-    closeness = of.vectors[OWN] @ of.vectors[OWN][leaders].T
-    closeness[leaders, np.arange(len(leaders))] = 0
-    others = np.full(len(of.parts), len(leaders))
-    others[leaders] = max(len(leaders) - 1, 1)
-    return {"near_leaders": of.filled(closeness.sum(axis=1) / others)}
-
-
-def _causal(of: Measures) -> Features:
-    """For "why": a reason that is given in a match, or right beside one."""
-    beside = of_best(of.related)[[OWN, BEFORE, AFTER]].max(axis=0)
-    return {"reason_at_match": (of.cue("reasons") > 0) * of.wants("why") * beside}
 
 
 def _speaker(of: Measures) -> Features:

@@ -20,7 +20,6 @@ CODE_LIKE = re.compile(r"[a-z][A-Z]|\w[_./:]+\w\w|[^\W\d_]-?\d")
 ANCHOR = re.compile(r"\b(before|after|since|until) ((?:the|my|our|his|her|their|we|i) [^,.?!;]{3,60})", re.I)
 WANTS = {
     "when": r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:date|day|time|week|month|year)\b|\bago\b",
-    "why": r"\bwhy\b|\breasons?\b|\bcaus(?:e|es|ed)\b|\bhow come\b|\bwhat (?:made|led)\b",
     "count": r"\bhow (?:many|much|often|old|long)\b",
     "name": r"\b(?:who|whom|where|which|name|names|called)\b",
     "own": r"\b(?:i|my|me)\b",

@@ -2,6 +2,7 @@
 
 from memfs.index.tables import Index
 from memfs.records import Event, Fact
+from memfs.records.ledger import MASK
 from memfs.text.tokens import clip
 
 LONGEST = 160  # characters
@@ -16,4 +17,5 @@ def later_words(index: Index, fact: Fact, event: Event) -> str:
     """They are read from the event each time, so a purge needs to know of no copy. What was taken back stays out."""
     retracted = any(other.status == "retracted" for other in index.facts.citing([event.id]))
     amended = index.events.amendments([event.id])
-    return "" if retracted or amended else clip(event.text[slice(*fact.touched_at[:2] or (0,))], LONGEST)
+    words = event.text[slice(*fact.touched_at[:2] or (0,))]
+    return "" if retracted or amended or MASK in words else clip(words, LONGEST)

@@ -123,7 +123,9 @@ def test_a_new_project_takes_room_from_the_pages_of_an_old_one(memory, root, mon
     monkeypatch.setattr(selection, "PROJECT_WORDS", 260)
 
     def work(project):
-        rules = [{"role": "user", "content": f"Never put the {unlike(n, words=11)} in {project}."} for n in range(12)]
+        rules = [
+            {"role": "user", "content": f"Don't put files like {unlike(n, words=11)} in {project}."} for n in range(12)
+        ]
         lines = [
             {"type": "user", "uuid": f"{project}{n}", "sessionId": project, "cwd": f"/src/{project}", "message": rule}
             for n, rule in enumerate(rules)
@@ -131,7 +133,7 @@ def test_a_new_project_takes_room_from_the_pages_of_an_old_one(memory, root, mon
         history = root.parent / f"{project}.jsonl"
         history.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
         memory.ingest(history)
-        return (root / "scenes" / "ferry.md").read_text(encoding="utf-8").count("Never put")
+        return (root / "scenes" / "ferry.md").read_text(encoding="utf-8").count("put files")
 
     assert work("ferry") == 12
     assert work("kiosk") == 5

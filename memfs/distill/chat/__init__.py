@@ -1,4 +1,4 @@
-"""The local distiller for chat: rules and two small linear models, with no language model."""
+"""The local distiller for chat: rules and word lists, with no model."""
 
 from memfs.distill.chat.extraction import extract
 

@@ -103,7 +103,7 @@ def move(clause: Clause, parts: list[Phrase]) -> Slots | None:
     branded = bool(name) and (is_known(name.lower()) or not name.istitle() or bool(after(parts, "for")))
     unclear = branded and not is_place(name) and clause.cues.plural and clause.verb == "move"
     purpose = after(parts, "for")  # "to Overcast for podcasts", but "to Alderby for work"
-    unclear = unclear or bool(purpose and not is_place(name) and not _has(purpose, JOBS | MOTIVES))
+    unclear = unclear or bool(purpose and not _has(purpose, JOBS | MOTIVES))
     return replace(found, previous=value(origin), mode="unsure" if unclear else found.mode)
 
 

@@ -16,7 +16,7 @@ PRONOUNS = listed(
     "everything nothing someone everyone one"
 )
 AUXILIARIES = BE | listed("has have had do does did")
-UNCHANGING = listed("set reset put cut hit split")  # the same in the past, which is the likelier reading
+UNCHANGING = listed("set reset put cut hit split shut")  # the same in the past, which is the likelier reading
 RELATIVES = listed("that which who whom where when whose")
 # One may have several, so "my friend" does not pick out the same one each time.
 SEVERAL = listed(

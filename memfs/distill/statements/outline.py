@@ -96,10 +96,10 @@ def _cast(found: Found, words: Words) -> Value:
 def _change_at(words: Words) -> int | None:
     """Where the words say that a change has happened."""
     for at, word in enumerate(words):
-        done = form_of(word) == "past" or word in UNCHANGING or any(_is_past(words, before) for before in range(at))
+        done = form_of(word) == "past" or word in UNCHANGING
         moves = word in ("up", "down") and words[at + 1 : at + 2] == ["to"]
-        spans = word == "from" and "to" in words[at + 1 : at + 4]
-        if moves or (done and (spans or lemma(word) in CHANGE_VERBS)):
+        spans = word == "from" and "to" in words[at + 1 : at + 4] and at and _is_past(words, at - 1)
+        if moves or spans or (done and lemma(word) in CHANGE_VERBS):
             return at
     return None
 

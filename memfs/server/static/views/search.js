@@ -18,8 +18,6 @@ const REASONS = {
   neighbours: ["nearby turns", "The turns around it match"],
   exchange: ["its exchange", "The prompt that it answers, or an earlier turn, matches"],
   conversation: ["its conversation", "The conversation as a whole matches"],
-  semantic: ["like top hits", "It resembles the other best hits"],
-  causal: ["cause", "It gives a reason, and the query asks why"],
   speaker: ["speaker", "Who said it fits the query"],
   dates: ["date", "Its date fits the query"],
   wording: ["wording", "Its length and phrasing are those of an answer"],
