@@ -57,6 +57,8 @@ conversations:
       - assistant: >-
           The root cause is that `next_high_tide` added hours to a local time, so it lost an hour when the clocks
           changed. It now adds them in UTC.
+      - run: sed -i 's/local + offset/to_utc(local) + offset/' tidebook/tides.py
+        output: ""
       - run: uv run pytest
         why: Run the tests
         output: "24 passed in 0.88s"
@@ -108,7 +110,7 @@ conversations:
       - run: make test
         why: Run the test suite
         output: "97 passed in 45.11s"
-      - assistant: I raised the limit, and all 97 tests pass.
+      - assistant: I raised `CALLBACK_TIMEOUT` to 60 seconds. All 97 tests pass.
       - user: Good. The callback timeout is 60 seconds now.
     remember:
       text: Allow the payment provider at least 45 seconds; its slowest confirmation took 41.

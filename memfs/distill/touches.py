@@ -57,6 +57,8 @@ def mentions(text: str) -> Iterator[Mention]:
         past = any(form_of(word) == "past" and before not in BE for before, word in pairwise(["", *words]))
         if not words or (PASSING.search(said) and not past) or ADDED.search(said.lower()):
             continue
+        if "still" in words and not NEGATION.search(said):
+            continue  # it says that something has not changed
         signal = _signal(said, words, past)
         if is_order(words) and not past and signal is not Signal.CHANGE:
             continue

@@ -8,6 +8,7 @@ import numpy as np
 from memfs.index.search import Search
 from memfs.recall.request import Request
 from memfs.records import Doc, Fact
+from memfs.records.facts import PAGE_WEIGHT
 
 FAINTEST_TIE = 0.1
 CLEAR = 0.4
@@ -41,7 +42,14 @@ class Candidate:
         if not fact:
             return False
         stated = fact.edited or fact.pinned or fact.origin in ("agent", "person")
-        return stated or self.leading or bool(fact.key and self.about and (self.share > CLEAR or fact.superseded_by))
+        # A line of a project's page joins what its sources say apart, such as a cause and its fix.
+        chosen = bool(fact.project) and fact.weight >= PAGE_WEIGHT
+        return (
+            stated
+            or chosen
+            or self.leading
+            or bool(fact.key and self.about and (self.share > CLEAR or fact.superseded_by))
+        )
 
     @property
     def is_tied(self) -> bool:

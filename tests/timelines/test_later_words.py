@@ -53,6 +53,7 @@ def test_recall_shows_the_later_words_beside_the_fact(memory, root, first, later
         "Biscuit is staying with my sister this week.",
         "Translate this:\n\nBiscuit died last night.",
         "My old laptop died.",
+        "I still have Biscuit, in a bigger flat now.",
     ],
 )
 def test_other_talk_marks_nothing(memory, later):

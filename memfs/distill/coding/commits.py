@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memfs.distill.coding.causes import is_cause, is_reasoned_fix, is_upkeep
+from memfs.distill.coding.causes import is_cause, is_upkeep
 from memfs.distill.coding.claims import AGENT, FOR_A_PAGE, FOR_RECALL, claim
 from memfs.distill.coding.exchanges import Call
 from memfs.distill.coding.prose import as_sentence, is_whole, length, sentences_of, stands_alone
@@ -23,14 +23,14 @@ def from_commit(call: Call) -> Iterator[Claim]:
     first, _, rest = _message(command[commits.end() :]).strip().partition("\n")
     if length(subject := PREFIX.sub("", first)) < 3 or not is_whole(subject):
         return
-    body = [each for each in sentences_of(rest)[:1] if not each.label and stands_alone(each.text)]
+    told = [each for each in sentences_of(rest)[:2] if not each.label and not each.block and not each.depth]
+    body = told if told and stands_alone(told[0].text) else []
     spans = [call.span_of(first), *(call.span_of(rest[each.start : each.end]) for each in body)]
-    whole = " ".join(map(as_sentence, [subject, *(each.text for each in body)]))
+    problem = " ".join(as_sentence(each.text) for each in body)
     if body and is_cause(body[0].text) and not is_upkeep(subject):
-        yield claim(f"{as_sentence(body[0].text)} Fix: {as_sentence(subject)}", "cause", FOR_A_PAGE, AGENT, *spans)
+        yield claim(f"{problem} Fix: {as_sentence(subject)}", "cause", FOR_A_PAGE, AGENT, *spans)
     else:
-        reasoned = body and is_reasoned_fix(body[0].text) and not is_upkeep(subject)
-        yield claim(whole, "cause" if reasoned else "fact", FOR_A_PAGE if reasoned else FOR_RECALL, AGENT, *spans)
+        yield claim(f"{as_sentence(subject)} {problem}".strip(), "fact", FOR_RECALL, AGENT, *spans)
 
 
 def _message(arguments: str) -> str:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from memfs.english import words as w
 from memfs.english.cues import HEDGE
@@ -15,7 +15,9 @@ from memfs.markdown.blocks import blocks, lines_of
 LONGEST_TEXT = 40_000  # characters of a message; what follows is stored and searched, but not distilled
 LONGEST_LINE = 2_000  # a longer line is data, not prose
 LONGEST = 45  # words in a sentence that is kept
+MOST_ITEMS = 3  # in a list that completes a sentence
 
+BREAKS_OFF = re.compile(r" (?:by|to|was|were|because):$")
 MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*")
 LABEL = re.compile(r"\*\*([^*\n]{1,90}?)(?::\*\*|\*\*(?::| +[-–—]|$))\s*|([A-Z][\w-]{1,20}(?: [\w-]{1,20}){0,2}):\s+")
 CODE = re.compile(r"`[^`\n]{1,300}`")
@@ -32,8 +34,8 @@ LINE_NUMBERS = re.compile(
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a-z]+[A-Z]\w+|--\w[\w-]+)")
 # A word that points at another sentence, a numbered item, one machine's file, or words that were left out.
 POINTS_AWAY = re.compile(
-    r"\b(?:above|below|earlier|the following|the same|th(?:is|ese|ose) (?!is|are|was|repo|project|codebase)[a-z]+"
-    r"|(?:option|approach|step|scenario|case|issue|item|point|line|phase|bug) #?\d)\b"
+    r"\b(?:above|below|earlier|the following|the same(?! \w+ (?:that|as))|th(?:is|ese|ose) (?!is|are|was|repo|project|codebase)"
+    r"[a-z]+|(?:option|approach|step|scenario|case|issue|item|point|line|phase|bug) #?\d)\b"
     r"|/(?:Users|home|tmp|var/folders)/|\[cut\]|\[?redacted|\.\.\.(?![)\]`])|…",
     re.I,
 )
@@ -90,7 +92,19 @@ def sentences_of(text: str) -> tuple[Sentence, ...]:
         for a, b in sentences(grammar):
             if words := plain(text[body + a : body + b]):
                 found.append(Sentence(words, body + a, body + b, name, heading, number, depth, item))
-    return tuple(found)
+    return tuple(_with_lists(found))
+
+
+def _with_lists(found: list[Sentence]) -> Iterator[Sentence]:
+    """A sentence that breaks off, as "made it stable by:" does, takes in the few items that complete it."""
+    at = 0
+    while at < len(found):
+        lead, at = found[at], at + 1
+        items = list(takewhile(lambda each: each.depth > lead.depth, found[at : at + MOST_ITEMS + 1]))  # noqa: B023
+        if BREAKS_OFF.search(lead.text) and 0 < len(items) <= MOST_ITEMS and items[0].start - lead.end < 12:
+            words = "; ".join(f"{each.label} {each.text}".strip(" .") for each in items)
+            lead, at = replace(lead, text=f"{lead.text} {words}.", end=items[-1].end), at + len(items)
+        yield lead
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int, int]]:
