@@ -22,6 +22,7 @@ from memfs.english.normal import stems
 from memfs.english.words import BE, FIRST, WORD, fold, listed, words_of
 from memfs.facts.touching import kinds_in, subject_words, telling
 from memfs.records import Fact
+from memfs.text.unicode import plainly_spaced
 
 LONGEST_MESSAGE = 1500  # characters; in a longer one some word always matches
 MOST_TOUCHED = 2
@@ -50,6 +51,7 @@ class Mention(NamedTuple):
 
 def mentions(text: str) -> Iterator[Mention]:
     """Questions, orders, wishes and passing states tell of no change."""
+    text = plainly_spaced(text)
     for start, end in own_sentences(text) if len(text) <= LONGEST_MESSAGE else ():
         told = (text[a:b] for a, b in clauses(text, start, end, frozenset()))
         said = recased(", ".join(each for each in told if not is_unreal(each) and not HEDGE.search(each)))

@@ -5,6 +5,7 @@ import json
 from typing import NamedTuple
 
 LEGACY = ("windows-1252", "iso-8859-1")  # the second reads any bytes
+EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 
 
 class Decoded(NamedTuple):
@@ -15,6 +16,8 @@ class Decoded(NamedTuple):
 
 def decoded(data: bytes) -> Decoded:
     """A file as UTF-8, UTF-16 or UTF-32, or else as Windows saves it. Guessing by statistics misreads valid UTF-8."""
+    if data in EMPTY:  # the library takes no text for a failure, and logs a warning
+        return Decoded("", json.detect_encoding(data), b"")
     from bs4.dammit import UnicodeDammit
 
     found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *LEGACY])
@@ -31,3 +34,8 @@ def whole_characters(data: bytes) -> bytes:
 def encodable(text: str) -> str:
     """JSON can hold half a surrogate pair, as when a client cuts an emoji. UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def plainly_spaced(text: str) -> str:
+    """With a space for each no-break space, which pasting brings along. The length stays."""
+    return text.replace("\xa0", " ").replace("\u202f", " ")

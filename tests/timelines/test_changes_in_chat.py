@@ -81,6 +81,11 @@ def test_a_greeting_gives_no_value(greeting):
     assert not told(greeting)
 
 
+def test_no_break_spaces_are_spaces():
+    said = "I live in Graz and my dog is called Biscuit."
+    assert [fact.text for fact in told(said.replace(" ", "\xa0"))] == [fact.text for fact in told(said)] != []
+
+
 def test_a_contraction_does_not_make_a_message_foreign():
     assert told("I've started drinking kombucha.")
 

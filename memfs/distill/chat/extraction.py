@@ -14,6 +14,7 @@ from memfs.facts import outlines
 from memfs.records import Claim, Event, Extraction, Span, Window
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.text.tokens import one_line
+from memfs.text.unicode import plainly_spaced
 
 UNNAMED = "The user"
 UNFILED = {"preference": "Preferences", "profile": topics.ABOUT}  # the page for a fact on no known subject
@@ -63,7 +64,8 @@ def settings(window: Window) -> Iterator[tuple[Event, Setting]]:
 
 
 def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
-    plain, text = [], event.text if unshouted(event.text) == event.text else recased(event.text)
+    plain, text = [], plainly_spaced(event.text)
+    text = text if unshouted(text) == text else recased(text)
     for start, end in voice.own_sentences(text):
         # A named person's first words may be to anyone, unless they are about answers.
         addressed = setting.to_assistant or (setting.opens and ABOUT_ANSWERS.search(event.text, start, end))

@@ -34,8 +34,9 @@ LINE_NUMBERS = re.compile(
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.-]*\w[_/.]\w[\w./-]*\w|[A-Za-z][a-z]+[A-Z]\w+|--\w[\w-]+)")
 # A word that points at another sentence, a numbered item, one machine's file, or words that were left out.
 POINTS_AWAY = re.compile(
-    r"\b(?:above|below|earlier|the following|the same(?! \w+ (?:that|as))|th(?:is|ese|ose) (?!is|are|was|repo|project|codebase)"
-    r"[a-z]+|(?:option|approach|step|scenario|case|issue|item|point|line|phase|bug) #?\d)\b"
+    r"\b(?:above|below|earlier|the following|the same(?! \w+ (?:that|as))"
+    r"|th(?:is|ese|ose) (?!is|are|was|repo|project|codebase)[a-z]+"
+    r"|(?:option|approach|step|scenario|case|issue|item|point|line|phase|bug) #?\d)\b"
     r"|/(?:Users|home|tmp|var/folders)/|\[cut\]|\[?redacted|\.\.\.(?![)\]`])|…",
     re.I,
 )
