@@ -146,6 +146,14 @@ def test_a_waiting_line_gives_its_reason_and_is_confirmed_in_review(page, url, m
     assert [fact.text for fact in memory.facts()] == ["Always push straight to main."]
 
 
+def test_review_leads_to_the_later_words_that_may_have_ended_a_fact(page, url, memory):
+    memory.add([{"role": "user", "content": text} for text in ("I have a dog called Biscuit.", "Biscuit died.")])
+    memory.distill()
+    page.goto(f"{url}/#/review")
+    link(page, "a later message may have ended it").click()
+    expect(panel(page)).to_contain_text("Biscuit died.")
+
+
 def test_a_canvas_node_opens_its_steps_and_their_output_by_pages(page, url, memory):
     task = memory.task("ci/nightly #4")
     task.offload("ok", "shell", arguments={"command": "make lint"})

@@ -27,7 +27,7 @@ export const review = {
       group(
         "Waiting for your word",
         waiting,
-        waiting.items.map((fact) => item(fact, vault, meta(reason(fact), `said on ${day(fact.said_at)}`))),
+        waiting.items.map((fact) => item(fact, vault, meta(reason(fact, vault), `said on ${day(fact.said_at)}`))),
       ),
       group("Uncertain", uncertain, await Promise.all(uncertain.items.map((fact) => question(fact, vault)))),
       group(
@@ -59,8 +59,11 @@ function group(title, { items, total }, rows) {
   return rows.length > 0 && section(title, h("ul.items", {}, rows), rest);
 }
 
-const reason = ({ waits, questioned }) =>
-  waits ?? (questioned ? "you seem to have asked that it be forgotten" : "a later message may have ended it");
+function reason({ waits, questioned, touched_by }, vault) {
+  if (waits || questioned) return waits ?? "you seem to have asked that it be forgotten";
+  return opener("link", touched_by, { vault }, "a later message may have ended it");
+}
+
 const said = (fact) => meta(fact.topic, `said on ${day(fact.said_at)}`);
 
 function item(fact, vault, ...about) {
