@@ -56,6 +56,17 @@ def test_a_cause_with_no_fix_or_that_cannot_be_read_alone_stays_off_the_page(ses
     assert session.user("why?").edit().agent(report).page() == []
 
 
+def test_a_diagnosis_keeps_what_came_of_it_and_a_fix_the_list_that_completes_it(session):
+    session.user("why?").edit().agent(
+        f"**Cause:** {CAUSE} This showed late sailings on the wrong day.\n\n"
+        "**Fix:** Made the day stable by:\n1. Reading the port's zone\n2. Passing it to `TZDate`"
+    )
+    assert texts(session.page()) == [
+        f"{CAUSE} This showed late sailings on the wrong day. "
+        "Fix: Made the day stable by: Reading the port's zone; Passing it to `TZDate`."
+    ]
+
+
 def test_a_diagnosis_that_changed_no_code_stays_off_the_page(session):
     assert session.user("why?").agent(f"**Root cause:** {CAUSE}\n\n**Fix:** Pass the zone to `TZDate`.").page() == []
 

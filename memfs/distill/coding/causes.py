@@ -104,7 +104,7 @@ def from_summary(event: Event) -> Iterator[Claim]:
         at = next((at for at, (_, each) in enumerate(told) if _called_the_fix(each)), 0)
         cause = [pair for pair in told[:at] if is_whole(pair[1].text) and not _is_talk(pair[1].text)][-2:]
         title = "" if POINTS_AWAY.search(title) else title
-        tells = any(is_cause(each.text) for _, each in cause)
+        tells = any(is_cause(each.text) or " because " in masked(each.text) for _, each in cause)
         if tells and not _is_talk(title) and (found := _with_fix(cause, told[at:], title)):
             yield found
 

@@ -80,13 +80,14 @@ def sentences_of(text: str) -> tuple[Sentence, ...]:
     for number, (start, end, depth) in enumerate(_paragraphs(text)):
         label = LABEL.match(text, start, end)
         body, name = (label.end(), plain(label[1] or label[2])) if label else (start, "")
-        if depth > 0 and (body >= end or (text[start:end].endswith(":") and length(text[start:end]) < 6)):
+        leads_in = text[start:end].endswith(":") and not BREAKS_OFF.search(text, start, end)
+        if depth > 0 and (body >= end or (leads_in and length(text[start:end]) < 6)):
             heading, item = (
                 (plain(text[start:end]).strip(": "), "") if depth == 1 else (heading, name or plain(text[start:end]))
             )
             continue
         item = name if 0 < depth <= 2 else item if depth else ""
-        if depth < 0 or body >= end or (not depth and text[start:end].endswith(":") and len(text[start:end]) < 40):
+        if depth < 0 or body >= end or (not depth and leads_in and end - start < 40):
             heading = plain(text[start:end]).strip("#: ")
             continue
         grammar = "X" + masked(text[body:end].replace("\n", " ")).replace(".**", "XX.")[1:]
