@@ -4,9 +4,11 @@ import json
 import subprocess
 import sys
 
+import pytest
 from surface.promises import PROMISED, promises
 
 
+@pytest.mark.slow
 def test_every_promise_is_kept_and_each_new_one_is_meant():
     promised, offered = set(PROMISED.read_text("utf-8").splitlines()), set(promises())
     assert sorted(promised - offered) == [], "Programs rely on these. Bring them back."
