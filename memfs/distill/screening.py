@@ -12,7 +12,7 @@ from memfs.facts import touching
 from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.records import Claim, Event, Fact, Record, Span, Window
-from memfs.records.facts import ORDERS, PAGE_WEIGHT
+from memfs.records.facts import ORDERS, PAGE_WEIGHT, overlap, span_in
 from memfs.records.ledger import MASK
 from memfs.text.ids import make_id
 from memfs.text.private import MARK
@@ -74,8 +74,11 @@ class Screen:
         """Facts that a fresh message may have ended, though it replaced none of them. Call it once its own are in."""
         for id, event in self._turns.items():
             ignored = id in self._outputs or id in self.wishes or self._is_a_guests(id) or self._is_closed(event)
-            for mention in mentions(event.text) if id in self._fresh and not ignored else ():
-                if not self._authors[id].doubt(Span(id, mention.start, mention.end, ""), order=False):
+            # At work, most prompts tell of some change. Only a setting that a brief one names is in doubt.
+            if id not in self._fresh or ignored or (event.project and len(event.text) > BRIEF):
+                continue
+            for mention in mentions(event.text):
+                if not self._authors[id].doubt(span_in(event, mention.start, mention.end), order=False):
                     body = {"event": id, "touches": [mention.start, mention.end]}
                     for target in members(*_touched(index, event, mention)):
                         yield Record(id=make_id("l", id, target), type="question", target=target, body=body)
@@ -112,14 +115,12 @@ def _meant(index: Index, wish: Wish, event: Event, before: str | None) -> list[F
 
 
 def _touched(index: Index, event: Event, mention: Mention) -> list[Fact]:
+    if event.project and mention.signal is not Signal.CHANGE:
+        return []
     found = index.facts.offering(touching.token(event.project, word) for word in mention.words)
     said = [fact for fact in found if fact.speaker in (None, event.speaker) and event.id not in fact.sources]
     earlier = [fact for fact in said if (_last_said(fact), fact.position) < (event.time, event.position)]
-    # At work, most prompts tell of some change. Only a setting that a brief one names is in doubt.
-    if event.project:
-        brief_change = mention.signal is Signal.CHANGE and len(event.text) <= BRIEF
-        earlier = [fact for fact in earlier if fact.outline and brief_change]
-    facts = touched(mention, earlier)
+    facts = touched(mention, [fact for fact in earlier if fact.outline or not event.project])
     return [] if not facts or _is_understood(index, event, mention) else facts
 
 
@@ -129,9 +130,6 @@ def _last_said(fact: Fact) -> str:
 
 def _is_understood(index: Index, event: Event, mention: Mention) -> bool:
     """Whether these words replaced, repeated or disputed a fact. Then there is nothing left to ask."""
-
-    def overlaps(span: Span) -> bool:
-        return span.source == event.id and span.start < mention.end and mention.start < span.end
-
-    own = [fact for fact in index.facts.citing([event.id]) if any(map(overlaps, fact.spans))]
+    words = span_in(event, mention.start, mention.end)
+    own = [fact for fact in index.facts.citing([event.id]) if any(overlap(words, span) for span in fact.spans)]
     return any(fact.rivals or fact.repeats for fact in own) or bool(index.facts.replaced_by([fact.id for fact in own]))

@@ -12,7 +12,7 @@ from memfs.pages.persona import choose
 from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
 from memfs.records.pages import INBOX, PERSONA, PageKind, TopicKey
-from memfs.store.later_words import CHANGED, later_words, touching
+from memfs.store.later_words import CHANGED, later_message, later_words
 from memfs.text.ids import make_id
 from memfs.text.times import day
 
@@ -106,7 +106,7 @@ def inbox_plan(index: Index) -> Plan:
     def line(fact: Fact) -> Shown:
         other = index.facts.get(fact.superseded_by or next(iter(fact.rivals), ""))
         why = fact.waits or (QUESTIONED if fact.questioned and fact.status == "current" else "")
-        if not why and (event := touching(index, fact)):
+        if not why and (event := later_message(index, fact)):
             later = (
                 f"on {day(event.time)} you said “{words}”" if (words := later_words(index, fact, event)) else CHANGED
             )

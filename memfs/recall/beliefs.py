@@ -8,7 +8,7 @@ from memfs.facts.doubts import doubts
 from memfs.markdown.escape import printable
 from memfs.recall.request import Request
 from memfs.records import Fact
-from memfs.store.later_words import CHANGED, later_words, touching
+from memfs.store.later_words import CHANGED, later_message, later_words
 from memfs.text.times import day
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Beliefs:
     def later_words(self, fact: Fact) -> str | None:
         """A note on what was said since, if that may have ended it by the time asked about."""
         index = self._store.index
-        event = touching(index, fact)
+        event = later_message(index, fact)
         if not event or event.time > (self._request.as_of or event.time):
             return None
         words = later_words(index, fact, event)

@@ -26,6 +26,14 @@ class Span:
     quote: str
 
 
+def span_in(event: Event, start: int, end: int) -> Span:
+    return Span(event.id, start, end, event.text[start:end])
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one.source == other.source and one.start < other.end and other.start < one.end
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Claim:
     text: str  # one line of plain text that stands alone; `code` in backticks is the only markup

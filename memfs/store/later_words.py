@@ -9,7 +9,7 @@ LONGEST = 160  # characters
 CHANGED = "may have changed"
 
 
-def touching(index: Index, fact: Fact) -> Event | None:
+def later_message(index: Index, fact: Fact) -> Event | None:
     return index.events.get(fact.touched_by) if fact.touched_by and fact.status == "current" else None
 
 

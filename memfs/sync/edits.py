@@ -20,7 +20,7 @@ from memfs.records.changes import Change
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.ledger import MASK
 from memfs.records.pages import IN_A_NOTE
-from memfs.store.later_words import touching
+from memfs.store.later_words import later_message
 from memfs.sync.undoing import Undoing, change_on, made_on
 from memfs.text.times import moment_of, stamp
 
@@ -172,7 +172,7 @@ class Reading:
             box = {"confirm": "dismiss", "reject": "confirm"}.get(box, "")
         if box == "reject":
             return self._retract(fact)
-        if box == "ended" and (event := touching(self.index, fact)):
+        if box == "ended" and (event := later_message(self.index, fact)):
             return "changed" if self.editor.change(fact, None, min(event.time, self.editor.store.now())) else None
         if box == "dismiss":
             return "dismissed" if self.editor.dismiss(fact) else None

@@ -12,7 +12,8 @@ from memfs.pages.templating import render
 from memfs.providers.chat import SET_UP, Chat, chat_for, field, object_of
 from memfs.recall.render import NOTHING
 from memfs.recall.results import Hit, Recall
-from memfs.records import Claim, Event, Record, Span, compact
+from memfs.records import Claim, Event, Record, compact
+from memfs.records.facts import overlap, span_in
 from memfs.store import Store
 from memfs.store.capture import clean
 from memfs.text.ids import make_id
@@ -113,7 +114,7 @@ def _finding(text: str, citations: Sequence[Citation], events: dict[str, Event])
         event = events.get(citation.id)
         if not event or event.kind not in ("message", "summary") or not (place := locate(citation.quote, event.text)):
             return None
-        spans.append(Span(event.id, *place, event.text[place[0] : place[1]]))
+        spans.append(span_in(event, *place))
         clauses.append(clause_around(event.text, *place))
     said = " ".join(f"{event.speaker} {event.project or ''} {day(event.time)}" for event in events.values())
     quoted = " ".join(clauses)
@@ -132,8 +133,7 @@ def _finding(text: str, citations: Sequence[Citation], events: dict[str, Event])
 def _is_covered(store: Store, claim: Claim) -> bool:
     """Whether a fact on the same words says as much, or has a key: a copy would stay when that fact is replaced."""
     for fact in store.index.facts.citing(span.source for span in claim.spans):
-        pairs = ((a, b) for a in fact.spans for b in claim.spans if a.source == b.source)
-        overlaps = any(a.start < b.end and b.start < a.end for a, b in pairs)
+        overlaps = any(overlap(a, b) for a in fact.spans for b in claim.spans)
         if overlaps and (
             fact.key or fact.edited or fact.status != "current" or content(claim.text) <= content(fact.text)
         ):

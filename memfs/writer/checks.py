@@ -14,7 +14,7 @@ from memfs.english.sentences import sentences
 from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported
 from memfs.providers.chat import field
 from memfs.records import Claim, Span
-from memfs.records.facts import PAGE_WEIGHT, Mode
+from memfs.records.facts import PAGE_WEIGHT, Mode, span_in
 from memfs.text.times import day
 from memfs.text.tokens import one_line
 from memfs.writer.passages import UNNAMED, Passage
@@ -87,7 +87,7 @@ def _source(proposal: object, batch: Sequence[Passage]) -> tuple[Passage, Span] 
     quote = field(proposal, "quote")
     for _, passage in sorted(enumerate(batch, 1), key=lambda entry: str(entry[0]) != str(number)):
         if place := locate(quote, passage.event.text, passage.start, passage.end):
-            return passage, _span(passage, *place)
+            return passage, span_in(passage.event, *place)
     return None
 
 
@@ -112,13 +112,15 @@ def _evidence(text: str, passage: Passage, span: Span) -> tuple[Span, ...]:
     wanted = content(text) - content(names)
     if supported(text, f"{names} {span.quote}") and wanted & content(span.quote):
         return (span,)
-    nearby = [_span(passage, a, b) for a, b in sentences(passage.event.text[: passage.end]) if b > span.start - 400]
+    nearby = [
+        span_in(passage.event, a, b) for a, b in sentences(passage.event.text[: passage.end]) if b > span.start - 400
+    ]
     nearby = [other for other in nearby if other.start < span.end + 400]
     # Only a short reply takes its meaning from the message before: "yes", "the second one".
     agrees = passage.before and len(passage.event.text) <= LONGEST_FACT and passage.event.project
     if passage.before and (agrees or wanted & content(span.quote)):
         before = passage.before
-        nearby += [_span(before, before.start + a, before.start + b) for a, b in sentences(before.text)]
+        nearby += [span_in(before.event, before.start + a, before.start + b) for a, b in sentences(before.text)]
     elif not wanted & content(span.quote):
         return ()
     best = max(nearby, key=lambda other: len(wanted & content(other.quote) - content(span.quote)), default=None)
@@ -163,9 +165,8 @@ def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
         return claim
     subject, attribute, value = (field(proposal, name) for name in ("subject", "attribute", "value"))
     read = slotted(claim)
-    disputed = set(normal_words(value)) & set(normal_words(claim.text)) and not set(normal_words(value)) & set(
-        normal_words(read.value or "")
-    )
+    valued, said = set(normal_words(value)), set(normal_words(claim.text))
+    disputed = valued & said and not valued & set(normal_words(read.value or ""))
     if read.attribute and not claim.project and not disputed:
         return read
     if not all(0 < len(slot) <= LONGEST_SLOT and "::" not in slot for slot in (subject, attribute, value)):
@@ -175,9 +176,7 @@ def _keyed(claim: Claim, proposal: object, passage: Passage) -> Claim:
         subject = "user" if passage.speaker == UNNAMED else passage.speaker
     elif not set(normal_words(subject)) <= set(normal_words(f"{claim.text} {claim.project}")):
         return claim
-    if not normal_words(value) or not set(normal_words(value)) <= set(normal_words(quoted)) & set(
-        normal_words(claim.text)
-    ):
+    if not valued or not valued <= set(normal_words(quoted)) & said:
         return claim
     mode = _mode(field(proposal, "holds").lower(), quoted)
     return replace(claim, subject=subject, attribute=attribute.lower().replace("_", " "), value=value, mode=mode)
@@ -188,7 +187,3 @@ def _mode(holds: str, quoted: str) -> Mode:
     if holds == "one":
         return "one" if tells_of_change(quoted) else "unsure"
     return "end" if holds == "ended" and ENDING.search(quoted) else "many"
-
-
-def _span(passage: Passage, start: int, end: int) -> Span:
-    return Span(passage.event.id, start, end, passage.event.text[start:end])

@@ -12,7 +12,7 @@ from memfs.english.case import recased, unshouted
 from memfs.english.language import is_english
 from memfs.facts import outlines
 from memfs.records import Claim, Event, Extraction, Span, Window
-from memfs.records.facts import PAGE_WEIGHT
+from memfs.records.facts import PAGE_WEIGHT, span_in
 from memfs.text.tokens import one_line
 from memfs.text.unicode import plainly_spaced
 
@@ -73,7 +73,7 @@ def _claims(event: Event, setting: Setting) -> Iterator[Claim]:
         if not order:
             plain.append((start, end))
         elif not setting.playing:
-            yield slotted(_order(event, _span(event, start, end), order, setting))
+            yield slotted(_order(event, span_in(event, start, end), order, setting))
     for remark in remarks(event, text, plain, setting):
         if claim := _claim(event, remark, setting):
             yield claim
@@ -119,7 +119,7 @@ def _filed(event: Event, remark: Remark, setting: Setting) -> Claim:
     own_section = SECTIONS.get(kind, topics.OTHER)
     return Claim(
         text=remark.text,
-        spans=(_span(event, remark.start, remark.end),),
+        spans=(span_in(event, remark.start, remark.end),),
         kind=kind,
         speaker=event.speaker,
         valid_at=remark.valid_at,
@@ -167,7 +167,3 @@ def _valued(event: Event, remark: Remark, setting: Setting) -> Claim | None:
         return None
     definite = claim.attribute and remark.words[0] == "the" and (numbered or remark.names) and "?" not in event.text
     return replace(claim, weight=max(claim.weight, PAGE_WEIGHT)) if definite else claim
-
-
-def _span(event: Event, start: int, end: int) -> Span:
-    return Span(event.id, start, end, event.text[start:end])

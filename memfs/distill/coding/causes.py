@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 
-from memfs.distill.coding.claims import AGENT, FOR_A_PAGE, claim, span
+from memfs.distill.coding.claims import AGENT, FOR_A_PAGE, claim
 from memfs.distill.coding.exchanges import Exchange
 from memfs.distill.coding.prose import (
     POINTS_AWAY,
@@ -21,6 +21,7 @@ from memfs.english.lexicon import form_of, is_adverb
 from memfs.english.normal import stems
 from memfs.english.words import AUXILIARIES, SECOND, SINGULAR, words_of
 from memfs.records import Claim, Event
+from memfs.records.facts import span_in
 
 LONGEST_CAUSE, LONGEST = 65, 95  # words
 REACH = 8  # sentences from a cause to its fix
@@ -159,7 +160,7 @@ def _with_fix(cause: Sequence[Told], after: Sequence[Told], title: str = "") -> 
         return None
     # The fix comes first: it is the agent's own, and of this turn.
     return claim(
-        text, "cause", FOR_A_PAGE, AGENT, *(span(each, said.start, said.end) for each, said in (*cited, *cause))
+        text, "cause", FOR_A_PAGE, AGENT, *(span_in(each, said.start, said.end) for each, said in (*cited, *cause))
     )
 
 

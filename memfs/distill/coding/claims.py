@@ -1,6 +1,6 @@
 """The kinds of claim that coding work leaves, and their headings."""
 
-from memfs.records import Claim, Event, Span
+from memfs.records import Claim, Span
 
 SECTIONS = {
     "command": "Commands",
@@ -15,7 +15,3 @@ FOR_RECALL, FOR_A_PAGE = 0.1, 0.6
 
 def claim(text: str, kind: str, weight: float, speaker: str, *spans: Span) -> Claim:
     return Claim(text=text, spans=spans, kind=kind, section=SECTIONS[kind], weight=weight, speaker=speaker)
-
-
-def span(event: Event, start: int, end: int) -> Span:
-    return Span(event.id, start, end, event.text[start:end])

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from memfs.distill.coding.claims import span
 from memfs.records import Event, Span
+from memfs.records.facts import span_in
 from memfs.wire.actions import Action, action, exit_code
 
 TEST_PATH = re.compile(r"(?:^|[/\\_.-])(?:tests?|specs?)(?:[/\\_.-]|$)|[a-z](?:Tests?|Spec)\.\w+$")
@@ -25,8 +25,8 @@ class Call:
         text = self.event.text
         for spelling in (json.dumps(value, ensure_ascii=False)[1:-1], json.dumps(value)[1:-1], value):
             if (start := text.find(spelling)) >= 0:
-                return span(self.event, start, start + len(spelling))
-        return span(self.event, 0, min(len(text), 500))
+                return span_in(self.event, start, start + len(spelling))
+        return span_in(self.event, 0, min(len(text), 500))
 
 
 @dataclass(slots=True)

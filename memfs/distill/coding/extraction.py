@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from memfs.distill import chat
@@ -11,12 +11,13 @@ from memfs.distill.coding.commands import from_commands
 from memfs.distill.coding.commits import from_commit
 from memfs.distill.coding.exchanges import Exchange, exchanges
 from memfs.distill.coding.findings import from_report
-from memfs.distill.coding.prose import is_whole
+from memfs.distill.coding.prose import Sentence, is_whole
 from memfs.distill.coding.rules import from_prompt
 from memfs.distill.coding.voice import typed
 from memfs.english.language import is_english
 from memfs.english.words import SINGULAR, words_of
 from memfs.records import Claim, Extraction, Span, Window
+from memfs.records.facts import overlap
 
 NO_PROJECT = "Coding work"
 
@@ -36,14 +37,15 @@ def extract(window: Window) -> Extraction:
         for event in fresh.values()
         if event.kind in ("message", "summary") and event.role != "system" and not is_english(event.text)
     }
-    claims = _personal(window, found)
+    own = {each.prompt.id: typed(each) for each in found if each.prompt}
+    claims = _personal(window, own)
     taken: defaultdict[str, list[Span]] = defaultdict(list)
     for each in claims:
         taken[each.spans[0].source].append(each.spans[0])
-    for each in _claims(window, found):
+    for each in _claims(window, found, own):
         first = each.spans[0]
         # The same words give one claim, the first.
-        repeated = any(first.start < other.end and other.start < first.end for other in taken[first.source])
+        repeated = any(overlap(first, other) for other in taken[first.source])
         if first.source in fresh and first.source not in skipped and not repeated:
             project = fresh[first.source].project
             topic = project or NO_PROJECT
@@ -54,11 +56,12 @@ def extract(window: Window) -> Extraction:
     return Extraction(tuple(claims), skipped)
 
 
-def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
+def _claims(window: Window, found: Sequence[Exchange], own: Mapping[str, list[Sentence]]) -> Iterator[Claim]:
     """Those for a page come first."""
     summaries = [event for event in window.events if event.kind == "summary" and event.id in window.fresh]
     for exchange in found:
-        yield from from_prompt(exchange)
+        if exchange.prompt:
+            yield from from_prompt(exchange.prompt, own[exchange.prompt.id])
         yield from from_replies(exchange)
         yield from (claim for call in exchange.calls for claim in from_commit(call))
     yield from from_commands(found, window.fresh)
@@ -67,18 +70,14 @@ def _claims(window: Window, found: Sequence[Exchange]) -> Iterator[Claim]:
         yield from from_report(event)
 
 
-def _personal(window: Window, found: Sequence[Exchange]) -> list[Claim]:
+def _personal(window: Window, own: Mapping[str, list[Sentence]]) -> list[Claim]:
     """What users say of themselves while they work belongs to them, not to the project."""
-    own = {
-        each.prompt.id: said
-        for each in found
-        if each.prompt and (said := [s for s in typed(each) if SINGULAR & set(words_of(s.text))])
-    }
-    prompts = tuple(event for event in window.events if event.id in own)
+    of_self = {id: [each for each in said if SINGULAR & set(words_of(each.text))] for id, said in own.items()}
+    prompts = tuple(event for event in window.events if of_self.get(event.id))
     return [
         claim
         for claim in chat.extract(replace(window, events=prompts)).claims
         if claim.lasting and claim.kind in ("profile", "preference") and is_whole(first := claim.spans[0].quote)
         if SINGULAR & set(words_of(first)) and not re.search(r"\b(?:like|love|hate|prefer) (?:the|\S+$)", first)
-        if any(each.start <= claim.spans[0].start < each.end for each in own[claim.spans[0].source])
+        if any(each.start <= claim.spans[0].start < each.end for each in of_self[claim.spans[0].source])
     ]

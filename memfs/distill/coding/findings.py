@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from memfs.distill.coding.claims import AGENT, FOR_RECALL, claim, span
+from memfs.distill.coding.claims import AGENT, FOR_RECALL, claim
 from memfs.distill.coding.prose import as_sentence, masked, names, sentences_of, stands_alone
 from memfs.records import Claim, Event
+from memfs.records.facts import span_in
 
 MOST = 12  # of one message
 REASON = re.compile(r"\b(?:because|so that|instead of|rather than|to avoid|to prevent|otherwise)\b", re.I)
@@ -13,8 +15,10 @@ REASON = re.compile(r"\b(?:because|so that|instead of|rather than|to avoid|to pr
 
 def from_report(event: Event) -> Iterator[Claim]:
     """Those that stand alone, and name some code or give a reason."""
-    found = 0
-    for each in sentences_of(event.text):
-        text = f"{each.label}: {each.text}" if each.label else each.text
-        if stands_alone(text) and (names(text) or REASON.search(masked(text))) and (found := found + 1) <= MOST:
-            yield claim(as_sentence(text), "fact", FOR_RECALL, AGENT, span(event, each.start, each.end))
+    labelled = ((each, f"{each.label}: {each.text}" if each.label else each.text) for each in sentences_of(event.text))
+    for each, text in islice(((each, text) for each, text in labelled if _is_finding(text)), MOST):
+        yield claim(as_sentence(text), "fact", FOR_RECALL, AGENT, span_in(event, each.start, each.end))
+
+
+def _is_finding(text: str) -> bool:
+    return stands_alone(text) and bool(names(text) or REASON.search(masked(text)))

@@ -8,15 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memfs.distill.chat.stance import is_order
-from memfs.distill.coding.claims import FOR_A_PAGE, claim, span
-from memfs.distill.coding.exchanges import Exchange
-from memfs.distill.coding.prose import as_sentence, is_whole, masked
-from memfs.distill.coding.voice import typed
+from memfs.distill.coding.claims import FOR_A_PAGE, claim
+from memfs.distill.coding.prose import Sentence, as_sentence, is_whole, masked
 from memfs.distill.statements import is_setting, slotted
 from memfs.english import words as w
 from memfs.english.cues import LASTING, NEGATION, PASSING
 from memfs.english.lexicon import classes, form_of, is_a, is_adverb, verb_forms
-from memfs.records import Claim
+from memfs.records import Claim, Event
+from memfs.records.facts import span_in
 
 STANDING = 0.8
 LONGEST_SETTING = 10  # words
@@ -38,21 +37,16 @@ POINTING = w.listed("it this they them those these there")
 PARTICULAR = POINTING | w.listed("now still again yet my just")
 
 
-def from_prompt(exchange: Exchange) -> Iterator[Claim]:
-    if not (prompt := exchange.prompt):
-        return
+def from_prompt(prompt: Event, typed: Sequence[Sentence]) -> Iterator[Claim]:
     # Reviews and specifications, which people paste, are full of general statements.
     brief = prompt.text.strip().count("\n\n") < 2
-    for sentence in typed(exchange):
+    for sentence in typed:
+        if PASSING.search(sentence.text):
+            continue
         asked = sentence.label.lower() == "remember" or bool(REMEMBER.match(sentence.text))
-        for words in () if PASSING.search(sentence.text) else _endings(sentence.text):
-            rule = claim(
-                as_sentence(words),
-                "instruction",
-                FOR_A_PAGE,
-                prompt.speaker,
-                span(prompt, sentence.start, sentence.end),
-            )
+        cited = span_in(prompt, sentence.start, sentence.end)
+        for words in _endings(sentence.text):
+            rule = claim(as_sentence(words), "instruction", FOR_A_PAGE, prompt.speaker, cited)
             if found := _as_meant(rule, words, asked, brief):
                 yield found
                 break
