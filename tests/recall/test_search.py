@@ -205,3 +205,20 @@ def test_the_command_explains_itself(cli):
     shown = cli("recall", "cancelled", "ferry", "--explain").stdout
     assert all(part in shown for part in ("user: The ferry was cancelled", "relevance:", "stop:", "e-", "event"))
     assert '"layer": "event"' in cli("recall", "ferry", "--json").stdout
+
+
+def test_a_cause_is_recalled_with_its_fix_though_one_of_its_sources_is_quoted(memory):
+    edit = {"id": "c", "type": "function", "function": {"name": "edit", "arguments": '{"path": "src/fares.ts"}'}}
+    cause = "The root cause is that `priceOf` ignores the currency, so euro fares are shown as pounds."
+    memory.add(
+        [
+            {"role": "user", "content": "look at the fares"},
+            {"role": "assistant", "content": cause, "tool_calls": [edit]},
+            {"role": "tool", "tool_call_id": "c", "content": "ok"},
+            {"role": "assistant", "content": "I passed the route's code to `priceOf`."},
+        ],
+        session="work",
+        project="ferry",
+    )
+    memory.distill()
+    assert "shown as pounds. Fix: Passed the route's code" in memory.recall("why are euro fares shown as pounds").text
