@@ -1,6 +1,7 @@
 """Settings. A vault may come from someone else, so `memfs.yaml` never says where text or keys go."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import tzinfo
@@ -11,7 +12,9 @@ from memfs.errors import MemfsError
 
 FORMAT = 2
 SETTINGS_FILE = "memfs.yaml"
+MACHINE_FILE = "config.yaml"
 LARGEST_SETTINGS = 64 * 1024
+WRITERS = ("off", "claude", "codex", "endpoint", "command", "agent")
 EMBEDDERS = ("local", "endpoint", "off")
 DEFAULT_PATHS = {
     "persona": "persona.md",
@@ -55,7 +58,18 @@ class MachineSettings:
     chat_model: str | None = None
     chat_key: str | None = field(default=None, repr=False)
     chat_timeout: str = "300"  # seconds for one reply: a model on a CPU is slow
-    distiller: str = "local"  # or `model`, which sends conversations to `chat_url`
+    distiller: str = "local"  # or `model`, with which every `distill` also runs the writer
+    writer: str | None = None  # one of WRITERS; None until the person has been asked
+    writer_model: str | None = None  # for `claude` and `codex`
+    writer_command: str | None = None
+    writer_daily_tokens: str = "200000"  # for each vault, in the background
+    writer_job_tokens: str = "12000"  # of conversation or facts in one job
+
+    @property
+    def chosen_writer(self) -> str | None:
+        if self.writer in (None, "off"):
+            return "endpoint" if self.distiller == "model" else None
+        return self.writer
 
 
 def config_folder() -> Path:
@@ -106,18 +120,21 @@ def _unknown(given: Iterable[object], known: Sequence[str]) -> list[str]:
 
 
 def machine_settings() -> MachineSettings:
-    path = config_folder() / "config.yaml"
+    path = config_folder() / MACHINE_FILE
     data = read_yaml(path) if path.is_file() else {}
     names = [f.name for f in fields(MachineSettings)]
     if unknown := sorted(map(str, set(data) - set(names))):
         raise MemfsError(f"{path} has an unknown setting, `{unknown[0]}`.", f"The settings are {', '.join(names)}.")
-    if data.get("embedder") is False:  # YAML reads a bare `off` as false
-        data["embedder"] = "off"
+    data |= {name: "off" for name in ("embedder", "writer") if data.get(name) is False}  # as YAML reads a bare `off`
+    data |= {name: "0" for name in ("writer_daily_tokens", "writer_job_tokens") if data.get(name) == 0}
     values = {name: os.environ.get(f"MEMFS_{name.upper()}") or data.get(name) for name in names}
     settings = MachineSettings(**{name: str(value) for name, value in values.items() if value})
-    for name, choices in (("embedder", EMBEDDERS), ("distiller", ("local", "model"))):
-        if getattr(settings, name) not in choices:
+    for name, choices in (("embedder", EMBEDDERS), ("distiller", ("local", "model")), ("writer", WRITERS)):
+        if getattr(settings, name) not in (None, *choices):
             raise MemfsError(f"Unknown {name} `{getattr(settings, name)}`.", f"Choose {' or '.join(choices)}.")
+    for name in ("writer_daily_tokens", "writer_job_tokens"):
+        if not re.fullmatch(r"[0-9]{1,10}", getattr(settings, name)):
+            raise MemfsError(f"The setting `{name}` is not a whole number.", "Write it in digits alone, like 12000.")
     return settings
 
 

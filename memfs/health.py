@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from memfs.errors import MemfsError
 from memfs.facts.dating import is_scheduled
@@ -23,8 +23,20 @@ from memfs.vault import files, problems
 from memfs.vault.refs import ref_of_pieces
 from memfs.vault.scan import Listing
 from memfs.workspace import Workspace
+from memfs.writer import state
 
 KILLED = "a write that was killed left this copy of a file, which no purge has masked. Delete it."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WriterStatus:
+    name: str = "off"
+    unread: int = 0  # conversations
+    unchecked: int = 0  # lines
+    unarranged: int = 0  # facts
+    tokens_today: int = 0
+    tokens_month: int = 0
+    daily_tokens: int = 0  # the cap on background work
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +53,7 @@ class Status:
     embedder: str
     unembedded: int
     problems: tuple[str, ...]
+    writer: WriterStatus = WriterStatus()
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +73,8 @@ class Report:
         return self.ok
 
 
-def status(store: Store, listing: Listing, vectors: Mapping[str, Any]) -> Status:
+def status(workspace: Workspace) -> Status:
+    store, listing, vectors = workspace.store, workspace.syncer.listing, workspace.embedding.status()
     index = store.index
     pages = index.pages.counts()
     failures = problems.read(store.vault.root) + ([f"embedding: {vectors['problem']}"] if vectors["problem"] else [])
@@ -70,6 +84,18 @@ def status(store: Store, listing: Listing, vectors: Mapping[str, Any]) -> Status
         notes=sum(path.lower().endswith(".md") for path in index.files.stamps()) - sum(pages.values()),
         undistilled=sum(index.events.pending().values()), skipped=index.records.skipped(),
         embedder=vectors["embedder"], unembedded=vectors["waiting"], problems=(*failures, *_warnings(store, listing)),
+        writer=_writer(workspace),
+    )  # fmt: skip
+
+
+def _writer(workspace: Workspace) -> WriterStatus:
+    index, settings, spent = workspace.store.index, workspace.settings(), state.read(workspace.vault).spent
+    today = workspace.store.now()[:10]
+    return WriterStatus(
+        name=settings.chosen_writer or "off", unread=len(index.events.unread()), unchecked=len(index.facts.unchecked()),
+        unarranged=len(index.facts.unfiled()) + sum(unplaced for _, _, unplaced in index.facts.themes()),
+        tokens_today=spent.get(today, 0), tokens_month=sum(n for day, n in spent.items() if day[:7] == today[:7]),
+        daily_tokens=int(settings.writer_daily_tokens),
     )  # fmt: skip
 
 

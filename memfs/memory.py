@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from memfs.tasks.skills import Skill
     from memfs.trace import Node
     from memfs.writer.ask import Answer
+    from memfs.writer.running import Written
 
 log = logging.getLogger("memfs")
 
@@ -118,15 +119,23 @@ class Memory:
     @current
     def distill(self, *, progress: Progress | None = None) -> int:
         """Bring facts, pages and vectors up to date, and return how many facts were recorded."""
-        from memfs.tasks.drawing import draw_stale
-        from memfs.writer.waiting import distill_waiting
+        from memfs.distill.pipeline import distill
 
         self._store.vault.require_writable()
-        recorded = distill_waiting(self._store, self._workspace.settings(), progress)
-        self._publisher.publish(progress)
-        draw_stale(self._pages)
-        self._workspace.embed(progress)
+        settings, recorded = self._workspace.settings(), distill(self._store, progress=progress)
+        if settings.distiller == "model":
+            if (written := self.write(progress=progress)).problem:
+                log.warning("%s", written.problem)
+            return written.facts
+        self._workspace.catch_up(progress)
         return recorded
+
+    @current
+    def write(self, *, again: bool = False, progress: Progress | None = None) -> "Written":
+        """Have the chosen model read what waits and write the pages, with no cap. `again` rereads all history."""
+        from memfs.writing import write
+
+        return write(self._workspace, progress, again)
 
     @current
     def remember(
@@ -408,7 +417,7 @@ class Memory:
         from memfs.health import status
 
         self._workspace.sync()
-        return status(self._store, self._workspace.syncer.listing, self._workspace.embedding.status())
+        return status(self._workspace)
 
     @current
     def check(self) -> "Report":

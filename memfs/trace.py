@@ -97,7 +97,8 @@ class _Tracer:
         return replace(node, children=tuple(lines))
 
     def _built_on(self, sources: list[str]) -> tuple[Node, ...]:
-        return _capped(self._fact_up(fact) for fact in self.index.facts.citing(sources) if fact.status != "merged")
+        built = self.index.facts.citing(sources)
+        return _capped(self._fact_up(f) for f in built if f.stands_for_its_words or f.status == "current")
 
     def _fact_up(self, fact: Fact) -> Node:
         lines = self._persona_lines(fact.id)
@@ -145,6 +146,10 @@ class _Tracer:
             str(record.body["event"]): record for record in records if record.type in ACTS and "event" in record.body
         }
         sources = [self._cited(span) for span in fact.spans[:MOST_CHILDREN] if span.source not in done]
+        if fact.is_summary:
+            sources = [
+                self._fact(each) for id in fact.cites if (each := self.index.facts.get(id)) and not each.is_summary
+            ]
         edits = [
             self._act(event, record, records) for id, record in done.items() if (event := self.index.events.get(id))
         ]

@@ -109,6 +109,20 @@ class Workspace:
         self.afterwards(self.publisher.finish_purges)
         return [event.id for event in events]
 
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Bring pages, canvases and vectors up to date with the facts."""
+        from memfs.tasks.drawing import draw_stale
+        from memfs.tasks.skills import redraft
+
+        self.publisher.publish(progress)
+        told = [
+            task for task in self.store.index.work.canvases.waiting() if self.store.index.records.last(task, "account")
+        ]
+        draw_stale(self.pages)
+        for task in told:
+            redraft(self.pages, task)
+        self.embed(progress)
+
     def embed(self, progress: Progress | None = None) -> None:
         self.embedding.update(partial(progress, "Embedding") if progress else None)
 

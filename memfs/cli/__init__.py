@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 # Each command's module, in the order of --help: what a new user needs comes first.
 MODULES = {
-    "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "remember": "facts", "recall": "recall",
-    "ask": "ask", "trace": "trace", "facts": "facts", "history": "time", "doubts": "time", "correct": "facts",
-    "change": "facts", "confirm": "facts", "forget": "forget", "restore": "facts", "watch": "watch", "run": "tasks",
-    "canvas": "tasks", "skills": "tasks", "mcp": "mcp", "serve": "serve", "distill": "vault", "status": "vault",
-    "check": "vault", "reindex": "vault", "capture": "capture", "team": "team",
+    "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "write": "write", "remember": "facts",
+    "recall": "recall", "ask": "ask", "trace": "trace", "facts": "facts", "history": "time", "doubts": "time",
+    "correct": "facts", "change": "facts", "confirm": "facts", "forget": "forget", "restore": "facts",
+    "watch": "watch", "run": "tasks", "canvas": "tasks", "skills": "tasks", "mcp": "mcp", "serve": "serve",
+    "distill": "vault", "status": "vault", "check": "vault", "reindex": "vault", "capture": "capture", "team": "team",
 }  # fmt: skip
 
 

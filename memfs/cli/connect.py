@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, say, say_json, warn
+from memfs.cli.write import offer
 from memfs.text.tokens import counted
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ def connect(
         say(f"Stored {stored}. Facts and pages follow in the background; `memfs status` shows what waits.")
     elif history and not (remove or dry_run):
         warn(f"memfs found no history of {name} that it can read.")
+    if not (json or remove or dry_run) and sys.stdin.isatty():
+        with Memory(root) as memory:
+            offer(memory, name)
 
 
 def _show(edits: "list[Edit]") -> None:

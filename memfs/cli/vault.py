@@ -10,6 +10,7 @@ import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
 from memfs.cli.capture import pause_rows
+from memfs.cli.write import offer, status_rows
 from memfs.errors import MemfsError
 from memfs.text.tokens import counted
 
@@ -29,13 +30,14 @@ def init(
 
     with Memory.init(find_vault(folder or vault)) as memory:
         paths, notes = vault_settings(memory.path).paths, memory.status().notes
-    if json:
-        say_json({"path": memory.path, "paths": paths, "notes": notes})
-        return
-    say(f"{memory.path} is a vault" + (f", with {counted(notes, 'note')} of yours indexed." if notes else "."))
-    for name, path in paths.items():
-        if path != DEFAULT_PATHS[name]:
-            say(f"{DEFAULT_PATHS[name]} is yours, so memfs uses {path}.")
+        if json:
+            say_json({"path": memory.path, "paths": paths, "notes": notes})
+            return
+        say(f"{memory.path} is a vault" + (f", with {counted(notes, 'note')} of yours indexed." if notes else "."))
+        for name, path in paths.items():
+            if path != DEFAULT_PATHS[name]:
+                say(f"{DEFAULT_PATHS[name]} is yours, so memfs uses {path}.")
+        offer(memory)
 
 
 @app.command()
@@ -78,6 +80,9 @@ def ingest(
             say(f"Skipped {count:,}: {reason}")
     if report.problems and not report.conversations:
         raise MemfsError("Nothing could be imported.", "docs/importing.md lists the formats.")
+    if distill and not json and sys.stdin.isatty():
+        with open_memory(vault) as memory:
+            offer(memory)
 
 
 @app.command()
@@ -120,6 +125,7 @@ def status(vault: VaultOption = None, json: JsonOption = False) -> None:
         ("Notes", f"{state.notes:,}"),
         ("Embedder", state.embedder),
         *pause_rows(),
+        *status_rows(state.writer),
     ]
     waiting = {"event": (state.undistilled, "distil"), "text": (state.unembedded, "embed")}
     rows += [

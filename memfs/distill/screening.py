@@ -50,9 +50,11 @@ class Screen:
             speaks = not claim.project or claim.lasting or claim.kind in ORDERS
             author = self._authors.get(first.source)
             imported = first.source in self._documents and (claim.lasting or claim.kind in ORDERS)
+            # A project's rule often stands amid an explanation. The writer reads that, and the rules cannot.
+            order = claim.kind in ORDERS and not (claim.job and claim.project)
             if self._is_a_guests(first.source):
                 reason = GUEST
-            elif imported or (author and speaks and author.doubt(first, order=claim.kind in ORDERS)):
+            elif imported or (author and speaks and author.doubt(first, order=order)):
                 reason = PASTED
             else:
                 yield claim

@@ -185,7 +185,8 @@ class Editor:
         unsettled, records = self.store.index.facts.unsettled(groups), []
         for id, members in groups.items():
             span = unsettled[id].spans[0]
-            body = {"spans": [[span.source, span.start, span.end]]} | ({"with": members} if members[1:] else {})
+            spans = [] if unsettled[id].is_summary else [[span.source, span.start, span.end]]
+            body = {"spans": spans} | ({"with": members} if members[1:] else {})
             records.append(Record(type="retract", target=id, body={**body, **why}))
         return records
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from memfs.records import Claim, Fact, Record, Span
-from memfs.records.ledger import ACTS
+from memfs.records.ledger import ACTS, WRITER
 from memfs.records.plain import defaults
 from memfs.text.ids import make_id
 from memfs.text.tokens import one_line
@@ -44,7 +44,7 @@ def in_force(records: Sequence[Record]) -> list[Record]:
 
 def wordings(records: Sequence[Record]) -> list[str]:
     """Every text that a fact has had, oldest first."""
-    return [record.body["text"] for record in records if record.type in ("fact", "correct")]
+    return [r.body["text"] for r in records if r.type in ("fact", "correct", "check") and "text" in r.body]
 
 
 def rival_wordings(records: Sequence[Record]) -> list[str]:
@@ -56,6 +56,8 @@ def rival_wordings(records: Sequence[Record]) -> list[str]:
 
 def binding(claim: Record, retractions: Iterable[Record]) -> list[Record]:
     """Earlier retractions of other facts that cover this claim's evidence: the same words never bring a fact back."""
+    if claim.body.get("cites"):
+        return []  # it was written from facts that stand
     first = claim.body["spans"][0]
     return [
         record
@@ -74,12 +76,38 @@ def resolve(records: Sequence[Record]) -> Fact | None:
     fact = Fact.from_json(claimed, id=claim.target, known_from=claim.time)
     if fact.origin == "person":
         fact = replace(fact, edited=True, confirmed_at=claim.time)
-    if fact.waits:
+    if fact.job:
+        fact = _checked(fact, next((record for record in records if record.type == "check"), None))
+    if fact.waits and fact.status == "current":
         fact = replace(fact, status="waiting")
     for record in in_force(records):
         done = record.type in ACTS and record.type != "question" and _text(record.body, "event")
-        fact = replace(fact, **_changes(fact, record), act=done or fact.act)
+        changes = _writers_changes(fact, record) if record.body.get("by") == WRITER else _changes(fact, record)
+        fact = replace(fact, **changes, act=done or fact.act)
     return replace(fact, text=one_line(fact.text)) if "\n" in fact.text or "\r" in fact.text else fact
+
+
+def _checked(fact: Fact, check: Record | None) -> Fact:
+    if not check:
+        return replace(fact, status="unchecked")
+    if check.body.get("verdict") not in ("supported", "softer", "unsure"):
+        return replace(fact, status="rejected")
+    if softer := _text(check.body, "text"):
+        fact = replace(fact, **SLOTS, text=softer)
+    waits = fact.waits or _text(check.body, "waits")
+    return replace(fact, waits=waits, basis=_text(check.body, "basis") or fact.basis, known_from=check.time)
+
+
+def _writers_changes(fact: Fact, act: Record) -> dict[str, Any]:
+    """Whichever came first, and on whichever device, a person's act outranks the writer's."""
+    body = act.body
+    if act.type == "place":
+        names = ("into", "theme", "persona", *(() if fact.page else ("topic", "section")))
+        placed: dict[str, Any] = {name: body[name] for name in names if isinstance(body.get(name), str)}
+        return placed | ({"rank": body["rank"]} if isinstance(body.get("rank"), int) else {})
+    if act.type == "change" and ((fact.confirmed_at or "") > body["on"] or (fact.changed_on and fact.act)):
+        return {}
+    return {} if act.type == "archive" and fact.edited else _changes(fact, act)
 
 
 def _changes(fact: Fact, act: Record) -> dict[str, Any]:

@@ -8,10 +8,11 @@ from math import prod
 from memfs.facts import outlines
 from memfs.facts.acts import UNCHANGED
 from memfs.facts.dating import is_misdated, is_plan, is_scheduled, moment, order
+from memfs.facts.derived import derive, needed_by
 from memfs.facts.keys import key_of, wording
 from memfs.facts.verdicts import Verdict, announces_change, details, ended_by, former_wordings, judge, value_of
 from memfs.records import Fact
-from memfs.records.facts import Status
+from memfs.records.facts import DRAFTS, Status
 from memfs.text.ids import fingerprint
 
 VALUE_WORDS = 16  # of a longer value, only the first words can be ended by name
@@ -24,9 +25,16 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
 
     Values that accumulate do not seek their key, so a thousand likes are not one component.
     """
-    sides = [_tokens(each) for each in (fact, *(earlier for earlier, _ in former_wordings(fact)))]
-    pairs = {fingerprint("change", id) for id in (fact.changed_to, fact.follows and fact.id) if id}
-    return frozenset(pairs.union(*(offers for offers, _ in sides))), frozenset(pairs.union(*(s for _, s in sides)))
+    offers, seeks = _compared(fact)
+    can_be_needed = fact.follows or fact.origin != "local" or fact.is_claimed
+    own = {fingerprint("fact", fact.id)} if can_be_needed else set()
+    return offers | own, seeks | {fingerprint("fact", id) for id in needed_by(fact)}
+
+
+def _compared(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
+    wordings = () if fact.is_summary else (fact, *(earlier for earlier, _ in former_wordings(fact)))
+    sides, none = [_tokens(each) for each in wordings], frozenset[str]()
+    return none.union(*(offers for offers, _ in sides)), none.union(*(seeks for _, seeks in sides))
 
 
 def _tokens(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
@@ -53,13 +61,13 @@ def _tokens(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
 
 def touch(one: Fact, other: Fact) -> bool:
     """Whether two linked facts do affect each other. Links alone would chain most of a large vault together."""
-    paired = one.changed_to == other.id or other.changed_to == one.id
+    paired = other.id in needed_by(one) or one.id in needed_by(other)
     return paired or judge(*sorted((one, other), key=order)) is not Verdict.UNRELATED
 
 
 def settle(facts: Sequence[Fact]) -> list[Fact]:
     """The same facts in order of time, with repeats merged and replaced values closed."""
-    counted = {fact.id for fact in facts if fact.status not in ("retracted", "waiting")}
+    counted = {fact.id for fact in facts if fact.status not in ("retracted", "waiting", *DRAFTS)}
     # Without the fact that it changed to, a fact has not changed.
     kept = (replace(f, **UNCHANGED) if f.changed_to and f.changed_to not in counted else f for f in facts)
     ordered = sorted(kept, key=order)
@@ -68,7 +76,7 @@ def settle(facts: Sequence[Fact]) -> list[Fact]:
     for interval in reversed(intervals):
         interval.known_until = interval.known_until or _known_until(interval)
     settled = {fact.id: fact for interval in intervals for fact in _facts(interval)}
-    return [settled.get(fact.id) or _alone(fact) for fact in ordered]
+    return derive([settled.get(fact.id) or _alone(fact) for fact in ordered])
 
 
 @dataclass(eq=False, slots=True)
@@ -94,7 +102,7 @@ def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
     offering: defaultdict[str, list[_Interval]] = defaultdict(list)
     ending: defaultdict[str, list[_Interval]] = defaultdict(list)  # a later fact may resume what these ended
     for fact in facts:
-        (offers, seeks), now = links(fact), moment(fact)
+        (offers, seeks), now = _compared(fact), moment(fact)
         recent = -MOST_COMPARED if fact.mode == "unsure" else 0
         near = {interval for token in seeks for interval in _held(offering[token], now)[recent:]}
         near.update(interval for token in offers for interval in _held(ending[token], now))
@@ -111,7 +119,7 @@ def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
 
 
 def _close_changed(intervals: Sequence[_Interval]) -> None:
-    """What a person says of a change stands, whatever the words would give."""
+    """What a person or the writer says of a change stands, whatever the words would give."""
     holding = {fact.id: interval for interval in intervals for fact in interval.members}
     for interval in intervals:
         changed = next((fact for fact in reversed(interval.members) if fact.changed_on), None)
@@ -228,8 +236,18 @@ def _merged(members: Sequence[Fact]) -> Fact:
     weights: defaultdict[str, float] = defaultdict(float)
     for fact in members:
         weights[fact.session] = max(weights[fact.session], fact.weight)
+    # The writer may have placed the fact before it read an earlier conversation that says the same.
+    placed = max(members, key=lambda fact: (fact.rank, fact.theme is not None)) if first.job else first
+    all_read = first.job or all(fact.theme is not None for fact in members)
+    stated = any(fact.origin in ("agent", "person") for fact in members)
     return replace(
         first,
+        theme=placed.theme if all_read and (placed.theme or not stated) else None,
+        rank=placed.rank,
+        section=placed.section,
+        persona=max((fact.persona for fact in members if fact.persona is not None), default=None),
+        into=None if stated else next((fact.into for fact in members if fact.into), None),
+        act=next((fact.act for fact in members if fact.act), None),
         text=worded.text,
         edited=worded.edited,
         origin=worded.origin,
@@ -246,7 +264,7 @@ def _merged(members: Sequence[Fact]) -> Fact:
         touched_at=members[-1].touched_at,
         off_persona=any(fact.off_persona for fact in members),
         page=next((fact.page for fact in (worded, *members) if fact.page), None),
-        topic=next((fact.topic for fact in members if fact.topic), None),
+        topic=next((fact.topic for fact in (placed, *members) if fact.topic), None),
         confirmed_at=max(fact.confirmed_at or "" for fact in members) or None,
         valid_from=min(map(_start, members)),
         known_from=min(fact.known_from for fact in members),

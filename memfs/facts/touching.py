@@ -45,5 +45,5 @@ def token(project: str | None, word: str) -> str:
 
 
 def tokens(fact: Fact) -> frozenset[str]:
-    words = sorted(subject_words(fact))[:MOST_WORDS] if is_standing(fact) else []
+    words = sorted(subject_words(fact))[:MOST_WORDS] if is_standing(fact) and not fact.job else []
     return frozenset(token(fact.project, word) for word in words)

@@ -44,6 +44,17 @@ CLOSING = (Verdict.REPLACES, Verdict.LIKELY)
 
 
 def judge(old: Fact, new: Fact) -> Verdict:
+    """Where the writer has read both, it alone says what replaces what: the rules find only exact repeats."""
+    if not (old.job or new.job) or (old.job and new.origin in ("agent", "person")):
+        return _by_rules(old, new)
+    if old.origin == "local" or new.origin == "local":
+        settled = old.job and new.theme is not None
+        return Verdict.REPLACES if not settled and _by_rules(old, new) is Verdict.REPLACES else Verdict.UNRELATED
+    same = old.project == new.project and wording(old.text) == wording(new.text) and _same_occasion(old, new)
+    return Verdict.REPEATS if same and not (old.into or new.into) else Verdict.UNRELATED
+
+
+def _by_rules(old: Fact, new: Fact) -> Verdict:
     """A correction keeps a fact's place in time, so its former wordings count where its new one says less."""
     verdict = _by_wording(old, new)
     if verdict in (Verdict.REPEATS, Verdict.REPLACES) or not (old.former or new.former):

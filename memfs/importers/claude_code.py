@@ -89,6 +89,7 @@ def _attributed(piece: Message, record: Item) -> Message:
     if piece.role == "user":
         origin = mapping_at(record, "origin").get("kind", "human")
         by_client = record.get("isMeta") or record.get("isSidechain") or origin in ("task-notification", "coordinator")
+        piece = replace(piece, branch=text_at(record, "gitBranch") or None)
     else:
         by_client = record.get("isApiErrorMessage") or mapping_at(record, "message").get("model") == "<synthetic>"
     return replace(piece, kind="injected") if by_client else piece

@@ -45,6 +45,7 @@ class Reader:
         self._draft = Draft()
         self._started = Dated()
         self._subagent = False
+        self._branch: str | None = None
         self._seen: Counter[str] = Counter()
         self._unpaired: dict[str, _Logged] = {}  # each role's last message, until its copy is seen
 
@@ -76,6 +77,7 @@ class Reader:
         self._subagent = "subagent" in mapping_at(header, "source")
         remote = text_at(mapping_at(header, "git"), "repository_url")
         self._draft.project = project_of(text_at(header, "cwd") or "", remote)
+        self._branch = text_at(mapping_at(header, "git"), "branch")
 
     def _event(self, event: Item, time: Dated) -> None:
         kind = str(event.get("type"))
@@ -119,6 +121,7 @@ class Reader:
         if piece.kind == "injected" and not self._draft.project and (cwd := CWD.search(piece.text)):
             self._draft.project = project_of(cwd[1] or cwd[2])
         by_parent = self._subagent and piece.role == "user"
+        piece = replace(piece, branch=self._branch) if piece.role == "user" and piece.kind == "message" else piece
         return replace(piece, kind="injected") if by_parent else piece
 
     def _add(self, pieces: list[Message]) -> None:

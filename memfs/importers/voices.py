@@ -52,8 +52,9 @@ OWN_TOOL = "mcp__memfs__"
 # Where the tool's name lacks the server's, the answer shows it, perhaps under Codex's heading and inside JSON.
 OWN_ANSWER = re.compile(
     r'(?:Wall time: [^\n]{0,40}\nOutput:\n)?(?:[\[{][\[{"\w:, ]{0,80})?'
-    r"<memfs-(?:recall|result|trace|history|canvas|error|persona|scene)>"
+    r"<memfs-(?:recall|result|trace|history|canvas|error|persona|scene|job)>"
 )
+OWN_JOB = re.compile(r"\bmemfs\b.* write\b.* --(?:next|submit)\b")  # an agent that does the writer's jobs in a shell
 
 
 def by_voice(message: Message) -> list[Message]:
@@ -82,6 +83,7 @@ def without_own_calls(messages: Sequence[Message]) -> tuple[Message, ...]:
     """Calls to memfs's own tools, and their answers, count as injected: what was recalled is no new evidence."""
     own = {m.call_id for m in messages if (m.tool or "").startswith(OWN_TOOL)}
     own |= {m.call_id for m in messages if m.kind == "tool_result" and OWN_ANSWER.match(m.text)}
+    own |= {m.call_id for m in messages if m.kind == "tool_call" and OWN_JOB.search(m.text[:400])}
     return tuple(replace(m, kind="injected") if m.call_id and m.call_id in own else m for m in messages)
 
 

@@ -13,11 +13,13 @@ COLUMNS = ", ".join(NAMES)
 SCHEMA = f"""
 CREATE TABLE event_lines (
     file TEXT NOT NULL, line INTEGER, shadowed INTEGER DEFAULT 0, pending INTEGER DEFAULT 0,
+    unread INTEGER DEFAULT 0,
     {", ".join(name for name in NAMES if name != "text")}, text, UNIQUE (id, file)
 );
 CREATE INDEX events_by_file ON event_lines (file);
 CREATE INDEX events_by_session ON event_lines (session, position);
 CREATE INDEX events_pending ON event_lines (session, position) WHERE pending;
+CREATE INDEX events_unread ON event_lines (session, position) WHERE unread;
 CREATE INDEX events_titled ON event_lines (session, position) WHERE title IS NOT NULL;
 CREATE INDEX events_by_node ON event_lines (node_id) WHERE node_id IS NOT NULL;
 CREATE INDEX events_by_ref ON event_lines (result_ref) WHERE result_ref IS NOT NULL;
@@ -25,6 +27,11 @@ CREATE INDEX events_amending ON event_lines (amends) WHERE amends IS NOT NULL;
 CREATE VIEW events AS SELECT * FROM event_lines WHERE NOT shadowed;
 """
 DISTILLABLE = ("message", "summary", "tool_call", "tool_result", "note")
+READABLE = "kind IN ('message', 'note') AND role IN ('user', 'assistant') AND coalesce(tool, '') NOT LIKE 'noted in %'"
+UNREAD = f"""{READABLE} AND NOT EXISTS (
+    SELECT 1 FROM record_keys k JOIN record_lines r ON r.id = k.id WHERE k.type = 'read' AND k.key = e.id
+    AND r.clock > coalesce((SELECT max(clock) FROM record_lines WHERE type = 'reread'), '')
+)"""
 ID_COLUMNS = {"e": "id", "n": "node_id", "r": "result_ref"}
 IN_ORDER = "ORDER BY position, clock, id"
 values_of = attrgetter(*NAMES)
@@ -103,6 +110,9 @@ class Events:
             ((file, line) for file, line in self.db.rows("SELECT file, line FROM events WHERE id = ?", id)), None
         )
 
+    def has_steps(self, session: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM event_lines WHERE session = ? AND node_id > '' LIMIT 1", session))
+
     def next_position(self, session: str) -> int:
         last = self.db.value("SELECT max(position) FROM event_lines WHERE session = ?", session)
         return 0 if last is None else int(last) + 1
@@ -138,6 +148,20 @@ class Events:
     def pending_of(self, session: str, limit: int) -> list[Event]:
         return self._select(f"pending AND session = ? {IN_ORDER} LIMIT ?", session, limit)
 
+    def unread(self, again: bool = False) -> dict[str, str]:
+        """The sessions that the writer has yet to read, with the time of their last event. The latest first."""
+        last = "SELECT time FROM event_lines o WHERE o.session = e.session ORDER BY position DESC LIMIT 1"
+        waiting = f"SELECT session, ({last}) FROM events e WHERE {READABLE if again else 'unread'} GROUP BY session"
+        return dict(self.db.rows(f"{waiting} ORDER BY 2 DESC, 1"))
+
+    def any_unread(self, ids: Iterable[str]) -> bool:
+        return bool(self.db.value(f"SELECT 1 FROM events WHERE unread AND id {ANY_OF} LIMIT 1", listed(ids)))
+
+    def unread_of(self, session: str, again: bool = False) -> dict[str, int]:
+        """Ids and positions."""
+        waits = READABLE if again else "unread"
+        return dict(self.db.rows(f"SELECT id, position FROM events WHERE {waits} AND session = ?", session))
+
     def insert(self, file: str, lines: Sequence[tuple[int, Event]]) -> None:
         marks = ", ".join("?" * (len(NAMES) + 2))
         rows = ((file, line, *values_of(event)) for line, event in lines)
@@ -153,12 +177,16 @@ class Events:
         return gone
 
     def review(self, ids: Iterable[str]) -> None:
-        """Work out again which copy of each counts, and whether it waits for a distiller."""
+        """Work out again which copy of each counts, and whether it waits for a distiller or for the writer."""
         earlier = "SELECT 1 FROM event_lines o WHERE o.id = e.id AND (o.clock, o.file) < (e.clock, e.file)"
         done = "SELECT 1 FROM record_keys WHERE type = 'distilled' AND key = e.id"
-        waits = f"kind IN {DISTILLABLE} AND NOT EXISTS ({done})"
-        update = f"UPDATE event_lines AS e SET shadowed = EXISTS ({earlier}), pending = {waits} WHERE id {ANY_OF}"
-        self.db.run(update, listed(ids))
+        waits = f"pending = kind IN {DISTILLABLE} AND NOT EXISTS ({done}), unread = {UNREAD}"
+        self.db.run(
+            f"UPDATE event_lines AS e SET shadowed = EXISTS ({earlier}), {waits} WHERE id {ANY_OF}", listed(ids)
+        )
+
+    def review_all(self) -> None:
+        self.db.run(f"UPDATE event_lines AS e SET unread = {UNREAD} WHERE {READABLE}")
 
     def _select(self, where: str, *values: Any) -> list[Event]:
         return [_event(row) for row in self.db.rows(f"SELECT {COLUMNS} FROM events WHERE {where}", *values)]

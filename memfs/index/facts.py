@@ -15,7 +15,8 @@ SHOWN = "status IN ('current', 'superseded')"
 SCHEMA = f"""
 CREATE TABLE facts (
     id TEXT PRIMARY KEY, status TEXT, topic TEXT, page TEXT, weight REAL, lasting INTEGER, news TEXT,
-    news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, project_words INTEGER, data TEXT
+    news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, project_words INTEGER,
+    scope TEXT, theme TEXT, rank INTEGER, data TEXT
 );
 CREATE INDEX facts_by_topic ON facts (topic, weight DESC, said_at DESC, id) WHERE topic IS NOT NULL AND {SHOWN};
 CREATE INDEX facts_of_projects ON facts (topic, project_words) WHERE project_words > 0;
@@ -23,30 +24,53 @@ CREATE INDEX facts_by_page ON facts (page) WHERE page IS NOT NULL;
 CREATE INDEX facts_lasting ON facts (lasting DESC, weight DESC, said_at DESC, id) WHERE lasting > 0;
 CREATE INDEX facts_in_news ON facts (news, news_at DESC, said_at DESC, id) WHERE news IS NOT NULL;
 CREATE INDEX facts_by_key ON facts (subject, attribute) WHERE subject IS NOT NULL;
+CREATE INDEX facts_arranged ON facts (scope, theme, rank) WHERE scope IS NOT NULL;
+CREATE INDEX facts_unchecked ON facts (said_at) WHERE status = 'unchecked';
 CREATE TABLE fact_sources (source TEXT, fact TEXT, PRIMARY KEY (source, fact)) WITHOUT ROWID;
 CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE fact_links (token TEXT, seeks INTEGER, fact TEXT, PRIMARY KEY (token, seeks, fact)) WITHOUT ROWID;
 CREATE INDEX links_by_fact ON fact_links (fact);
 """
 MOST_OFFERING = 30
+SUMMARIES = "\n"  # before a scope, for its pages' summaries; no project's name has a line end
+NO_SUMMARY = "coalesce(scope, '') NOT LIKE char(10) || '%'"
 BEST_FIRST = "weight DESC, said_at DESC, id"
 
 
 def topic_key(fact: Fact) -> TopicKey | None:
     """The topic under which a fact competes for a place on a page. Logs hold this hash rather than the title."""
-    wanted = fact.weight >= PAGE_WEIGHT or fact.pinned or fact.edited
+    # The writer's pages tell of an earlier value only beside the one that replaced it.
+    left_out = (fact.theme == "" and fact.origin in ("local", "model")) or (
+        fact.job and (fact.questioned or (fact.status != "current" and not fact.rank))
+    )
+    wanted = (fact.weight >= PAGE_WEIGHT and not left_out) or fact.pinned or fact.edited
     return TopicKey(fingerprint((fact.topic or "").casefold())) if wanted and not fact.page else None
 
 
 def persona_rank(fact: Fact) -> int:
-    """2 if it must be in the persona, 1 if it may be."""
+    """3 if it must be in the persona, 2 if the writer chose it, 1 if it may be."""
     if fact.status != "current" or fact.off_persona or fact.questioned:
         return 0
-    return 2 if fact.pinned else int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1))
+    if fact.pinned or fact.persona:
+        return 3 if fact.pinned else 2
+    return int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1) and not _is_passed_over(fact))
+
+
+def scope_of(fact: Fact) -> str | None:
+    """The project, or "" for the person, among whose facts the writer sees it. It is not shown what rules made."""
+    own = fact.job or fact.origin in ("agent", "person") or fact.is_claimed
+    return fact.project or "" if own and fact.status == "current" and not fact.is_summary else None
+
+
+def _is_passed_over(fact: Fact) -> bool:
+    """The rules made it, and the writer has since read its words and kept nothing of them."""
+    return fact.theme == "" and not (fact.job or fact.is_claimed or fact.origin == "agent")
 
 
 def news_of(fact: Fact) -> str | None:
     """Why the inbox might list it."""
+    if fact.is_summary or (_is_passed_over(fact) and not fact.questioned):
+        return None
     if not fact.dismissed and (
         fact.status == "waiting" or (fact.status == "current" and (fact.questioned or fact.touched_by))
     ):
@@ -57,7 +81,7 @@ def news_of(fact: Fact) -> str | None:
         return None
     if fact.status == "current" and (fact.rivals or fact.uncertain):
         return "uncertain"
-    if fact.weight < PAGE_WEIGHT or fact.origin == "person" or fact.changed_on:
+    if fact.weight < PAGE_WEIGHT or fact.origin == "person" or (fact.changed_on and fact.act):
         return None
     return {"current": "new", "superseded": "replaced"}.get(fact.status)
 
@@ -129,11 +153,37 @@ class Facts:
     def lasting(self, limit: int) -> list[Fact]:
         return self._select(f"lasting > 0 ORDER BY lasting DESC, {BEST_FIRST} LIMIT ?", limit)
 
+    def in_scope(self, scope: str, limit: int) -> list[Fact]:
+        """By `scope_of`, the latest first."""
+        return self._select("scope = ? ORDER BY said_at DESC, id LIMIT ?", scope, limit)
+
+    def unfiled(self) -> list[Fact]:
+        """Those for which the writer has yet to choose a page, where it has written anything. The latest first."""
+        written = "SELECT 1 FROM facts o WHERE o.scope = facts.scope AND o.data ->> 'job' IS NOT NULL"
+        waiting = f"scope IS NOT NULL AND theme IS NULL AND topic IS NOT NULL AND EXISTS ({written})"
+        return self._select(f"{waiting} ORDER BY said_at DESC, id")
+
+    def themes(self) -> list[tuple[str, str, int]]:
+        """Each scope and theme, and how many of its facts have no place on its page yet."""
+        filed = f"scope IS NOT NULL AND {NO_SUMMARY} AND theme > '' AND topic IS NOT NULL"
+        return self.db.rows(f"SELECT scope, theme, sum(rank = 0) FROM facts WHERE {filed} GROUP BY 1, 2 ORDER BY 1, 2")
+
+    def of_theme(self, scope: str, theme: str) -> list[Fact]:
+        return self._select("scope = ? AND theme = ? AND topic IS NOT NULL ORDER BY said_at, id", scope, theme)
+
+    def summaries(self, scope: str, theme: str) -> list[Fact]:
+        """Every summary that a page has had, of any status, the latest last."""
+        found = self._select("scope = ? AND theme = ? ORDER BY rowid", SUMMARIES + scope, theme)
+        return sorted(found, key=lambda fact: fact.known_from)
+
+    def unchecked(self) -> list[Fact]:
+        return self._select("status = 'unchecked' ORDER BY said_at DESC, id")
+
     def news(self, kind: str, limit: int) -> list[Fact]:
         return self._select("news = ? ORDER BY news_at DESC, said_at DESC, id LIMIT ?", kind, limit)
 
     def counts(self) -> dict[str, int]:
-        return dict(self.db.rows("SELECT status, count(*) FROM facts GROUP BY status"))
+        return dict(self.db.rows(f"SELECT status, count(*) FROM facts WHERE {NO_SUMMARY} GROUP BY status"))
 
     def put(self, facts: Sequence[Fact]) -> None:
         self.drop(fact.id for fact in facts)
@@ -141,11 +191,11 @@ class Facts:
             (
                 *(f.id, f.status, topic_key(f), f.page, f.weight, persona_rank(f), news_of(f)),
                 *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute),
-                *(_project_words(f), _data(f)),
+                *(_project_words(f), *_filing(f), _data(f)),
             )
             for f in facts
         )
-        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
 
     def drop(self, ids: Iterable[str]) -> None:
@@ -189,9 +239,15 @@ class Facts:
         return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))
 
 
+def _filing(fact: Fact) -> tuple[str | None, str | None, int]:
+    if fact.is_summary:
+        return SUMMARIES + (fact.project or ""), fact.topic, 0
+    return scope_of(fact), fact.theme, fact.rank
+
+
 def _project_words(fact: Fact) -> int:
     competes = fact.project and fact.origin in ("local", "model") and fact.status in ("current", "superseded")
-    return fact.text.count(" ") + 2 if competes and topic_key(fact) else 0
+    return fact.text.count(" ") + 2 if competes and topic_key(fact) and not (fact.rank or fact.is_summary) else 0
 
 
 def _data(fact: Fact) -> str:

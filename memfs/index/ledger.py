@@ -31,7 +31,7 @@ def keys_of(record: Record) -> list[str]:
     if record.type == "purge":
         places = (*record.body["spans"], *record.body.get("places", ()))
         return [*(place[0] for place in places), *record.body.get("steps", ())]
-    if record.type == "distilled":
+    if record.type in ("distilled", "read"):
         return list(map(str, record.body["events"]))
     if record.type == "turn" and isinstance(keys := record.body.get("keys"), list):
         return list(map(str, keys))

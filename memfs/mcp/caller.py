@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memfs.recall import Recall
     from memfs.tasks import Task
     from memfs.trace import Node
+    from memfs.workspace import Workspace
 
 
 class Remembering(Protocol):
@@ -38,3 +39,4 @@ class Caller:
     task: str | None = None  # the canvas that a call means when it names none
     # Runs each act that stores something, and may refuse it or first capture the words that it quotes.
     storing: Callable[[Callable[[], str], str | None], str] = lambda act, quote: act()
+    workspace: "Workspace | None" = None  # for the writer's jobs, where the person has given them to an agent

@@ -81,6 +81,12 @@ TOOLS = {
         },
         writes=True,
     ),
+    "write": Schema(
+        "Only when the user asks for their memory to be written: get the next job. Answer it from its prompt alone, "
+        "and call again with its id and your reply, until none waits.",
+        {"job": ("string", "The id of the job that you have done."), "reply": ("object", "Your reply to it.")},
+        writes=True,
+    ),
 }
 
 
@@ -97,6 +103,8 @@ def checked(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def _typed(name: str, value: object, kind: str) -> object:
     """Models often send 40 for "40", and the reverse."""
+    if kind == "object" and isinstance(value, dict | str):
+        return value
     text = str(value) if isinstance(value, str | int) else None
     if text is not None and len(text) > LONGEST_ARGUMENT:
         raise TooLargeError(f"`{name}` is longer than {LONGEST_ARGUMENT:,} characters.", "Shorten it.")
@@ -106,5 +114,5 @@ def _typed(name: str, value: object, kind: str) -> object:
         return int(text)
     if text is not None and kind == "boolean" and text.lower() in ("true", "false"):
         return text.lower() == "true"
-    wanted = {"string": "text", "integer": "a whole number, 0 or more", "boolean": "true or false"}[kind]
+    wanted = {"string": "text", "integer": "a whole number, 0 or more", "boolean": "true or false"}.get(kind, "JSON")
     raise MemfsError(f"`{name}` must be {wanted}.")

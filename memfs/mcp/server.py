@@ -24,8 +24,9 @@ CallerFor = Callable[[Context], AbstractContextManager[Caller]]
 Result = TypeVar("Result")
 
 
-def build_server(caller_for: CallerFor) -> Server[Any]:
+def build_server(caller_for: CallerFor, with_jobs: bool = False) -> Server[Any]:
     """`caller_for` is entered in a worker thread for each request. Over HTTP, `context.request` is that request."""
+    offered = [name for name in TOOLS if with_jobs or name != "write"]
 
     async def run(context: Context, work: Callable[[Caller], Result]) -> Result:
         def call() -> Result:
@@ -42,11 +43,11 @@ def build_server(caller_for: CallerFor) -> Server[Any]:
             raise MCPError(code, str(error)) from error
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(name) for name in TOOLS])
+        return types.ListToolsResult(tools=[_tool(name) for name in offered])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in TOOLS:
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool `{params.name:.40}`. Choose {', '.join(TOOLS)}.")
+        if params.name not in offered:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool `{params.name:.40}`. Choose {', '.join(offered)}.")
         work = functools.partial(tools.answer, name=params.name, arguments=params.arguments or {})
         try:
             text, failed = await run(context, work), False

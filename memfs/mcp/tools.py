@@ -97,6 +97,18 @@ def canvas(caller: Caller, finding: str | None = None, status: str | None = None
     return caller.storing(note, None) if finding or status else opened.canvas().prompt
 
 
+def write(caller: Caller, job: str | None = None, reply: str | Mapping[str, Any] | None = None) -> str:
+    from memfs import writing
+
+    if not caller.workspace:
+        raise MemfsError("The writer's jobs are not given to agents here.", "`memfs write --use agent` allows it.")
+    if (job is None) != (reply is None):
+        raise MemfsError("`job` and `reply` go together.", "Give both, or neither.")
+    told = [tagged("result", writing.submit(caller.workspace, job, reply))] if job and reply is not None else []
+    following = writing.next_job(caller.workspace)
+    return "\n".join([*told, writing.as_text(following) if following else tagged("result", "No job waits.")])
+
+
 def _tree(node: "Node", indent: str = "") -> Iterator[str]:
     label = f" ({node.label})" if node.label else ""
     yield f"{indent}{node.layer} {short(node.id)}{label}: {_words(node)}"
@@ -120,5 +132,5 @@ def _dated(fact: Fact) -> str:
 
 
 ANSWERS: dict[str, Callable[..., str]] = {
-    tool.__name__: tool for tool in (recall, remember, trace, forget, history, canvas)
+    tool.__name__: tool for tool in (recall, remember, trace, forget, history, canvas, write)
 }

@@ -49,6 +49,8 @@ def arrange(topic: str, facts: Sequence[Fact], required: frozenset[str], room: i
     """The scenes of one topic, its first page first. `facts` come best first; those in `required` are always shown."""
     first = _Sheet(topic.casefold(), topic)
     shown = sorted(chosen(facts, required, room), key=when)
+    if any(fact.rank or fact.is_summary for fact in shown):
+        return [_as_written(first, shown)]
     # A project's headings are kinds of note, so its themes are drawn across them. A person's are themes already.
     if any(fact.project for fact in shown):
         _fill(first, shown, THEME_POOL, (_by_theme,))
@@ -60,6 +62,16 @@ def arrange(topic: str, facts: Sequence[Fact], required: frozenset[str], room: i
         _fill(sheet, group.facts, PAGE_BULLETS, (_by_section, _by_theme, _by_time))
         sheets += sheet.family()
     return [_scene(sheet) for sheet in sheets if sheet.facts]
+
+
+def _as_written(sheet: _Sheet, facts: Sequence[Fact]) -> Scene:
+    """The summary, and then the writer's order. What it has not placed yet comes after."""
+    summaries = [fact for fact in facts if fact.is_summary and fact.status == "current"]
+    groups = {"": sorted(summaries, key=lambda fact: (fact.edited, fact.known_from))[-1:]}
+    for fact in sorted(facts, key=lambda fact: (fact.status != "current", not fact.rank, fact.rank)):
+        if not fact.is_summary:
+            groups.setdefault(EARLIER if fact.status == "superseded" else fact.section or UNFILED, []).append(fact)
+    return Scene(sheet.key, sheet.title, tuple(Section(name, tuple(each)) for name, each in groups.items() if each))
 
 
 def _fill(first: _Sheet, facts: Sequence[Fact], room: int, ways: Sequence[_Way]) -> None:

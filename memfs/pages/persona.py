@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memfs.english.words import words_of
 from memfs.records import Fact, Section
 from memfs.records.facts import ORDERS, PAGE_WEIGHT
-from memfs.text.tokens import estimate_tokens
+from memfs.text.tokens import estimate_tokens, word_count
 
 BUDGET = 600  # tokens
 LINK = 12  # what a line's link and id cost
@@ -17,6 +17,8 @@ MOST_PROJECTS = 3
 ROUTINE = 4  # conversations in which a command must have been run
 
 ABOUT, PREFERENCES, INSTRUCTIONS = "About", "Preferences", "Instructions"
+WRITTEN = {"about": ABOUT, "ways": "Ways of working", "rules": INSTRUCTIONS, "commands": "Daily commands"}
+WRITTEN_WORDS = 300
 # However often these are told, they describe a moment and not the person.
 PASSING = frozenset({"event", "plan", "cause", "problem", "open", "todo", "summary"})
 UNNAMED = frozenset({"", "user", "the user", "assistant", "agent"})
@@ -27,6 +29,8 @@ SAME_SUBJECT = 0.1  # and for each on the same subject there
 def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
     """`facts` come best first. Pinned ones are shown even past the budget."""
     shown = [fact for fact in facts if fact.status == "current" and not fact.off_persona]
+    if any(fact.persona for fact in shown):
+        return _as_written(shown, owner)
     chosen = [fact for fact in shown if fact.pinned]
     waiting = _of_the_main([fact for fact in shown if not fact.pinned and _belongs(fact)], owner)
     headings = {fact.id: _heading(fact, owner) for fact in chosen + waiting}
@@ -48,6 +52,28 @@ def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
             chosen.append(best)
             left -= cost
     return _sections(chosen, headings)
+
+
+def _as_written(facts: Sequence[Fact], owner: str | None) -> list[Section]:
+    """The writer's choice. Until it has seen a lasting fact that someone stated, that has any room that is left."""
+    chosen = [fact for fact in facts if fact.pinned or fact.persona]
+    for fact in facts:
+        stated = fact.origin in ("agent", "person") and fact.persona is None and not fact.pinned
+        if stated and _belongs(fact) and written_words([*chosen, fact]) <= WRITTEN_WORDS:
+            chosen.append(fact)
+    headings = {fact.id: written_heading(fact) or _heading(fact, owner) for fact in chosen}
+    return _sections(chosen, headings)
+
+
+def written_heading(fact: Fact) -> str | None:
+    heading = WRITTEN.get(fact.persona or "")
+    return f"{heading} in {fact.project}" if heading and fact.project else heading
+
+
+def written_words(facts: Sequence[Fact]) -> int:
+    """With their bullets, links and headings."""
+    headings = {written_heading(fact) or ABOUT for fact in facts}
+    return sum(word_count(fact.text) + 2 for fact in facts) + sum(word_count(each) + 1 for each in headings)
 
 
 def _belongs(fact: Fact) -> bool:
@@ -100,10 +126,14 @@ def _restates(fact: Fact, other: Fact) -> bool:
 
 def _sections(chosen: list[Fact], headings: dict[str, str]) -> list[Section]:
     """In an order that a new line does not disturb, since the persona is part of a cached prompt."""
-    first = (ABOUT, PREFERENCES, INSTRUCTIONS)
+    first = (ABOUT, PREFERENCES, WRITTEN["ways"], INSTRUCTIONS)
     used = {headings[fact.id] for fact in chosen}
     ordered = sorted(chosen, key=lambda fact: (fact.said_at, fact.position, fact.id))
     return [
         Section(heading, tuple(fact for fact in ordered if headings[fact.id] == heading))
-        for heading in [*(name for name in first if name in used), *sorted(used - set(first))]
+        for heading in [*(name for name in first if name in used), *sorted(used - set(first), key=_later)]
     ]
+
+
+def _later(heading: str) -> tuple[int, str]:
+    return next((at for at, name in enumerate(WRITTEN.values()) if heading.startswith(f"{name} in ")), 9), heading

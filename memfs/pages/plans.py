@@ -35,6 +35,7 @@ class Shown(NamedTuple):
     other: str = ""  # in the inbox, the fact that this one replaces or gave way to
     why: str = ""  # there too, why it waits
     later: str = ""  # and the later words that may have ended it
+    prose: bool = False  # a summary, which is a paragraph and no bullet
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +119,7 @@ def inbox_plan(index: Index) -> Plan:
 
 
 def _shown(letter: str, fact: Fact, link: str) -> Shown:
-    return Shown(letter + fact.id[1:], fact.text, link, fact.status == "superseded")
+    return Shown(letter + fact.id[1:], fact.text, link, fact.status == "superseded", prose=fact.is_summary)
 
 
 def _updated(facts: Iterable[Fact]) -> str:
@@ -133,7 +134,8 @@ def _source_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
     for fact in facts:
         event = fact.spans[0].source
         label = day(fact.said_at) if not fact.valid_until else f"until {day(fact.valid_until)}"
-        links[fact.id] = wikilink(paths[event], event, _marked(label, fact)) if event in paths else ""
+        linked = event in paths and not fact.is_summary  # the bullets under a summary have the links
+        links[fact.id] = wikilink(paths[event], event, _marked(label, fact)) if linked else ""
     return links
 
 

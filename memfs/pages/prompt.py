@@ -18,7 +18,11 @@ def for_prompt(text: str) -> str:
         if id := bullet.said.id:
             words = f"(no longer true) {bullet.said.text}" if bullet.said.struck else bullet.said.text
             words = f"({CHANGED}) {words}" if bullet.said.link and bullet.said.link.label.endswith(CHANGED) else words
-            lines[bullet.start : bullet.end] = [f"- {words} [{short(id)}]\n", *[""] * (bullet.end - bullet.start - 1)]
+            marker = "- " if page.marker(bullet) else ""
+            lines[bullet.start : bullet.end] = [
+                f"{marker}{words} [{short(id)}]\n",
+                *[""] * (bullet.end - bullet.start - 1),
+            ]
     body = COMMENT.sub("", "".join(lines[page.top :]).replace("\r\n", "\n"))
     body = without_private(body).replace(MARK, "")
     return re.sub(r"\n{3,}", "\n\n", body).strip()

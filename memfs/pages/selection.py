@@ -10,6 +10,7 @@ TOPIC_WORDS = 9_000  # of distilled facts
 PROJECT_WORDS = 4_900  # for all projects together
 HEADING_WORDS = 30  # what a project's titles and headings take of that
 EARLIER_BULLETS = 30
+EARLIER_WRITTEN = 3  # on one of the writer's pages
 NEWS = 0.15  # the weight that a fact gains if none of its words is on a page yet
 WORD_COST = 0.001  # and loses for each word that it takes
 
@@ -30,13 +31,13 @@ def chosen(facts: Sequence[Fact], required: frozenset[str], room: int) -> list[F
     """Without repeats, older definitions of a term, and what does not fit. `facts` come best first."""
     definitions = {_term(fact): fact for fact in sorted((fact for fact in facts if fact.kind == "term"), key=when)}
     earlier = sorted((fact for fact in facts if fact.status == "superseded"), key=when)
-    too_old = {fact.id for fact in earlier[:-EARLIER_BULLETS]}
+    too_old = {fact.id for fact in earlier[: -EARLIER_WRITTEN if any(f.rank for f in facts) else -EARLIER_BULLETS]}
     kept, optional, shown = [], [], Shown()
     for fact in sorted(facts, key=lambda fact: fact.id not in required):
         if fact.id not in required and fact.id in too_old:
             continue
-        # What someone asked to have remembered is not ours to leave out.
-        if fact.id in required or fact.origin not in ("local", "model"):
+        # What someone asked to have remembered is not ours to leave out, and the writer keeps its own budget.
+        if fact.id in required or fact.rank or fact.is_summary or fact.origin not in ("local", "model"):
             kept.append(fact)
         elif (fact.kind == "term" and definitions[_term(fact)] is not fact) or shown.repeats(fact):
             continue

@@ -108,11 +108,19 @@ class _Search:
         others = [fact for fact in self.index.facts.having(get_args(Status)) if fact.id not in self.facts]
         own = self.index.facts.unsettled(fact.id for fact in others)
         drawn = {fact.id: fact for fact in others if self._rests_on(own.get(fact.id, fact))}
+        while citing := [
+            f for f in others if f.id not in drawn and not (self.facts | drawn).keys().isdisjoint(f.cites)
+        ]:
+            drawn |= {fact.id: fact for fact in citing}
         self.facts |= drawn
         if not self.sought.strings:
             self._take([span for id in drawn for span in edits_of(self.store, id)])
             self.sought = replace(self.sought, texts=[*self.sought.texts, *wordings(self.store, drawn)])
         self.sessions = {event.session for event in self.changed().values()}
+        if not self.sought.strings:  # an account retells its conversation, so all of it goes
+            accounts = (record.body for name in self.sessions for record in self.index.records.about(name, "account"))
+            told = [text for body in accounts for _, text in logs.strings(dict(body))]
+            self.sought = replace(self.sought, texts=[*self.sought.texts, *told])
 
     def find_excerpts(self) -> None:
         """In titles, names, the tasks' logs, and whatever else memfs made from the words."""
@@ -176,7 +184,8 @@ class _Search:
             return self.sought.excerpts(spelt) if is_own or recalled else self._in_preview(line, spelt)
         if steps == ("title",) and near:
             return self.sought.in_title(spelt)
-        if kind == "fold" and near and steps == ("body", "text"):  # it lists single words, so the task folds anew
+        # A fold lists single words, so the task folds anew.
+        if near and ((kind == "account" and not self.sought.strings) or (kind == "fold" and steps == ("body", "text"))):
             return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
         if kind in ("turn", "fold") or (kind == "note" and near):
             return self.sought.excerpts(spelt)
@@ -194,7 +203,7 @@ class _Search:
         if self.sought.copies(Spelt(fact.text)):
             return True
         # A distiller words a fact from all the messages that it cites. A person's own words only point to theirs.
-        worded = self.target.events and fact.origin in ("local", "model")
+        worded = fact.job or (self.target.events and fact.origin in ("local", "model"))
         spans = () if self.sought.strings else fact.spans if worded else fact.spans[:1]
         return any(start < s.end and s.start < end for s in spans for start, end in self.spans.get(s.source, ()))
 

@@ -18,7 +18,9 @@ from memfs.text.ids import ID
 from memfs.vault.refs import PREVIEW
 
 ID_BYTES = re.compile(ID.pattern.encode())
-OWN_WORDS = ("text", "subject", "attribute", "value", "previous", "outline", "topic", "section", "project", "speaker")
+OWN_WORDS = (
+    "text", "subject", "attribute", "value", "previous", "outline", "topic", "theme", "section", "project", "speaker",
+)  # fmt: skip
 
 
 class Survivor(NamedTuple):
@@ -64,7 +66,7 @@ class Tombstones:
         for holder, key, ranges, source in self._ranges(line):
             for piece in _unmasked(holder[key], ranges):
                 is_string = (source, len(piece)) in self._strings
-                said = key == "text" and line.get("type") in (None, "fact", "correct")
+                said = key == "text" and line.get("type") in (None, "fact", "correct", "check")
                 yield Survivor(piece if is_string or said else "", is_string)
 
     def has_drawn(self, line: Line) -> bool:

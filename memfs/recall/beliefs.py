@@ -37,7 +37,7 @@ class Beliefs:
         facts = self._store.index.facts.citing(sources)
         if not self._request.known_at:
             self._keep(facts)
-        return [fact for fact in self.get(fact.id for fact in facts) if fact.status != "merged"]
+        return [fact for fact in self.get(fact.id for fact in facts) if fact.stands_for_its_words]
 
     def latest(self, fact: Fact) -> Fact | None:
         """The current fact at the end of a superseded one's timeline."""

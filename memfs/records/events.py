@@ -31,6 +31,7 @@ class Message:
     utc_offset: int | None = None  # minutes that the speaker's clock was ahead of `time`; None if only UTC is known
     source_id: str | None = None  # the source's own id; from 16 characters on it is unique across sessions
     project: str | None = None
+    branch: str | None = None
     tool: str | None = None
     call_id: str | None = None
     failed: bool = False
@@ -80,6 +81,7 @@ class Event:
     kind: EventKind = "message"
     name: str | None = None
     project: str | None = None
+    branch: str | None = None  # of the repository, on a person's messages where the source gives it
     title: str | None = None  # the conversation's, on the first event that was stored with it
     tool: str | None = None
     call_id: str | None = None

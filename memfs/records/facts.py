@@ -9,8 +9,9 @@ from memfs.records.plain import defaults
 
 Mode = Literal["one", "many", "unsure", "end"]
 Origin = Literal["local", "model", "agent", "person"]
-Status = Literal["current", "superseded", "retracted", "archived", "merged", "waiting"]
+Status = Literal["current", "superseded", "retracted", "archived", "merged", "waiting", "unchecked", "rejected"]
 
+DRAFTS = ("unchecked", "rejected")  # the writer's lines that have not passed its check, and count for nothing
 ORDERS = frozenset({"instruction", "convention", "rule"})  # the kinds that tell an agent what to do
 LONGEST_FACT = 2000  # characters
 PAGE_WEIGHT = 0.5  # a fact from this weight on is worth a reader's time
@@ -61,6 +62,10 @@ class Claim:
     pinned: bool = False
     origin: Origin = "local"
 
+    job: str | None = None  # the writer's job that worded it
+    cites: tuple[str, ...] = ()  # the facts that it was written from; it holds their spans
+    basis: str | None = None  # of a page's summary: a hash of what those facts said
+
     # Filled in from the first span's event when the claim is recorded.
     said_at: str = ""
     session: str = ""
@@ -69,6 +74,11 @@ class Claim:
     @property
     def key(self) -> str | None:
         return f"{self.subject}::{self.attribute}" if self.subject and self.attribute else None
+
+    @property
+    def is_summary(self) -> bool:
+        """A page's opening lines. It is edited, traced and purged as a fact is, but is not listed or recalled."""
+        return self.basis is not None
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], **more: Any) -> Self:
@@ -122,9 +132,25 @@ class Fact(Claim):
     act: str | None = None  # the id of the latest act on it, by which that can be undone
 
     former: tuple[str, ...] = ()  # its wordings and slots before each correction, as JSON; they keep its place in time
-    changed_on: str | None = None  # when a person says that it stopped being true,
+    changed_on: str | None = None  # when a person or the writer says that it stopped being true,
     changed_to: str | None = None  # and the fact that took its place
     follows: str | None = None  # of that fact: the time after which it stands, whenever it was said
+
+    theme: str | None = None  # the title of the page that the writer chose, or "" for none
+    rank: int = 0  # its place there, once that page is arranged
+    persona: str | None = None  # the part of the persona that the writer chose, or "" for none
+    into: str | None = None  # the writer's fact that takes its place
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether a person has worded, placed, vouched for or removed it. The writer then leaves it as it is."""
+        placed = self.page or self.pinned or self.off_persona
+        return bool(self.edited or self.confirmed_at or placed or self.act or self.status == "retracted")
+
+    @property
+    def stands_for_its_words(self) -> bool:
+        """Whether what happens to it says anything about the text that it quotes."""
+        return self.status not in ("merged", *DRAFTS) and not self.is_summary
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MASK = "█"  # stands for each character that was purged
+WRITER = "writer"  # the `by` of the writer's acts, and the target of its `reread` records
 ACTS = ("correct", "change", "retract", "restore", "place", "confirm", "question", "dismiss", "archive")  # on facts
 
 

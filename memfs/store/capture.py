@@ -61,13 +61,15 @@ def cleaned(conversation: Conversation) -> Conversation:
             raise TooLargeError(cause, "Split it, or store it as a tool's output.")
     return Conversation(
         session=session_name(conversation.session),
-        messages=tuple(
-            replace(m, text=clean(m.text), name=_label(m.name), project=_label(m.project), tool=_label(m.tool))
-            for m in conversation.messages
-        ),
+        messages=tuple(map(_cleaned, conversation.messages)),
         title=_label(conversation.title),
         project=_label(conversation.project),
     )
+
+
+def _cleaned(message: Message) -> Message:
+    name, project, branch, tool = map(_label, (message.name, message.project, message.branch, message.tool))
+    return replace(message, text=clean(message.text), name=name, project=project, branch=branch, tool=tool)
 
 
 def sourced_id(session: str, source: str) -> str:
@@ -117,7 +119,7 @@ def new_events(
             id=id, session=session, position=position, time=time, role=message.role, text=message.text,
             kind=message.kind, name=message.name, project=message.project or project, title=title,
             tool=message.tool, call_id=message.call_id, failed=message.failed, amends=message.amends, clock=clock,
-            utc_offset=offset or None,
+            utc_offset=offset or None, branch=message.branch,
         )  # fmt: skip
         if message.kind == "tool_result":
             node = make_id("n", session, message.call_id or id)

@@ -23,7 +23,7 @@ from memfs.vault.scan import stamp_of
 BATCH = 2000
 SEARCHED_BYTES = 1 << 20  # of a larger output, the head and the tail
 UNSEARCHED = ("injected", "edit", "amendment")
-ABOUT_FACTS = ("fact", *ACTS, "purge")
+ABOUT_FACTS = ("fact", "check", *ACTS, "purge")
 GIT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 Item = TypeVar("Item")
@@ -125,9 +125,13 @@ class _Reader:
 
     def _touch_records(self, records: Sequence[Record]) -> None:
         self.facts.update(record.target for record in records if record.type in ABOUT_FACTS)
-        self.index.events.review(key for record in records if record.type == "distilled" for key in keys_of(record))
+        self.index.events.review(key for r in records if r.type in ("distilled", "read") for key in keys_of(r))
+        if any(record.type == "reread" for record in records):
+            self.index.events.review_all()
+        told = {record.target for record in records if record.type == "account"}
+        self.index.work.canvases.add(filter(self.index.events.has_steps, told))
         cited = [span["source"] for record in records if record.type == "fact" for span in record.body["spans"]]
-        worded = (record.target for record in records if record.type in ("fact", "correct", "purge"))
+        worded = (record.target for record in records if record.type in ("fact", "correct", "check", "purge"))
         self._watch_for_purged([*cited, *worded, *(record.id for record in records)])
         # A retraction also binds other facts on the same words, until it is undone.
         undone = [

@@ -91,9 +91,13 @@ def _replace(index: Index, group: set[str], settled: Sequence[Fact]) -> None:
     if gone:
         index.facts.drop(gone)
     index.facts.put(changed)
-    index.docs.drop([*gone, *(fact.id for fact in changed if fact.status not in SEARCHED and fact.id in before)])
-    index.docs.put(_doc(fact) for fact in changed if fact.status in SEARCHED)
+    index.docs.drop([*gone, *(fact.id for fact in changed if not _is_searched(fact) and fact.id in before)])
+    index.docs.put(_doc(fact) for fact in changed if _is_searched(fact))
     _mark_pages(index, [*changed, *(before[id] for id in (*gone, *(fact.id for fact in changed)) if id in before)])
+
+
+def _is_searched(fact: Fact) -> bool:
+    return fact.status in SEARCHED and not fact.is_summary
 
 
 def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:

@@ -1,6 +1,7 @@
 """Keeping a task's canvas page in step with its journal, and reading back what people wrote there."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from posixpath import dirname, relpath
@@ -70,7 +71,7 @@ class Drawing:
 
     @property
     def title(self) -> str:
-        return one_line(self.store.index.events.title(self.journal.session) or self.journal.session)
+        return one_line(self.journal.titles()[-1])
 
     @property
     def path(self) -> str | None:
@@ -117,6 +118,10 @@ class Drawing:
         reader = self.journal.read()
         if not (page and page.strip()):
             page = render(self.store.vault, "canvas.md.j2", id=self.id, title=escape(self.title))
+        for former in self.journal.titles()[:-1]:  # a heading that a person wrote stays
+            page = re.sub(
+                rf"(?m)^# {re.escape(escape(one_line(former)))}(?=\r?$)", lambda _: f"# {escape(self.title)}", page
+            )
         purged, links = self.store.index.records.purged_steps(reader.results), self._links(reader.steps)
         return canvas.redrawn(page, self.title, reader.goal, reader.steps, self.journal.notes(), links, purged)
 

@@ -1,7 +1,7 @@
 """What the vault holds about one task: its session's events, and the records of `tasks/`."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from memfs.vault.refs import ref_of
 from memfs.wire.messages import Item
 
 JUDGED_BYTES = 1 << 16  # of an output's two ends, to tell how its step went
+AS_READ = "(As a model read it.)"
 OWN_CALL = "memfs-"  # begins the call id of a step that was offloaded without one
 
 
@@ -112,10 +113,22 @@ class Journal:
                 yield chunk
 
     def notes(self) -> list[Note]:
-        bodies = (
-            body for body in self._bodies("note", "kind", "text") if body["kind"] in ("goal", "status", "finding")
-        )
-        return [Note(body["kind"], body["text"], str(body.get("node_id") or "") or None) for body in bodies]
+        """The agent's own, and the writer's accounts of a task that has steps and on which the agent noted nothing."""
+        records, notes, noted = self.store.index.records, [], False
+        told = records.about(self.session, "account") if self._reader.steps else []
+        for record in sorted([*records.about(self.session, "note"), *told], key=lambda record: record.clock):
+            body = record.body
+            if record.type == "account":
+                notes += [] if noted else _told(body)
+            elif body.get("kind") in ("goal", "status", "finding") and isinstance(body.get("text"), str):
+                notes.append(Note(body["kind"], body["text"], str(body.get("node_id") or "") or None))
+                noted = True
+        return notes
+
+    def titles(self) -> list[str]:
+        """What the source called it, and then each title that the writer gave."""
+        given = (body["title"] for body in self._bodies("account", "title") if MASK not in body["title"])
+        return [self.store.index.events.title(self.session) or self.session, *given]
 
     def folds(self) -> dict[str, Fold]:
         """By mark. Of two at one place the later is the tighter, and wins."""
@@ -184,3 +197,12 @@ class Journal:
         ref = ref_of(clean(piece.text))
         matching = waiting.get((ref, piece.call_id)) or waiting.get((ref, None))
         return matching.pop() if matching else None
+
+
+def _told(account: Mapping[str, Any]) -> list[Note]:
+    """Open items go with the outcome, so that a later account replaces them."""
+    goal, outcome, left = account.get("goal"), account.get("outcome"), account.get("open")
+    parts = [outcome] if isinstance(outcome, str) else []
+    parts += [f"Open: {'; '.join(str(each).rstrip('.') for each in left)}."] if left and isinstance(left, list) else []
+    notes = [Note("goal", goal)] if isinstance(goal, str) else []
+    return notes + ([Note("status", " ".join([*parts, AS_READ]))] if parts else [])

@@ -15,6 +15,12 @@ def estimate_tokens(text: str) -> int:
     return wide + -(-(len(text) - wide) // CHARS_PER_TOKEN)
 
 
+def word_count(text: str) -> int:
+    """Two CJK characters count as a word."""
+    spaced, wide = CJK.subn(" ", text)
+    return len(spaced.split()) + -(-wide // 2)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

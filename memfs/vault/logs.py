@@ -26,6 +26,8 @@ BODY_TYPES: dict[str, dict[str, type | UnionType]] = {
     "retract": {"spans": list, "with": list | None},
     "purge": {"spans": list},
     "distilled": {"events": list, "skipped": dict | None},
+    "read": {"events": list, "dropped": dict | None},
+    "check": {"verdict": str, "text": str | None},
     "rev": {"rev": str, "set": dict, "parent": str | None, "topic": str | None},
 }
 
@@ -84,6 +86,8 @@ def _check_body(type: str, target: str, body: dict[str, Any]) -> None:
     elif type in ("place", "change"):
         _require(body.get("page") in (None, IN_A_NOTE) or _is_id(body["page"], "s"), "page")
         _require(type == "place" or (_is_time(body["on"]) and _is_time(body.get("after") or body["on"])), "on")
+    elif type == "check":
+        _require(_is_id(target, "f") and (body.get("text", "-") or "").strip(), "text")
     elif type == "distilled":
         _require(all(isinstance(reason, str) for reason in (body.get("skipped") or {}).values()), "skipped")
 
@@ -98,8 +102,9 @@ def _check_claim(body: dict[str, Any]) -> None:
     for name, default in defaults(Claim).items():
         value = getattr(claim, name)
         wanted = int | float if isinstance(default, int | float) else str
-        _require(name == "spans" or value is default or isinstance(value, wanted), name)
+        _require(name in ("spans", "cites") or value is default or isinstance(value, wanted), name)
     _require(claim.text.strip(), "text")
+    _require(isinstance(claim.cites, tuple) and all(_is_id(id, "f") for id in claim.cites), "cites")
     _require(abs(claim.weight) < 10, "weight")
     _require(_is_count(claim.position), "position")
     _require(_is_time(claim.said_at), "said_at")

@@ -1,1 +1,1 @@
-"""What a language model does: distilling, and `ask`. The model only proposes, and code decides what is kept."""
+"""A model reads conversations, checks its own lines and arranges pages. memfs decides what counts."""

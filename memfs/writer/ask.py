@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from memfs.config import MachineSettings
 from memfs.facts.acts import fact_id
 from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported, unfounded_names
-from memfs.markdown.escape import printable
 from memfs.pages.templating import render
-from memfs.providers.chat import SET_UP, Chat, chat_for, field, object_of
+from memfs.providers.chat import NUMBER, TEXT, Chat, field, object_of
+from memfs.providers.chats import SET_UP, chat_for
 from memfs.recall.render import NOTHING
 from memfs.recall.results import Hit, Recall
 from memfs.records import Claim, Event, Record, compact
@@ -25,8 +25,7 @@ FINDING_WEIGHT = 0.4  # recalled, but shown on no page
 LEANING = re.compile(
     r"^(?:Yes|No|He|She|It|They|In|On|At|Because)\b|\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?|yesterday|ago)\b"
 )
-TEXT = {"type": "string"}
-CITATION = object_of(number={"type": "integer"}, quote=TEXT)
+CITATION = object_of(number=NUMBER, quote=TEXT)
 REPLY = object_of(citations={"type": "array", "items": CITATION, "maxItems": MOST_CITATIONS}, answer=TEXT)
 
 NO_MODEL = f"No chat model is configured, so this is the evidence alone. {SET_UP}"
@@ -70,7 +69,7 @@ def _answer(store: Store, chat: Chat, question: str, found: Recall) -> Answer:
     instructions = render(store.vault, "ask-instructions.txt.j2")
     prompt = render(store.vault, "ask-question.txt.j2", question=clean(question), hits=found.hits, now=store.now())
     reply = chat.reply(instructions, prompt, REPLY)
-    text, offered = printable(field(reply, "answer")), reply.get("citations")
+    text, offered = field(reply, "answer"), reply.get("citations")
     if not isinstance(offered, list):
         raise chat.unusable()
     if not text or not offered:

@@ -16,11 +16,16 @@ PREFIX = re.compile(r"^[a-z]+(?:\([^()]{1,40}\))?!?: ")
 THROWAWAY = re.compile(r"/tmp|mktemp|git init")
 
 
-def from_commit(call: Call) -> Iterator[Claim]:
+def commit_message(call: Call) -> str:
+    """Empty unless the call made a commit that is meant to stay."""
     command = call.action.command
     if not (commits := COMMITS.search(command)) or not call.worked or THROWAWAY.search(command):
-        return
-    first, _, rest = _message(command[commits.end() :]).strip().partition("\n")
+        return ""
+    return _message(command[commits.end() :]).strip()
+
+
+def from_commit(call: Call) -> Iterator[Claim]:
+    first, _, rest = commit_message(call).partition("\n")
     if length(subject := PREFIX.sub("", first)) < 3 or not is_whole(subject):
         return
     told = [each for each in sentences_of(rest)[:2] if not each.label and not each.block and not each.depth]

@@ -5,11 +5,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from memfs.config import machine_settings
 from memfs.errors import MemfsError
 from memfs.integrations.hooks import sessions
 from memfs.vault import problems
@@ -67,6 +68,19 @@ def work(root: Path) -> None:
                 problems.clear(root, PART)
 
 
+def write(root: Path) -> None:
+    """It holds no turn, so the next round of work need not wait for a model."""
+    try:
+        if machine_settings().chosen_writer not in (None, "agent"):
+            from memfs.workspace import Workspace
+            from memfs.writing import write_when_quiet
+
+            with closing(Workspace(root)) as workspace:
+                write_when_quiet(workspace)
+    except Exception as error:  # noqa: BLE001 - there is no terminal to show it on
+        problems.record(root, PART, error if isinstance(error, MemfsError) else repr(error))
+
+
 def _round(root: Path) -> None:
     from memfs.integrations.hooks.capture import catch_up
     from memfs.memory import Memory, workspace_of
@@ -103,3 +117,4 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)
     work(Path(sys.argv[1]))
+    write(Path(sys.argv[1]))

@@ -1,0 +1,164 @@
+"""The check job: each new line beside only what it cites. Until it has passed, a line counts for nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from memfs.facts.acts import members
+from memfs.index.tables import Index
+from memfs.pages.templating import render
+from memfs.providers.chat import NUMBER, TEXT, field, items, list_of, object_of, one_of
+from memfs.records import Fact, Record, Span
+from memfs.store import Store
+from memfs.text.ids import make_id
+from memfs.text.times import local_moment
+from memfs.text.tokens import estimate_tokens, one_line
+from memfs.writer import effects
+from memfs.writer.controls import CONTROLS, mixed
+from memfs.writer.nearest import speaker_of
+from memfs.writer.proposals import WITHDRAWN
+from memfs.writer.receipts import evidence_in, fault_in
+from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, act, all_numbered, in_order, misshapen, numbered
+
+# Characters shown on each side of a quote. In a chat they must tell a paste or a joke from a statement.
+IN_CHAT, IN_PROMPT, IN_REPLY = 240, 80, 40
+UNTRUSTED = "the model that checked it also misjudged lines whose verdict is known"
+VERDICTS = ("supported", "softer", "unsupported")
+VERDICT = object_of(line=NUMBER, verdict=one_of(*VERDICTS), wording=TEXT, conflicts=list_of(NUMBER))
+
+
+class Line(NamedTuple):
+    """As the template gets it."""
+
+    text: str
+    sources: list[str]
+    rivals: list[str]
+
+
+def waiting(store: Store) -> Iterator[Piece[Fact]]:
+    for fact in sorted(in_order(store.index.facts.unchecked()), key=lambda fact: fact.job or ""):
+        yield Piece(fact, (fact.id,), estimate_tokens(repr(_line(store, fact))), run=fact.job or "")
+
+
+def prompt(store: Store, facts: Sequence[Fact]) -> Prompt:
+    by_id = {fact.id: fact for fact in in_order(facts)}
+    order = mixed(list(by_id), "".join(fact.text for fact in by_id.values()))
+    speaker, day = store.vault.settings.owner or "The user", f"{local_moment(facts[0].said_at, 0):%a %Y-%m-%d}"
+    lines = [
+        _line(store, by_id[each])
+        if isinstance(each, str)
+        else Line(CONTROLS[each].line.replace("The user", speaker), [f"{speaker}, {day}: «{CONTROLS[each].said}»"], [])
+        for each in order
+    ]
+    rivals = {fact.id: [rival.id for rival in _rivals(store.index, fact)] for fact in facts}
+    return Prompt(render(store.vault, "write-check.txt.j2", lines=lines), {"lines": order, "rivals": rivals})
+
+
+def take(store: Store, reply: Reply) -> Taken:
+    order: list[str | int] = reply.shown["lines"]
+    given = [each for each in items(reply.data, "verdicts") if field(each, "verdict").lower() in VERDICTS]
+    verdicts = {numbered(order, each.get("line")): each for each in given}
+    if missing := [number for number, each in enumerate(order, 1) if each not in verdicts]:
+        raise misshapen(f"line {missing[0]} has no verdict")
+    passed = {each: field(verdicts[each], "verdict").lower() == "supported" for each in order}
+    trusted = all(passed[each] == CONTROLS[each].holds for each in order if isinstance(each, int))
+    drafts = store.index.facts.many(each for each in order if isinstance(each, str)).values()
+    kept = dropped = 0
+    facts = in_order(fact for fact in drafts if fact.status == "unchecked")
+    checks = {fact.id: _verdict(store, fact, verdicts[fact.id], trusted) for fact in facts}
+    records = [Record(id=make_id("l", "check", id), type="check", target=id, body=b) for id, b in checks.items()]
+    for fact in facts:
+        if checks[fact.id]["verdict"] == "unsupported":
+            dropped += 1
+        elif trusted and not fact.waits:
+            kept += 1
+            conflicts = all_numbered(reply.shown["rivals"][fact.id], items(verdicts[fact.id], "conflicts"))
+            records[:0] = _effects(store.index, reply.job, fact, conflicts, checks)
+    store.append(records)  # the verdicts last, so that a write cut short leaves their lines unchecked
+    if trusted:
+        unfinished = {fact.job for fact in store.index.facts.unchecked()}
+        for job in sorted({fact.job or "" for fact in facts} - unfinished):
+            store.append(effects.passing_over(store.index, job))
+    return Taken(kept=kept, dropped=dropped, untrusted=not trusted)
+
+
+def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str, Any]:
+    verdict, wording, index = field(given, "verdict").lower(), field(given, "wording"), store.index
+    cited = index.facts.many(fact.cites).values()
+    if verdict == "softer":
+        evidence = evidence_in(index.events.many(fact.sources).values(), fact.valid_at)
+        verdict = (
+            "unsupported" if fault_in(wording, " ".join([evidence, fact.text, *(c.text for c in cited)])) else verdict
+        )
+    # Its parts may have changed while the job was out. A summary sees to that itself.
+    overtaken = not fact.is_summary and any(_has_changed(each, fact) for each in cited)
+    # A new reading must not bring back what an earlier one made of these words, and a later fact ended.
+    ended = any(other.job and other.status == "superseded" for other in effects.on_same_words(index, fact))
+    if verdict == "unsupported" or overtaken or ended or (fact.cites and not trusted):
+        return {"verdict": "unsupported"}
+    if not trusted:
+        return {"verdict": "unsure", "waits": UNTRUSTED}
+    return {"verdict": verdict} | ({"text": wording} if verdict == "softer" else {})
+
+
+def _has_changed(part: Fact, fact: Fact) -> bool:
+    moved_on = part.status != "current" or (part.confirmed_at or "") > fact.known_from
+    return moved_on or (part.is_claimed and not _narrows(fact))
+
+
+def _narrows(fact: Fact) -> bool:
+    """A line that cites facts narrows them if it was read, and merges them if it was arranged onto a page."""
+    return fact.theme is None
+
+
+def _effects(
+    index: Index, job: str, fact: Fact, conflicts: Sequence[str], checks: dict[str, dict[str, Any]]
+) -> list[Record]:
+    if fact.is_summary:
+        earlier = index.facts.summaries(fact.project or "", fact.topic or "")
+        return [act(job, "archive", each.id) for each in earlier if each.status == "current"]
+    if fact.cites and not _narrows(fact):
+        parts = index.facts.many(fact.cites).values()
+        return [act(job, "place", id, into=fact.id) for id in members(*parts)]
+    records = [] if fact.kind == WITHDRAWN else list(effects.displacing(index, job, fact))
+    for other in filter(None, map(index.facts.holder, conflicts)):
+        if other.status == "unchecked" and checks.get(other.id, {}).get("verdict") != "unsupported":
+            other = replace(other, status="current")
+        if other.status in ("current", "superseded"):
+            records += effects.ending(job, other, replace(fact, status="current"))
+    return records
+
+
+def _rivals(index: Index, fact: Fact) -> list[Fact]:
+    ends = [id for record in index.records.about(fact.id, "fact") for id in items(record.body, "ends")]
+    return [other for id in ends if (other := index.facts.holder(str(id))) and other.status != "retracted"]
+
+
+def _line(store: Store, fact: Fact) -> Line:
+    cited = in_order(store.index.facts.many(fact.cites).values())
+    inherited = {span for each in cited for span in each.spans}
+    own = [] if fact.is_summary else [span for span in fact.spans if span not in inherited]
+    sources = [*(f"Known, {each.said_at[:10]}: {each.text}" for each in cited), *_quotes(store, own)]
+    return Line(fact.text, sources, [f"{each.said_at[:10]}: {each.text}" for each in _rivals(store.index, fact)])
+
+
+def _quotes(store: Store, spans: Sequence[Span]) -> Iterator[str]:
+    """In the order in which they were said. Quotes that stand close together are shown as one passage."""
+    events = store.index.events.many(span.source for span in spans)
+    spans = [span for span in spans if span.source in events]
+    ordered = sorted(spans, key=lambda span: (events[span.source].time, events[span.source].position, span.start))
+    for source, own in groupby(ordered, key=lambda span: span.source):
+        event, text, at = events[source], "", 0
+        around = IN_REPLY if event.role != "user" else IN_PROMPT if event.project else IN_CHAT
+        for span in (span for span in own if span.end > at):
+            start = max(span.start, at)
+            gap = event.text[at:start]
+            kept = gap if len(gap) <= around * (1 + bool(text)) else f"{gap[: around * bool(text)]}…{gap[-around:]}"
+            text, at = f"{text}{kept}«{event.text[start : span.end]}»", span.end
+        text += event.text[at : at + around] + "…" * (len(event.text) > at + around)
+        who = "The assistant ran" if event.kind == "tool_call" else speaker_of(event, store.vault.settings.owner)
+        yield f"{who}, {local_moment(event.time, event.utc_offset):%a %Y-%m-%d}: {one_line(text)}"
+
+
+CHECK = Stage("check", "check", object_of(verdicts=list_of(VERDICT)), waiting, prompt, take)

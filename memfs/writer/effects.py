@@ -1,0 +1,81 @@
+"""What a fact that has passed the check does to others. The model nominates; dates and people's acts decide."""
+
+from collections.abc import Iterator
+
+from memfs.facts.acts import members
+from memfs.index.tables import Index
+from memfs.records import Fact, Record
+from memfs.records.facts import overlap
+from memfs.writer.condensing import LEAD_IN, STRETCH
+from memfs.writer.nearest import is_redone
+from memfs.writer.proposals import WITHDRAWN
+from memfs.writer.stages import act
+
+
+def in_time(one: Fact, other: Fact) -> tuple[Fact, Fact]:
+    """The earlier and the later, by when each was last said or vouched for."""
+    earlier, later = sorted((one, other), key=_last_said)
+    return earlier, later
+
+
+def ending(job: str, one: Fact, other: Fact) -> list[Record]:
+    """Of two facts that cannot both hold, the later replaces the earlier. `why` is where its quote stands."""
+    old, new = in_time(one, other)
+    if old.status != "current" or old.id == new.id or old.kind == WITHDRAWN:
+        return []
+    if new.kind == WITHDRAWN:  # words alone may pick the wrong fact, so it is only put in question
+        return [act(job, "question", id, event=new.spans[0].source) for id in members(old)]
+    said = max(new.said_at, new.last_said_at if new.said_at < old.said_at else "")
+    on = new.valid_at if new.valid_at and old.last_said_at < new.valid_at < said else max(said, old.said_at)
+    why = [new.spans[0].source, new.spans[0].start, new.spans[0].end]
+    return [act(job, "change", id, on=on, to=new.id, why=why) for id in members(old)]
+
+
+def displacing(index: Index, job: str, fact: Fact) -> Iterator[Record]:
+    """It takes the place of what the rules, or an earlier reading, made of the same words."""
+    for other in on_same_words(index, fact):
+        yield from (act(job, "place", id, into=fact.id) for id in members(other))
+        if other.questioned and (asked := index.records.last(other.id, "question")):
+            yield act(job, "question", fact.id, event=asked.body.get("event"))
+
+
+def on_same_words(index: Index, fact: Fact) -> Iterator[Fact]:
+    inherited = {span for cited in index.facts.many(fact.cites).values() for span in cited.spans}
+    own = [span for span in fact.spans if span not in inherited]
+    sources = {span.source for span in own}
+    read = {id for record in index.records.about(fact.job or "", "read") for id in record.body["events"]}
+    for other in index.facts.citing(sources):
+        if other.status not in ("current", "superseded", "waiting") or other.job == fact.job:
+            continue
+        quotes = [other.spans[0]] if other.job or not other.repeats else other.spans
+        redone = is_redone(other, read | sources) and _read_again(index, other, read)
+        if (_is_rule_made(other) or redone) and any(overlap(a, b) for a in own for b in quotes):
+            yield other
+
+
+def passing_over(index: Index, job: str) -> Iterator[Record]:
+    """What the rules made of the turns that a job read leaves the pages. It is still recalled."""
+    read = index.events.many(id for record in index.records.about(job, "read") for id in record.body["events"])
+    for session in {event.session for event in read.values()}:
+        places = [event.position for event in read.values() if event.session == session]
+        unread = index.events.unread_of(session)
+        stop = min([max(places) + STRETCH, *(place for place in unread.values() if place > max(places))])
+        start = max([min(places) - LEAD_IN, *(place for place in unread.values() if place < min(places))])
+        ids = {event.id for event in index.events.of_session(session, start, stop) if event.id not in unread}
+        own = index.facts.unsettled(fact.id for fact in index.facts.citing(ids))
+        for fact in own.values():
+            if _is_rule_made(fact) and fact.theme is None and fact.spans[0].source in ids:
+                yield act(job, "place", fact.id, theme="")
+
+
+def _read_again(index: Index, fact: Fact, read: set[str]) -> bool:
+    """A job also sees the turn before its own, and may quote it. What was made of that turn stays."""
+    return any(not read.isdisjoint(record.body["events"]) for record in index.records.about(fact.job or "", "read"))
+
+
+def _is_rule_made(fact: Fact) -> bool:
+    return not fact.job and fact.origin in ("local", "model") and not fact.is_claimed
+
+
+def _last_said(fact: Fact) -> tuple[str, int, int]:
+    return max(fact.said_at, fact.last_said_at, fact.confirmed_at or ""), fact.position, fact.spans[0].start

@@ -1,0 +1,156 @@
+"""The queue of jobs. What waits is worked out from the ledger each time, and only leases are stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from memfs.distill import pipeline
+from memfs.errors import NotFoundError
+from memfs.providers.chat import Schema
+from memfs.records import Record
+from memfs.records.ledger import WRITER
+from memfs.store import Store
+from memfs.text.ids import make_id
+from memfs.text.tags import tagged
+from memfs.text.times import moment_of, stamp
+from memfs.text.tokens import estimate_tokens
+from memfs.writer import reading, state
+from memfs.writer.arranging import ARRANGE
+from memfs.writer.checking import CHECK
+from memfs.writer.filing import FILE
+from memfs.writer.portraying import PORTRAY
+from memfs.writer.reading import READ
+from memfs.writer.stages import Piece, Reply, Stage, Taken
+from memfs.writer.state import Lease, State
+
+LEASE = timedelta(minutes=30)
+LONGEST_REPLY = 1_000_000  # characters
+# New lines are checked first, so that the next read job sees them.
+STAGES: tuple[Stage[Any], ...] = (CHECK, READ, FILE, ARRANGE, PORTRAY)
+# Measured on a month of coding history: all jobs' tokens, in and out, for each token of condensed conversation.
+TOKENS_FOR_EACH, JOBS_FOR_EACH = 2.4, 2.6
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: str
+    kind: str
+    prompt: str
+    schema: Schema
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    conversations: int
+    jobs: int
+    tokens: int
+
+
+class Jobs:
+    """`between` bounds the time of the last event of the conversations to read."""
+
+    def __init__(self, store: Store, tokens: int, between: tuple[str, str] = ("", "~")) -> None:
+        self._store, self.tokens = store, tokens
+        bounded = replace(READ, waiting=partial(reading.waiting, between=between))
+        self._stages = {stage.name: bounded if stage is READ else stage for stage in STAGES}
+
+    def next(self, *, pulled: bool = True) -> Job | None:
+        """Lease a job. None if nothing waits, or if what waits must follow a job that is out."""
+        store = self._store
+        store.vault.require_writable()
+        pipeline.distill(store)  # what the rules make of a turn must be there for the writer to take its place
+        with state.changing(store.vault) as held:
+            while found := self._plan(held, pulled):
+                stage, pieces = found
+                text, shown = stage.prompt(store, [piece.item for piece in pieces])
+                id = make_id("j", stage.name, store.index.records.latest_clock(), pieces[0].keys[0], len(pieces))
+                if not text:
+                    with store.writing():
+                        stage.take(store, Reply(id, shown, {}, WRITER))
+                    continue
+                keys = list(dict.fromkeys(key for piece in pieces for key in piece.keys))
+                until = stamp(moment_of(store.now()) + LEASE) if pulled else ""
+                firsts = [piece.keys[0] for piece in pieces]
+                held.leases[id] = Lease(stage.name, keys, firsts, shown, estimate_tokens(text), until)
+                held.done = [each for each in held.done if each != id]
+                return Job(id, stage.kind, tagged("job", text.strip()), stage.schema)
+        return None
+
+    def submit(self, id: str, data: Mapping[str, Any], by: str = "agent") -> Taken | None:
+        """Take a reply in. None if the job was done already. After a `ReplyError` the job is still out."""
+        store = self._store
+        with state.changing(store.vault) as held:
+            if id in held.done:
+                return None
+            if not (lease := held.leases.get(id)):
+                raise NotFoundError(f"No job with the id {id[:40]} is out.", "`memfs write --next` hands out the next.")
+            with store.writing():
+                taken = self._stages[lease.stage].take(store, Reply(id, lease.shown, data, by))
+            del held.leases[id]
+            held.done.append(id)
+            held.strikes = {key: count for key, count in held.strikes.items() if key not in lease.pieces}
+            if lease.until:
+                held.spend(store.now(), lease.tokens + estimate_tokens(str(data)))
+        return taken
+
+    def give_back(self, id: str, strikes: int = 0) -> None:
+        """With strikes, its pieces go to the end of the queue, and from the second on into ever smaller jobs."""
+        with state.changing(self._store.vault) as held:
+            if (lease := held.leases.pop(id, None)) and strikes:
+                if len(lease.pieces) == 1 and lease.pieces[0] in held.strikes:
+                    held.set_aside += lease.pieces
+                held.strikes |= {key: held.strikes.get(key, 0) + strikes for key in lease.pieces}
+
+    def reread(self) -> None:
+        self._store.append([Record(type="reread", target=WRITER)])
+
+    def estimate(self, again: bool = False) -> Estimate:
+        """Of reading all that waits, with the checking and arranging that will follow."""
+        sizes = Counter[str]()
+        for piece in reading.waiting(self._store, again=again):
+            sizes[piece.run] += piece.tokens
+        tokens = sizes.total()
+        reads = -(-tokens // max(self.tokens, 1))
+        jobs, overhead = (round(reads * JOBS_FOR_EACH) + 3, 5000) if reads else (0, 0)
+        return Estimate(len(+sizes), jobs, round(tokens * TOKENS_FOR_EACH) + overhead)
+
+    def _plan(self, held: State, pulled: bool) -> tuple[Stage[Any], list[Piece[Any]]] | None:
+        now, running = self._store.now(), pulled and state.is_running(self._store.vault)
+        out = [lease for lease in held.leases.values() if (lease.until > now if lease.until else running)]
+        taken = {*held.set_aside, *(key for lease in out for key in lease.keys)}
+        struck = None
+        for stage in self._stages.values():
+            # Pages are arranged from all that there is to say, so those jobs wait for the ones before them.
+            earlier = list(self._stages)[: list(self._stages).index(stage.name)]
+            if stage.kind == "arrange" and (struck or any(lease.stage in earlier for lease in out)):
+                break
+            free = (piece for piece in stage.waiting(self._store) if taken.isdisjoint(piece.keys))
+            pieces, strikes = self._packed(free, held.strikes)
+            if pieces and not strikes:
+                return stage, pieces
+            struck = struck or ((stage, pieces) if pieces else None)
+        return struck
+
+    def _packed(self, pieces: Iterable[Piece[Any]], strikes: Mapping[str, int]) -> tuple[list[Piece[Any]], int]:
+        """A job of the first pieces among those that have failed least."""
+        jobs: dict[int, list[Piece[Any]]] = {}
+        full: set[int] = set()
+        for piece in pieces:
+            count = strikes.get(piece.keys[0], 0)
+            job = jobs.setdefault(count, [])
+            if count not in full and (not job or job[0].group == piece.group):
+                if _fits(job, piece, self.tokens >> max(count - 1, 0)):
+                    job.append(piece)
+                else:
+                    full.add(count)
+            if 0 in full:
+                break
+        return (jobs[min(jobs)], min(jobs)) if jobs else ([], 0)
+
+
+def _fits(job: Sequence[Piece[Any]], piece: Piece[Any], room: int) -> bool:
+    used = sum(each.tokens for each in job)
+    return not job or (used + piece.tokens <= room and (piece.run == job[-1].run or used < 0.85 * room))
