@@ -55,7 +55,7 @@ class Filler:
         self.made[text] = picks
         return text
 
-    def embed(self, texts):
+    def embed(self, texts, queries=0):
         return normalized(np.stack([self._vector(text) for text in texts]))
 
     def _vector(self, text):

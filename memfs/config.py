@@ -54,6 +54,8 @@ class MachineSettings:
     embed_url: str | None = None
     embed_model: str | None = None  # the endpoint's model; for `local`, a hub name or a folder
     embed_key: str | None = field(default=None, repr=False)
+    embed_query_prefix: str | None = None  # for a model that wants prefixes, where its own files name none
+    embed_text_prefix: str | None = None
     chat_url: str | None = None
     chat_model: str | None = None
     chat_key: str | None = field(default=None, repr=False)

@@ -89,7 +89,8 @@ class Model:
         return {
             "page": number, "outdated": [{"fact": old, "by": new} for old, new in outdated],
             "sections": [{"heading": "About", "lines": lines}],
-            "summary": f"In short: {first[0].lower()}{first[1:]}" if self.summary else "", "summary_facts": [left[first]],
+            "summary": f"In short: {first[0].lower()}{first[1:]}" if self.summary else "",
+            "summary_facts": [left[first]],
         }  # fmt: skip
 
 

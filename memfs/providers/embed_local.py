@@ -5,12 +5,15 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from memfs.errors import ProviderError
+from memfs.providers.embed_recipe import POOLINGS, RECIPE_FILES, Recipe, recipe_in
+from memfs.providers.embedders import NO_PREFIXES, Prefixes
 from memfs.text.tokens import clip
 from memfs.text.unicode import encodable
 
@@ -25,16 +28,23 @@ RETRY_SECONDS = 300
 class LocalEmbedder:
     local = True
 
-    def __init__(self, model: str) -> None:
-        self.name = self.model = model
+    def __init__(self, model: str, prefixes: Prefixes = NO_PREFIXES) -> None:
+        self.model, self._prefixes = model, prefixes
+        self._recipe: Recipe | None = None
         self._guard = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
         self._failure: tuple[float, ProviderError] | None = None
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
+    @property
+    def name(self) -> str:
+        pooling, prefixes = self._read_recipe()
+        return self.model + f", {pooling} pooling" * (pooling != "mean") + prefixes.label
+
+    def embed(self, texts: Sequence[str], queries: int = 0) -> np.ndarray:
         # A quantized model scales a batch as a whole, so a text's vector would depend on its companions.
         # One text at a time is as fast on a CPU, and always gives the same vector.
         self._load()
+        texts = self._read_recipe().prefixes.on(texts, queries)
         threads = min(_threads(), len(texts) // 4)
         if threads < 2:
             return np.stack([self._one(text) for text in texts])
@@ -47,9 +57,15 @@ class LocalEmbedder:
         ids = np.array([tokenizer.encode(valid).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
-        vector: np.ndarray = output.mean(axis=0) if output.ndim == 2 else output
+        vector: np.ndarray = POOLINGS[self._read_recipe().pooling](output) if output.ndim == 2 else output
         vector /= max(float(np.linalg.norm(vector)), 1e-9)
         return vector
+
+    def _read_recipe(self) -> Recipe:
+        """A model that has not been fetched has none yet."""
+        if not self._recipe and (found := _on_disk(self.model)):
+            self._recipe = recipe_in(found[1].parent, self._prefixes)
+        return self._recipe or Recipe("mean", self._prefixes)
 
     def _load(self) -> tuple[Any, Any]:
         with self._guard:
@@ -86,13 +102,19 @@ def _open(model: Path, vocabulary: Path) -> tuple[Any, Any]:
 def _files(model: str) -> tuple[Path, Path]:
     """The model and its tokenizer: from a folder, from the hub's cache, or else fetched into that cache."""
     given = Path(model).expanduser()
-    for folder in (given, *_snapshots(model)):
-        weights = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
-        if weights and (folder / "tokenizer.json").is_file():
-            return weights, folder / "tokenizer.json"
+    if found := _on_disk(model):
+        return found
     if given.is_absolute() or given.is_dir():
         raise FileNotFoundError("that folder holds no model.onnx with a tokenizer.json")
     return _fetch(model)
+
+
+def _on_disk(model: str) -> tuple[Path, Path] | None:
+    for folder in (Path(model).expanduser(), *_snapshots(model)):
+        weights = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
+        if weights and (folder / "tokenizer.json").is_file():
+            return weights, folder / "tokenizer.json"
+    return None
 
 
 def _snapshots(model: str) -> list[Path]:
@@ -108,6 +130,9 @@ def _fetch(model: str) -> tuple[Path, Path]:
     from huggingface_hub.errors import EntryNotFoundError
 
     vocabulary = Path(hf_hub_download(model, "tokenizer.json"))
+    for name in RECIPE_FILES if model != DEFAULT_MODEL else ():
+        with suppress(EntryNotFoundError):
+            hf_hub_download(model, name)
     for name in MODEL_FILES:
         try:
             return Path(hf_hub_download(model, name)), vocabulary

@@ -26,7 +26,7 @@ def embed_query(
 ) -> QueryVectors:
     """`known` has the query's words, each with its vector if the vault has one."""
     texts = [query.topic, *(word for word, vector in known.items() if vector is None and embedder.local)]
-    vectors = measured(embedder, texts, origin)
+    vectors = measured(embedder, texts, origin, queries=1)
     if not embedder.local:
         return QueryVectors(vectors[0], None)
     fresh = iter(vectors[1:])

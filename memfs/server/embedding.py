@@ -17,12 +17,16 @@ class CachedEmbedder:
     """An embedder that does no work twice inside `embedding_once`."""
 
     def __init__(self, embedder: Embedder) -> None:
-        self._embedder, self.name, self.local = embedder, embedder.name, embedder.local
+        self._embedder, self.local = embedder, embedder.local
 
-    def embed(self, texts: Sequence[str]) -> "np.ndarray":
-        made, key = _made.get({}), (self.name, *texts)
+    @property
+    def name(self) -> str:
+        return self._embedder.name
+
+    def embed(self, texts: Sequence[str], queries: int = 0) -> "np.ndarray":
+        made, key = _made.get({}), (self.name, str(queries), *texts)
         if key not in made:
-            made[key] = self._embedder.embed(texts)
+            made[key] = self._embedder.embed(texts, queries)
         return made[key].copy()
 
 

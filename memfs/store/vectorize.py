@@ -30,9 +30,9 @@ Progress = Callable[[int, int], None]
 log = logging.getLogger("memfs")
 
 
-def measured(embedder: Embedder, texts: Sequence[str], origin: bytes) -> np.ndarray:
+def measured(embedder: Embedder, texts: Sequence[str], origin: bytes, queries: int = 0) -> np.ndarray:
     """The texts' vectors, as seen from the index's origin."""
-    vectors, start = embedder.embed(texts), np.frombuffer(origin, np.float32)
+    vectors, start = embedder.embed(texts, queries), np.frombuffer(origin, np.float32)
     if vectors.shape[1] != len(start):
         raise ProviderError(f"{embedder.name} now gives vectors of another size.", "Run `memfs reindex`.")
     return normalized(vectors - start)
@@ -44,7 +44,8 @@ def embed_waiting(db: Database, embedder: Embedder, progress: Progress | None = 
     done = 0
     try:
         if search.state().get("model") != embedder.name:
-            vectors.adopt(embedder.name, embedder.embed(UNRELATED).mean(axis=0).astype(np.float32).tobytes())
+            origin = embedder.embed(UNRELATED).mean(axis=0).astype(np.float32).tobytes()
+            vectors.adopt(embedder.name, origin)  # a model that was just fetched has a fuller name by now
         total = vectors.waiting()
         while done < total and (count := _embed_batch(db, embedder)):
             done += count
