@@ -23,6 +23,7 @@ PASTED = "it may be someone else's words, which were pasted"
 GUEST = "someone else seems to have been typing"
 VISIT = timedelta(minutes=30)  # in which later messages of that conversation are the guest's too
 BRIEF = 200  # characters
+SEEN_WHOLE = 400  # characters
 ASIDE = 20  # characters beside a bare "forget that", with which it still means the message before
 
 
@@ -50,8 +51,9 @@ class Screen:
             speaks = not claim.project or claim.lasting or claim.kind in ORDERS
             author = self._authors.get(first.source)
             imported = first.source in self._documents and (claim.lasting or claim.kind in ORDERS)
-            # A project's rule often stands amid an explanation. The writer reads that, and the rules cannot.
-            order = claim.kind in ORDERS and not (claim.job and claim.project)
+            # Own orders often stand amid other talk. The writer can tell, where its check sees all of the message.
+            read = claim.job and (claim.project or len(author.text if author else "") <= SEEN_WHOLE)
+            order = claim.kind in ORDERS and not read
             if self._is_a_guests(first.source):
                 reason = GUEST
             elif imported or (author and speaks and author.doubt(first, order=order)):

@@ -107,6 +107,8 @@ def _writers_changes(fact: Fact, act: Record) -> dict[str, Any]:
         return placed | ({"rank": body["rank"]} if isinstance(body.get("rank"), int) else {})
     if act.type == "change" and ((fact.confirmed_at or "") > body["on"] or (fact.changed_on and fact.act)):
         return {}
+    if act.type == "archive" and not fact.is_summary:
+        return {"theme": ""}  # it keeps its place in time, so that what it replaced stays replaced
     return {} if act.type == "archive" and fact.edited else _changes(fact, act)
 
 

@@ -21,7 +21,7 @@ def basis_of(facts: Iterable[Fact]) -> str:
 
 
 def derive(settled: Sequence[Fact]) -> list[Fact]:
-    """The same facts. Those that gave way are merged, and a summary that no longer holds is archived."""
+    """The same facts. Those that gave way are merged; stale summaries and what the writer passed over are archived."""
     facts = {fact.id: fact for fact in settled}
     gone = {id: heir for id, fact in facts.items() if fact.into and (heir := _heir(fact, facts))}
     for id, fact in facts.items():
@@ -29,6 +29,8 @@ def derive(settled: Sequence[Fact]) -> list[Fact]:
             facts[id] = replace(fact, status="merged", merged_into=heir, rivals=())
         elif fact.superseded_by in gone:
             facts[id] = replace(fact, superseded_by=gone[fact.superseded_by])
+        elif fact.theme == "" and fact.is_rule_made and fact.status in ("current", "waiting"):
+            facts[id] = replace(fact, status="archived", rivals=())
     return [replace(fact, status="archived") if _is_stale(fact, facts) else fact for fact in facts.values()]
 
 

@@ -53,7 +53,7 @@ def persona_rank(fact: Fact) -> int:
         return 0
     if fact.pinned or fact.persona:
         return 3 if fact.pinned else 2
-    return int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1) and not _is_passed_over(fact))
+    return int(fact.weight >= PAGE_WEIGHT and (fact.lasting or fact.mentions > 1))
 
 
 def scope_of(fact: Fact) -> str | None:
@@ -62,14 +62,9 @@ def scope_of(fact: Fact) -> str | None:
     return fact.project or "" if own and fact.status == "current" and not fact.is_summary else None
 
 
-def _is_passed_over(fact: Fact) -> bool:
-    """The rules made it, and the writer has since read its words and kept nothing of them."""
-    return fact.theme == "" and not (fact.job or fact.is_claimed or fact.origin == "agent")
-
-
 def news_of(fact: Fact) -> str | None:
     """Why the inbox might list it."""
-    if fact.is_summary or (_is_passed_over(fact) and not fact.questioned):
+    if fact.is_summary or (fact.theme == "" and fact.is_rule_made):
         return None
     if not fact.dismissed and (
         fact.status == "waiting" or (fact.status == "current" and (fact.questioned or fact.touched_by))
@@ -156,6 +151,10 @@ class Facts:
     def in_scope(self, scope: str, limit: int) -> list[Fact]:
         """By `scope_of`, the latest first."""
         return self._select("scope = ? ORDER BY said_at DESC, id LIMIT ?", scope, limit)
+
+    def held_back(self) -> list[Fact]:
+        """The writer's facts that wait for a person's word."""
+        return self._select("news = 'waiting' AND status = 'waiting' AND data ->> 'job' IS NOT NULL ORDER BY id")
 
     def unfiled(self) -> list[Fact]:
         """Those for which the writer has yet to choose a page, where it has written anything. The latest first."""

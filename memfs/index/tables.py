@@ -7,7 +7,7 @@ from memfs.index import docs, events, facts, files, ledger, pages, work
 from memfs.index.database import Database
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
-GENERATION = 4
+GENERATION = 3
 SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs, work))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
 CONTENTS = {

@@ -32,7 +32,7 @@ def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
     if any(fact.persona for fact in shown):
         return _as_written(shown, owner)
     chosen = [fact for fact in shown if fact.pinned]
-    waiting = _of_the_main([fact for fact in shown if not fact.pinned and _belongs(fact)], owner)
+    waiting = _of_the_main([fact for fact in shown if not (fact.pinned or fact.job) and _belongs(fact)], owner)
     headings = {fact.id: _heading(fact, owner) for fact in chosen + waiting}
     left = BUDGET - sum(map(_cost, chosen)) - HEADING * len({headings[fact.id] for fact in chosen})
     while waiting and left > LINK:

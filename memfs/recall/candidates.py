@@ -42,8 +42,8 @@ class Candidate:
         if not fact:
             return False
         stated = fact.edited or fact.pinned or fact.origin in ("agent", "person")
-        # A line of a project's page joins what its sources say apart, such as a cause and its fix.
-        chosen = bool(fact.project) and fact.weight >= PAGE_WEIGHT
+        # A line of a project's page, or of the writer's, joins what its sources say apart, such as a cause and its fix.
+        chosen = bool(fact.project or fact.job) and fact.weight >= PAGE_WEIGHT
         return (
             stated
             or chosen

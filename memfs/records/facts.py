@@ -13,6 +13,7 @@ Status = Literal["current", "superseded", "retracted", "archived", "merged", "wa
 
 DRAFTS = ("unchecked", "rejected")  # the writer's lines that have not passed its check, and count for nothing
 ORDERS = frozenset({"instruction", "convention", "rule"})  # the kinds that tell an agent what to do
+WITHDRAWN = "withdrawn"  # the kind of a request to forget something; the writer heeds it, and recall never shows it
 LONGEST_FACT = 2000  # characters
 PAGE_WEIGHT = 0.5  # a fact from this weight on is worth a reader's time
 
@@ -148,9 +149,14 @@ class Fact(Claim):
         return bool(self.edited or self.confirmed_at or placed or self.act or self.status == "retracted")
 
     @property
+    def is_rule_made(self) -> bool:
+        """Whether the writer may take its place: no person has touched it, and neither they nor the writer said it."""
+        return not self.job and self.origin in ("local", "model") and not self.is_claimed
+
+    @property
     def stands_for_its_words(self) -> bool:
         """Whether what happens to it says anything about the text that it quotes."""
-        return self.status not in ("merged", *DRAFTS) and not self.is_summary
+        return self.status not in ("merged", *DRAFTS) and not self.is_summary and self.kind != WITHDRAWN
 
     @property
     def sources(self) -> tuple[str, ...]:

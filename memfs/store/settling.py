@@ -7,6 +7,7 @@ from memfs.facts import acts
 from memfs.index.facts import news_of, persona_rank, topic_key
 from memfs.index.tables import Index
 from memfs.records import Doc, Fact, Record
+from memfs.records.facts import WITHDRAWN
 from memfs.records.pages import INBOX, PERSONA
 
 SEARCHED = ("current", "superseded")
@@ -97,7 +98,7 @@ def _replace(index: Index, group: set[str], settled: Sequence[Fact]) -> None:
 
 
 def _is_searched(fact: Fact) -> bool:
-    return fact.status in SEARCHED and not fact.is_summary
+    return fact.status in SEARCHED and not fact.is_summary and fact.kind != WITHDRAWN
 
 
 def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:

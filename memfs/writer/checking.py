@@ -1,6 +1,6 @@
 """The check job: each new line beside only what it cites. Until it has passed, a line counts for nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from memfs.index.tables import Index
 from memfs.pages.templating import render
 from memfs.providers.chat import NUMBER, TEXT, field, items, list_of, object_of, one_of
 from memfs.records import Fact, Record, Span
+from memfs.records.facts import WITHDRAWN
 from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.text.times import local_moment
@@ -17,7 +18,6 @@ from memfs.text.tokens import estimate_tokens, one_line
 from memfs.writer import effects
 from memfs.writer.controls import CONTROLS, mixed
 from memfs.writer.nearest import speaker_of
-from memfs.writer.proposals import WITHDRAWN
 from memfs.writer.receipts import evidence_in, fault_in
 from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, act, all_numbered, in_order, misshapen, numbered
 
@@ -34,6 +34,7 @@ class Line(NamedTuple):
     text: str
     sources: list[str]
     rivals: list[str]
+    repeats: bool = False
 
 
 def waiting(store: Store) -> Iterator[Piece[Fact]]:
@@ -71,8 +72,8 @@ def take(store: Store, reply: Reply) -> Taken:
     for fact in facts:
         if checks[fact.id]["verdict"] == "unsupported":
             dropped += 1
-        elif trusted and not fact.waits:
-            kept += 1
+        elif trusted:  # what a fact that waits would do takes effect when a person confirms it
+            kept += not fact.waits
             conflicts = all_numbered(reply.shown["rivals"][fact.id], items(verdicts[fact.id], "conflicts"))
             records[:0] = _effects(store.index, reply.job, fact, conflicts, checks)
     store.append(records)  # the verdicts last, so that a write cut short leaves their lines unchecked
@@ -86,7 +87,9 @@ def take(store: Store, reply: Reply) -> Taken:
 def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str, Any]:
     verdict, wording, index = field(given, "verdict").lower(), field(given, "wording"), store.index
     cited = index.facts.many(fact.cites).values()
-    if verdict == "softer":
+    if verdict == "softer" and _proposed(index, fact).get("repeats"):
+        verdict = "unsupported"  # it would stand beside the fact that it nearly repeats
+    elif verdict == "softer":
         evidence = evidence_in(index.events.many(fact.sources).values(), fact.valid_at)
         verdict = (
             "unsupported" if fault_in(wording, " ".join([evidence, fact.text, *(c.text for c in cited)])) else verdict
@@ -125,13 +128,17 @@ def _effects(
     for other in filter(None, map(index.facts.holder, conflicts)):
         if other.status == "unchecked" and checks.get(other.id, {}).get("verdict") != "unsupported":
             other = replace(other, status="current")
-        if other.status in ("current", "superseded"):
+        if other.status in ("current", "superseded", "waiting"):
             records += effects.ending(job, other, replace(fact, status="current"))
     return records
 
 
+def _proposed(index: Index, fact: Fact) -> Mapping[str, Any]:
+    return next((record.body for record in index.records.about(fact.id, "fact")), {})
+
+
 def _rivals(index: Index, fact: Fact) -> list[Fact]:
-    ends = [id for record in index.records.about(fact.id, "fact") for id in items(record.body, "ends")]
+    ends = items(_proposed(index, fact), "ends")
     return [other for id in ends if (other := index.facts.holder(str(id))) and other.status != "retracted"]
 
 
@@ -140,7 +147,8 @@ def _line(store: Store, fact: Fact) -> Line:
     inherited = {span for each in cited for span in each.spans}
     own = [] if fact.is_summary else [span for span in fact.spans if span not in inherited]
     sources = [*(f"Known, {each.said_at[:10]}: {each.text}" for each in cited), *_quotes(store, own)]
-    return Line(fact.text, sources, [f"{each.said_at[:10]}: {each.text}" for each in _rivals(store.index, fact)])
+    rivals = [f"{each.said_at[:10]}: {each.text}" for each in _rivals(store.index, fact)]
+    return Line(fact.text, sources, rivals, bool(_proposed(store.index, fact).get("repeats")))
 
 
 def _quotes(store: Store, spans: Sequence[Span]) -> Iterator[str]:

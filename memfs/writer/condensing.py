@@ -18,8 +18,8 @@ from memfs.text.tokens import estimate_tokens, one_line
 STRETCH = 2000  # events in memory at once
 LEAD_IN = 200  # events before them, among which the last reply is looked for
 # Characters shown of each. The start of a text is kept whole, since its middle holds the causes.
-SAID, PROMPT, REPORT, PROPOSAL, CHAT_REPLY, COMMIT = 12_000, 1500, 700, 1300, 200, 450
-ANSWER = 60  # a message this short takes its meaning from the reply before
+SAID, PROMPT, REPORT, PROPOSAL, CHAT_REPLY, COMMIT = 12_000, 1500, 750, 1300, 200, 450
+ANSWER = 120  # a message this short takes its meaning from the reply before
 LOG_LINES = 4  # shown of a fenced block in a prompt
 GAP = "[…]"
 TRAILER = re.compile(r"\n\s*[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: .*")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.records import Fact, Record
-from memfs.records.facts import overlap
+from memfs.records.facts import WITHDRAWN, overlap
 from memfs.writer.condensing import LEAD_IN, STRETCH
 from memfs.writer.nearest import is_redone
-from memfs.writer.proposals import WITHDRAWN
 from memfs.writer.stages import act
 
 
@@ -49,12 +48,12 @@ def on_same_words(index: Index, fact: Fact) -> Iterator[Fact]:
             continue
         quotes = [other.spans[0]] if other.job or not other.repeats else other.spans
         redone = is_redone(other, read | sources) and _read_again(index, other, read)
-        if (_is_rule_made(other) or redone) and any(overlap(a, b) for a in own for b in quotes):
+        if (other.is_rule_made or redone) and any(overlap(a, b) for a in own for b in quotes):
             yield other
 
 
 def passing_over(index: Index, job: str) -> Iterator[Record]:
-    """What the rules made of the turns that a job read leaves the pages. It is still recalled."""
+    """What the rules made of the turns that a job read is archived, unless a fact of the writer took its place."""
     read = index.events.many(id for record in index.records.about(job, "read") for id in record.body["events"])
     for session in {event.session for event in read.values()}:
         places = [event.position for event in read.values() if event.session == session]
@@ -64,17 +63,13 @@ def passing_over(index: Index, job: str) -> Iterator[Record]:
         ids = {event.id for event in index.events.of_session(session, start, stop) if event.id not in unread}
         own = index.facts.unsettled(fact.id for fact in index.facts.citing(ids))
         for fact in own.values():
-            if _is_rule_made(fact) and fact.theme is None and fact.spans[0].source in ids:
-                yield act(job, "place", fact.id, theme="")
+            if fact.is_rule_made and fact.theme is None and fact.spans[0].source in ids:
+                yield act(job, "archive", fact.id)
 
 
 def _read_again(index: Index, fact: Fact, read: set[str]) -> bool:
     """A job also sees the turn before its own, and may quote it. What was made of that turn stays."""
     return any(not read.isdisjoint(record.body["events"]) for record in index.records.about(fact.job or "", "read"))
-
-
-def _is_rule_made(fact: Fact) -> bool:
-    return not fact.job and fact.origin in ("local", "model") and not fact.is_claimed
 
 
 def _last_said(fact: Fact) -> tuple[str, int, int]:

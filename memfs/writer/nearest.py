@@ -12,7 +12,7 @@ from memfs.writer.condensing import Turn
 from memfs.writer.stages import in_order
 
 POOL = 3000  # of the latest facts of each project, and of the person
-AT_WORK, IN_CHAT = 900, 2000  # tokens
+AT_WORK, IN_CHAT = 1500, 2500  # tokens
 
 
 def nearest(index: Index, turns: Sequence[Turn]) -> list[Fact]:
@@ -20,7 +20,9 @@ def nearest(index: Index, turns: Sequence[Turn]) -> list[Fact]:
     events = [event for turn in turns for event in turn.events]
     read = {event.id for event in events}
     scopes = sorted({"", *(event.project or "" for event in events)})
-    pool = [fact for scope in scopes for fact in index.facts.in_scope(scope, POOL) if not is_redone(fact, read)]
+    pool = [fact for scope in scopes for fact in index.facts.in_scope(scope, POOL)]
+    pool += [fact for fact in index.facts.held_back() if (fact.project or "") in scopes]
+    pool = [fact for fact in pool if not is_redone(fact, read)]
     said = [each for turn in turns for each in turn.said]
     words = _words(each.text for each in said)
     persons = _words(each.text for each in said if each.voice == "person")

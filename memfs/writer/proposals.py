@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,13 +13,12 @@ from memfs.distill.statements import describe
 from memfs.facts.acts import SLOTS
 from memfs.providers.chat import field, items
 from memfs.records import Claim, Event, Fact, Record, Span, Window
-from memfs.records.facts import overlap
+from memfs.records.facts import WITHDRAWN, overlap
 from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.writer.receipts import day_in, evidence_in, fault_in, span_of
 from memfs.writer.stages import draft, numbered
 
-WITHDRAWN = "withdrawn"  # a request that something be forgotten
 SECTIONS = {
     "profile": "About", "preference": "Preferences", "habit": "Preferences", "instruction": "Rules",
     "convention": "Rules", "decision": "Decisions", "cause": "Traps", "term": "How it works", "fact": "How it works",
@@ -27,7 +26,7 @@ SECTIONS = {
 }  # fmt: skip
 PERSONAL = frozenset({"profile", "preference", "habit", "instruction"})  # they hold in every project
 THE_PERSONS = PERSONAL | {"convention", WITHDRAWN}  # only a person's own words can make one
-LASTING = PERSONAL | {"convention", "command"}
+WAYS = frozenset({"preference", "habit", "instruction", "convention"})  # the persona job sees even the useful ones
 WEIGHTS = {"lasting": 0.85, "useful": 0.6, "minor": 0.3}
 MOST_QUOTES = 8
 MOST_ENDED = 12
@@ -44,6 +43,7 @@ class Proposal(NamedTuple):
     label: str  # by which other facts of the reply name it
     claim: Claim
     ends: list[str]  # labels
+    repeats: bool
 
 
 class Reading:
@@ -67,11 +67,7 @@ class Reading:
                 self.dropped[str(reason)] += 1
         ids = {f"F{number}": fact.id for number, fact in enumerate(self._known, 1) if fact}
         ids |= {each.label: each.id for each in kept.values() if each.label.startswith("N")}
-        return [
-            draft(id, claim, **({"ends": ended} if ended else {}))
-            for id, _, claim, ends in kept.values()
-            for ended in [list(dict.fromkeys(ids[label] for label in ends if ids.get(label, id) != id))[:MOST_ENDED]]
-        ]
+        return [_draft(each, ids) for each in kept.values()]
 
     def _proposal(self, id: str, proposed: object) -> Proposal:
         spans, kind = self._spans(proposed), field(proposed, "kind").lower()
@@ -89,14 +85,14 @@ class Reading:
             same = {name: getattr(repeated, name) for name in ("text", "kind", "project", "valid_at")}
             claim = replace(claim, **same)
         else:
-            if narrowed:
+            if narrowed and narrowed.status == "current":
                 claim = replace(claim, cites=(narrowed.id,), project=narrowed.project)
                 ends.append(f"F{self._known.index(narrowed) + 1}")
             self._require_evidence(claim, narrowed)
         self._require_unclaimed(claim)
         claim = self._screened(self._filed(claim, first))
         spans = tuple(dict.fromkeys((*spans, *(narrowed.spans if narrowed and not repeated else ()))))
-        return Proposal(id, field(proposed, "id").upper(), replace(claim, spans=spans), ends)
+        return Proposal(id, field(proposed, "id").upper(), replace(claim, spans=spans), ends, repeated is not None)
 
     def _spans(self, proposed: object) -> tuple[Span, ...]:
         """A person's words come first: they give the fact its speaker, its date and its link."""
@@ -150,7 +146,7 @@ class Reading:
         read = describe(claim.text, self._owner, speaker=other, project=claim.project)
         at_work = claim.kind not in PERSONAL and self._is_work(first)
         topic = claim.project or (NO_PROJECT if at_work else other or read.topic)
-        lasting = claim.kind in LASTING and claim.weight == WEIGHTS["lasting"]
+        lasting = claim.weight >= WEIGHTS["useful" if claim.kind in WAYS else "lasting"]
         if claim.kind == WITHDRAWN:
             return replace(claim, weight=0.0)
         slots = {name: getattr(read, name) for name in (*SLOTS, "compound")}
@@ -167,6 +163,12 @@ class Reading:
         for passed in self._screens[claim.session].claims([claim]):
             return passed
         raise Dropped("it was not to be kept, or was someone else's")
+
+
+def _draft(proposal: Proposal, ids: Mapping[str, str]) -> Record:
+    named = (ids[label] for label in proposal.ends if ids.get(label, proposal.id) != proposal.id)
+    more = {"ends": list(dict.fromkeys(named))[:MOST_ENDED], "repeats": proposal.repeats}
+    return draft(proposal.id, proposal.claim, **{name: value for name, value in more.items() if value})
 
 
 def _overlapping(claim: Claim, fact: Fact) -> Iterator[bool]:

@@ -82,8 +82,8 @@ def _numbers(text: str, spelt: bool) -> set[str]:
 
 
 def _unknown_names(line: str, words: Sequence[str], evidence: str) -> list[str]:
-    """People shorten names ("Wed", "postgres"), so the start of one will do."""
-    names = (word for name in NAME.findall(line) for word in normal_words(name))
+    """People shorten names ("Wed", "postgres"), so the start of one will do. "GP" and "CI" are no names."""
+    names = (word for name in NAME.findall(line) if not name.isupper() for word in normal_words(name))
     starts = tuple(word for word in set(words) if len(word) > 2 and word not in GRAMMAR)
     known = GRAMMAR | CALENDAR | ROLES | set(words)
     return [name for name in names if name not in known and name not in evidence and not name.startswith(starts)]

@@ -79,7 +79,9 @@ def marks(facts: Iterable[Fact]) -> list[list[str]]:
 def as_shown(store: Store, marked: Sequence[Sequence[str]]) -> list[Fact | None]:
     """The facts of a prompt, with None for each that has been reworded, ended or purged since."""
     facts = ((store.index.facts.holder(id), mark) for id, mark in marked)
-    return [f if f and f.status == "current" and make_id("w", f.text) == mark else None for f, mark in facts]
+    return [
+        f if f and f.status in ("current", "waiting") and make_id("w", f.text) == mark else None for f, mark in facts
+    ]
 
 
 def in_order(facts: Iterable[Fact]) -> list[Fact]:

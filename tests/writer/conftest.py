@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memfs.providers import chat
+from memfs.providers import chat_endpoint
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -56,7 +56,7 @@ def endpoint(home, monkeypatch):
         monkeypatch.setenv("MEMFS_CHAT_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("MEMFS_CHAT_MODEL", "small")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setattr(chat, "RETRIES", 0)
+        monkeypatch.setattr(chat_endpoint, "RETRIES", 0)
         yield server
         server.closing.set()
         server.shutdown()
