@@ -71,4 +71,4 @@ def _told(taken: Taken | None) -> str:
         return "That job was done already, and counts once."
     counts = (("proposed", taken.proposed), ("kept", taken.kept), ("dropped", taken.dropped))
     lines = ", ".join(f"{count:,} {name}" for name, count in counts if count)
-    return " ".join(filter(None, ["Taken.", lines and f"Lines: {lines}.", running.WEAK * taken.untrusted]))
+    return " ".join(filter(None, ["Taken.", lines and f"Facts: {lines}.", running.WEAK * taken.untrusted]))

@@ -94,5 +94,17 @@ class Model:
         }  # fmt: skip
 
 
+def write(memory, model):
+    """Do every job that waits, as an agent would."""
+    from memfs import writing
+    from memfs.memory import workspace_of
+
+    told = []
+    while job := writing.next_job(workspace_of(memory)):
+        told.append(writing.submit(workspace_of(memory), job.id, model(job.prompt)))
+        assert len(told) < 200
+    return " ".join(told)
+
+
 if __name__ == "__main__":
     print(json.dumps(Model(*json.loads(sys.argv[1]))(sys.stdin.read())))

@@ -111,7 +111,7 @@ def _run(memory: "Memory", again: bool, yes: bool, dry_run: bool, json: bool) ->
             return None
     with shown_progress() as progress:
         written = memory.write(again=again, progress=progress)
-    lines = f"{counted(written.facts, 'line')} passed the check, and {written.dropped:,} did not"
+    lines = f"{counted(written.facts, 'fact')} passed the check, and {written.dropped:,} did not"
     done = f"Did {counted(written.jobs, 'job')} for {counted(written.tokens, 'token')}: {lines}."
     if json:
         say_json(written)

@@ -1,5 +1,6 @@
 """A small vault from a fictional history. Its clock, zone and device are fixed, so it is the same on every machine."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,7 @@ from memfs.memory import Memory
 from memfs.text.times import moment_of, parse_time, stamp
 from memfs.vault.create import create
 from memfs.workspace import Workspace
+from memfs.writer.jobs import Jobs
 
 ABOUT = "About this vault.md"
 ABOUT_TEXT = """\
@@ -23,6 +25,11 @@ ABOUT_TEXT = """\
 `memfs demo` wrote this vault from a fictional history. Its people, companies and projects are invented.
 Start at [[persona]], and follow a line's link to its scene and on to the message that it came from.
 """
+WRITTEN = """
+A model wrote the persona and the scenes. The demo calls none: it replays that model's recorded replies through the
+writer's usual checks.
+"""
+JOB_TOKENS = 12_000
 QUESTION = "Where does Noor live?"
 LONG_OUTPUTS = {
     "tests": "\n".join(f"tests/test_invoices.py::test_total[{n}] PASSED" for n in range(96)),
@@ -30,7 +37,7 @@ LONG_OUTPUTS = {
 }
 
 
-def open_demo(root: Path) -> Memory:
+def open_demo(root: Path, written: bool = True) -> Memory:
     """Build the demo in a new or empty folder, or open the one that is there."""
     if (root / ABOUT).is_file() and (root / SETTINGS_FILE).is_file():
         return Memory(root)
@@ -43,7 +50,9 @@ def open_demo(root: Path) -> Memory:
         workspace.vault.settings = replace(workspace.vault.settings, timezone=UTC)
         for conversation in history["conversations"]:
             _replay(Memory(workspace), conversation, clock)
-    (root / ABOUT).write_bytes(ABOUT_TEXT.encode())
+        if written:
+            _write(workspace)
+    (root / ABOUT).write_bytes((ABOUT_TEXT + WRITTEN * written).encode())
     return Memory(root)
 
 
@@ -55,7 +64,16 @@ class _Clock:
 
 
 def _without_a_model() -> MachineSettings:
-    return replace(machine_settings(), distiller="local")
+    return replace(machine_settings(), distiller="local", writer="off")
+
+
+def _write(workspace: Workspace) -> None:
+    """The replies are in the order of the jobs, and name facts by their numbers in each prompt."""
+    jobs = Jobs(workspace.store, JOB_TOKENS)
+    for reply in json.loads(files("memfs.demo").joinpath("replies.json").read_bytes()):
+        if job := jobs.next(pulled=False):
+            jobs.submit(job.id, reply, "recorded")
+    workspace.catch_up()
 
 
 def _replay(memory: Memory, conversation: dict[str, Any], clock: _Clock) -> None:

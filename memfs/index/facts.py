@@ -157,10 +157,10 @@ class Facts:
         return self._select("news = 'waiting' AND status = 'waiting' AND data ->> 'job' IS NOT NULL ORDER BY id")
 
     def unfiled(self) -> list[Fact]:
-        """Those for which the writer has yet to choose a page, where it has written anything. The latest first."""
+        """Those for which the writer has yet to choose a page, where it has written anything."""
         written = "SELECT 1 FROM facts o WHERE o.scope = facts.scope AND o.data ->> 'job' IS NOT NULL"
         waiting = f"scope IS NOT NULL AND theme IS NULL AND topic IS NOT NULL AND EXISTS ({written})"
-        return self._select(f"{waiting} ORDER BY said_at DESC, id")
+        return self._select(waiting)
 
     def themes(self) -> list[tuple[str, str, int]]:
         """Each scope and theme, and how many of its facts have no place on its page yet."""

@@ -33,7 +33,10 @@ def merge(
     """
     newline = newline_of("".join(current.lines))
     wanted = {bullet.said.id: bullet for bullet in fresh.bullets if bullet.said.id}
-    pieces = _kept(current, fresh, wanted, ids, stay, newline)
+    # A line whose place another fact has taken is placed afresh, unless it stands under a person's heading.
+    own = (bullet for bullet in current.bullets if bullet.said.id and bullet.heading in own_headings)
+    heirs = {id for bullet in own if (id := ids.get(bullet.start)) != bullet.said.id}
+    pieces = _kept(current, fresh, wanted, ids, set(stay) - heirs, newline)
     added: set[str] = set()
     order = list(dict.fromkeys(bullet.heading for bullet in wanted.values()))
     present = {piece.id: piece for piece in pieces if piece.id}

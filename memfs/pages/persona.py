@@ -17,7 +17,7 @@ MOST_PROJECTS = 3
 ROUTINE = 4  # conversations in which a command must have been run
 
 ABOUT, PREFERENCES, INSTRUCTIONS = "About", "Preferences", "Instructions"
-WRITTEN = {"about": ABOUT, "ways": "Ways of working", "rules": INSTRUCTIONS, "commands": "Daily commands"}
+WRITTEN = {"about": ABOUT, "ways": PREFERENCES, "rules": INSTRUCTIONS, "commands": "Daily commands"}
 WRITTEN_WORDS = 300
 # However often these are told, they describe a moment and not the person.
 PASSING = frozenset({"event", "plan", "cause", "problem", "open", "todo", "summary"})
@@ -61,18 +61,12 @@ def _as_written(facts: Sequence[Fact], owner: str | None) -> list[Section]:
         stated = fact.origin in ("agent", "person") and fact.persona is None and not fact.pinned
         if stated and _belongs(fact) and written_words([*chosen, fact]) <= WRITTEN_WORDS:
             chosen.append(fact)
-    headings = {fact.id: written_heading(fact) or _heading(fact, owner) for fact in chosen}
-    return _sections(chosen, headings)
-
-
-def written_heading(fact: Fact) -> str | None:
-    heading = WRITTEN.get(fact.persona or "")
-    return f"{heading} in {fact.project}" if heading and fact.project else heading
+    return _sections(chosen, {fact.id: _heading(fact, owner) for fact in chosen})
 
 
 def written_words(facts: Sequence[Fact]) -> int:
     """With their bullets, links and headings."""
-    headings = {written_heading(fact) or ABOUT for fact in facts}
+    headings = {_heading(fact, None) for fact in facts}
     return sum(word_count(fact.text) + 2 for fact in facts) + sum(word_count(each) + 1 for each in headings)
 
 
@@ -103,7 +97,7 @@ def _heading(fact: Fact, owner: str | None) -> str:
     if fact.project:
         return f"Working on {fact.project}"
     own = INSTRUCTIONS if fact.kind in ORDERS else PREFERENCES if fact.kind == "preference" else ABOUT
-    return _other_person(fact, owner) or own
+    return _other_person(fact, owner) or WRITTEN.get(fact.persona or "", own)
 
 
 def _merit(fact: Fact) -> float:
@@ -126,14 +120,10 @@ def _restates(fact: Fact, other: Fact) -> bool:
 
 def _sections(chosen: list[Fact], headings: dict[str, str]) -> list[Section]:
     """In an order that a new line does not disturb, since the persona is part of a cached prompt."""
-    first = (ABOUT, PREFERENCES, WRITTEN["ways"], INSTRUCTIONS)
+    first = tuple(WRITTEN.values())
     used = {headings[fact.id] for fact in chosen}
     ordered = sorted(chosen, key=lambda fact: (fact.said_at, fact.position, fact.id))
     return [
         Section(heading, tuple(fact for fact in ordered if headings[fact.id] == heading))
-        for heading in [*(name for name in first if name in used), *sorted(used - set(first), key=_later)]
+        for heading in [*(name for name in first if name in used), *sorted(used - set(first))]
     ]
-
-
-def _later(heading: str) -> tuple[int, str]:
-    return next((at for at, name in enumerate(WRITTEN.values()) if heading.startswith(f"{name} in ")), 9), heading

@@ -2,6 +2,7 @@
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.facts import doubts
+from memfs.facts.dating import order
 from memfs.facts.history import in_order, keys_named
 from memfs.index.tables import Index
 from memfs.records import Fact
@@ -28,7 +29,20 @@ def history(index: Index, key: str, fact: Fact | None = None) -> list[Fact]:
         hint = "`memfs facts --json` shows keys, and a fact's id works too."
         raise NotFoundError(f"No fact has a key or value like {clip(key, 60)!r}.", hint)
     successors = index.facts.many(other.superseded_by for other in found if other.superseded_by)
+    if fact and fact.job:  # the writer links its facts one to one, and they may share no key
+        return sorted(in_order([*found, *successors.values(), *_chain(index, fact)]), key=order)
     return in_order([*found, *successors.values()])
+
+
+def _chain(index: Index, fact: Fact) -> list[Fact]:
+    """All that led to a fact, and all that followed it."""
+    found, edge = {fact.id: fact}, [fact]
+    while edge:
+        later = index.facts.many(each.superseded_by for each in edge if each.superseded_by).values()
+        linked = (*index.facts.replaced_by([each.id for each in edge]), *later)
+        edge = [each for each in linked if each.id not in found]
+        found |= {each.id: each for each in edge}
+    return list(found.values())
 
 
 def doubtful(index: Index, now: str, below: float) -> list[doubts.Doubt]:

@@ -104,7 +104,7 @@ def take(store: Store, reply: Reply) -> Taken:
         facts = [fact if fact and fact.theme and not fact.page else None for fact in as_shown(store, page["facts"])]
         if any(facts):
             records += _Arranging(store.index, reply.job, facts, by_page[at]).records(page["room"])
-    return Taken(proposed=sum(record.type == "fact" for record in store.append(records)))
+    return Taken(proposed=sum(each.type == "fact" and "basis" not in each.body for each in store.append(records)))
 
 
 def _lapsed(index: Index, summaries: Sequence[Fact]) -> list[Fact]:

@@ -71,9 +71,9 @@ def take(store: Store, reply: Reply) -> Taken:
     records = [Record(id=make_id("l", "check", id), type="check", target=id, body=b) for id, b in checks.items()]
     for fact in facts:
         if checks[fact.id]["verdict"] == "unsupported":
-            dropped += 1
+            dropped += not fact.is_summary
         elif trusted:  # what a fact that waits would do takes effect when a person confirms it
-            kept += not fact.waits
+            kept += not (fact.waits or fact.is_summary)
             conflicts = all_numbered(reply.shown["rivals"][fact.id], items(verdicts[fact.id], "conflicts"))
             records[:0] = _effects(store.index, reply.job, fact, conflicts, checks)
     store.append(records)  # the verdicts last, so that a write cut short leaves their lines unchecked
@@ -166,6 +166,7 @@ def _quotes(store: Store, spans: Sequence[Span]) -> Iterator[str]:
             text, at = f"{text}{kept}«{event.text[start : span.end]}»", span.end
         text += event.text[at : at + around] + "…" * (len(event.text) > at + around)
         who = "The assistant ran" if event.kind == "tool_call" else speaker_of(event, store.vault.settings.owner)
+        who += f" in {event.project}" if event.project else ""
         yield f"{who}, {local_moment(event.time, event.utc_offset):%a %Y-%m-%d}: {one_line(text)}"
 
 

@@ -37,7 +37,7 @@ def key_of(scope: str) -> str:
 
 
 def waiting(store: Store) -> Iterator[Piece[Fact]]:
-    for fact in store.index.facts.unfiled():
+    for fact in reversed(in_order(store.index.facts.unfiled())):
         scope = key_of(fact.project or "")
         yield Piece(fact, (fact.id, scope), estimate_tokens(fact.text) + 2, group=scope)
 

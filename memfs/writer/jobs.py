@@ -66,7 +66,8 @@ class Jobs:
             while found := self._plan(held, pulled):
                 stage, pieces = found
                 text, shown = stage.prompt(store, [piece.item for piece in pieces])
-                id = make_id("j", stage.name, store.index.records.latest_clock(), pieces[0].keys[0], len(pieces))
+                moment = store.vault.device, store.index.records.latest_clock()
+                id = make_id("j", stage.name, *moment, pieces[0].keys[0], len(pieces))
                 if not text:
                     with store.writing():
                         stage.take(store, Reply(id, shown, {}, WRITER))

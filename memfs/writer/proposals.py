@@ -95,13 +95,16 @@ class Reading:
         return Proposal(id, field(proposed, "id").upper(), replace(claim, spans=spans), ends, repeated is not None)
 
     def _spans(self, proposed: object) -> tuple[Span, ...]:
-        """A person's words come first: they give the fact its speaker, its date and its link."""
+        """A person's latest words come first: they give the fact its speaker, its date and its link."""
         spans = list(filter(None, map(self._located, items(proposed, "quotes")[:MOST_QUOTES])))
         if not any(span.source in self._fresh for span in spans):
             raise Dropped("its quote is not in the conversation")
-        return tuple(
-            sorted(dict.fromkeys(spans), key=lambda s: (s.source not in self._fresh, not self._is_persons(s.source)))
-        )
+
+        def rank(span: Span) -> tuple[bool, bool, str, int]:
+            event = self._events[span.source]
+            return span.source in self._fresh, self._is_persons(span.source), event.time, event.position
+
+        return tuple(sorted(dict.fromkeys(spans), key=rank, reverse=True))
 
     def _located(self, cited: object) -> Span | None:
         """The quote decides. Models miscount, so the line's number only chooses between equal quotes."""

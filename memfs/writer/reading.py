@@ -19,7 +19,7 @@ from memfs.writer.proposals import SECTIONS, WEIGHTS, Reading
 from memfs.writer.receipts import evidence_in, fault_in
 from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, as_shown, marks, misshapen, numbered
 
-MOST_FACTS = 200  # of one reply
+MOST_FACTS = 500  # of one reply
 MOST_OPEN = 5
 LABELS = {"commit": "A commit", "command": "Ran"}
 # The quotes come before the fact, so that the model words the fact from them.
@@ -70,6 +70,8 @@ def take(store: Store, reply: Reply) -> Taken:
     index, shown = store.index, reply.shown
     if shown["lines"] and not isinstance(reply.data.get("facts"), list):
         raise misshapen("it has no list `facts`")
+    if len(proposals := items(reply.data, "facts")) > MOST_FACTS:
+        raise misshapen(f"it has more than {MOST_FACTS} facts")
     events = index.events.many(id for line in shown["lines"] for id in line)
     texts = {id: events[id] for _, id in shown["lines"] if id in events}
     # After a purge the turns are read again; after another job's reply they need not be.
@@ -78,7 +80,6 @@ def take(store: Store, reply: Reply) -> Taken:
     lines = [replace(events[id], id=source, text=events[source].text) for id, source in shown["lines"]]
     fresh = {source for id, source in shown["lines"] if id in shown["fresh"]}
     reading = Reading(store, reply.job, lines, fresh, as_shown(store, shown["known"]))
-    proposals = items(reply.data, "facts")[:MOST_FACTS]
     drafts = reading.drafts(proposals)
     done = Record(id=make_id("l", "read", reply.job), type="read", target=reply.job)
     body = {"events": shown["read"], "by": reply.by} | ({"dropped": reading.dropped} if reading.dropped else {})

@@ -21,7 +21,7 @@ from memfs.wire.actions import action
 
 LONGEST_LINE = 500
 CODE = re.compile(r"`([^`]+)`")
-IDENTIFIER = re.compile(r"[A-Za-z]\w*(?:_\w+|[a-z][A-Z]\w*)|(?<![\w-])--[a-z][\w-]*", re.ASCII)
+IDENTIFIER = re.compile(r"\b[A-Za-z]+_\w+|\b[a-z]+[A-Z]\w*|(?<![\w-])--[a-z][\w-]*", re.ASCII)
 PART = re.compile(r"[^\W_]+")
 DIGITS = re.compile(r"\d+")
 ROLES = frozenset({"user", "assistant", "agent"})

@@ -34,7 +34,7 @@ log = logging.getLogger("memfs")
 @dataclass(slots=True)
 class Written:
     jobs: int = 0
-    facts: int = 0  # lines that passed the check
+    facts: int = 0  # that passed the check
     dropped: int = 0
     tokens: int = 0
     problem: str | None = None  # why some work still waits

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from recall.recalling import chatter, ids, say
 
-from memfs import Memory
+from memfs import MemfsError, Memory
 from memfs.memory import workspace_of
 
 
@@ -21,6 +21,8 @@ class Endpoint(BaseHTTPRequestHandler):
         size = int(body["model"].removeprefix("words-"))
         data = [{"index": at, "embedding": self.vector(text, size)} for at, text in enumerate(body["input"])]
         failing = self.server.fails_after is not None and len(self.server.seen) > self.server.fails_after
+        failing |= self.server.refuses(body["input"])
+        self.server.headers = str(self.headers)
         self.send_response(400 if failing else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -39,7 +41,7 @@ class Endpoint(BaseHTTPRequestHandler):
 @pytest.fixture
 def endpoint(monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
-    server.seen, server.fails_after = [], None
+    server.seen, server.fails_after, server.refuses = [], None, lambda texts: False
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("MEMFS_EMBEDDER", "endpoint")
     monkeypatch.setenv("MEMFS_EMBED_URL", f"http://127.0.0.1:{server.server_port}/v1")
@@ -115,3 +117,46 @@ def test_scrubbing_leaves_no_word_of_a_dropped_text(root, monkeypatch):
         workspace_of(memory).store.index.db.run("VACUUM INTO ?", str(root.parent / "copy.db"))
         assert b"zanzibar" not in (root.parent / "copy.db").read_bytes()
         assert memory.recall("ferry").hits
+
+
+def test_a_refused_batch_is_halved_and_no_one_text_blocks_the_rest(endpoint, memory, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "ambient-account")
+    endpoint.refuses = lambda texts: len(texts) > 10 or any(len(text) > 200 or "taboo" in text for text in texts)
+    chatter(memory)
+    say(memory, "That is taboo.")
+    violin = say(memory, "I play the violin, " + "and then some more " * 20)
+    memory.distill()
+    assert (memory.status().unembedded, memory.status().problems) == (0, ())
+    assert violin in [hit.id for hit in memory.recall("fiddle play").hits]
+    assert "ambient" not in endpoint.headers
+
+
+def test_queries_and_texts_get_the_prefixes_that_are_set(endpoint, memory, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBED_QUERY_PREFIX", "query:")
+    monkeypatch.setenv("MEMFS_EMBED_TEXT_PREFIX", "passage: ")
+    say(memory, "I play the violin.")
+    memory.distill()
+    assert all(text.startswith("passage: ") for _, texts in endpoint.seen for text in texts)
+    memory.recall("violin")
+    assert endpoint.seen[-1][1] == ["query: violin"]
+
+
+def test_a_local_model_is_pooled_and_prefixed_as_its_own_files_say(tmp_path):
+    from memfs.providers.embed_local import DEFAULT_MODEL, LocalEmbedder, _files
+
+    for file in _files(DEFAULT_MODEL):
+        (tmp_path / file.name).symlink_to(file)
+    plain = LocalEmbedder(str(tmp_path))
+    by_mean = plain.embed(["query: a fiddle", "passage: a violin"])
+    prompts = {"prompts": {"query": "query: ", "document": "passage: "}}
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    assert (LocalEmbedder(str(tmp_path)).embed(["a fiddle", "a violin"], queries=1) == by_mean).all()
+
+    (pooling := tmp_path / "1_Pooling/config.json").parent.mkdir()
+    pooling.write_text('{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}')
+    by_first = LocalEmbedder(str(tmp_path))
+    assert by_first.embed(["a violin"])[0] @ by_mean[1] < 0.9
+    assert by_first.name == f"{plain.name}, cls pooling, prefix 'passage:'"
+    pooling.write_text('{"pooling_mode": "weightedmean"}')
+    with pytest.raises(MemfsError, match="weightedmean pooling"):
+        LocalEmbedder(str(tmp_path)).embed(["a violin"])

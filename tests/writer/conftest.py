@@ -1,10 +1,11 @@
-"""A chat endpoint on loopback that gives the replies that a test lines up."""
+"""A chat endpoint on loopback. It gives the replies that a test lines up, and then those of its `model`."""
 
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from standin import Model
 
 from memfs.providers import chat_endpoint
 
@@ -13,7 +14,7 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.requests, self.headers = [], [], []
-        self.closing = threading.Event()
+        self.closing, self.model = threading.Event(), None
 
     def says(self, content, finish="stop", **more):
         text = json.dumps(content) if isinstance(content, dict) else content
@@ -35,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.headers.append(str(self.headers))
+        if self.server.model and not self.server.replies:
+            self.server.says(self.server.model(self.server.requests[-1]["messages"][-1]["content"]))
         status, body = self.server.replies.pop(0) if self.server.replies else (500, "{}")
         if status is None:
             self.server.closing.wait(30)
@@ -60,3 +63,11 @@ def endpoint(home, monkeypatch):
         yield server
         server.closing.set()
         server.shutdown()
+
+
+@pytest.fixture
+def writer(endpoint, monkeypatch):
+    """The endpoint, chosen as the writer."""
+    monkeypatch.setenv("MEMFS_WRITER", "endpoint")
+    endpoint.model = Model()
+    return endpoint

@@ -64,7 +64,7 @@ def _items(page: outline.Outline) -> Iterator[str | Line]:
         if bullet := bullets.get(at):
             said, at = bullet.said, bullet.boxes_end
             label = said.link.label if said.link else ""
-            yield Line(id=said.id, text=said.text, bullet=True, struck=said.struck, label=label)
+            yield Line(id=said.id, text=said.text, bullet=bool(page.marker(bullet)), struck=said.struck, label=label)
         elif heading := headings.get(at):
             at = heading.end
             yield heading.text
