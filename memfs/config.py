@@ -60,7 +60,7 @@ class MachineSettings:
     chat_model: str | None = None
     chat_key: str | None = field(default=None, repr=False)
     chat_timeout: str = "300"  # seconds for one reply: a model on a CPU is slow
-    distiller: str = "local"  # or `model`, with which every `distill` also runs the writer
+    distiller: str = "local"  # or `model`, with which every `distill` has the writer read what is new
     writer: str | None = None  # one of WRITERS; None until the person has been asked
     writer_model: str | None = None  # for `claude` and `codex`
     writer_command: str | None = None
@@ -72,6 +72,11 @@ class MachineSettings:
         if self.writer in (None, "off"):
             return "endpoint" if self.distiller == "model" else None
         return self.writer
+
+    @property
+    def writes_unasked(self) -> bool:
+        """Whether a model may be called in the background."""
+        return self.writer not in (None, "off", "agent")
 
 
 def config_folder() -> Path:

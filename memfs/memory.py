@@ -122,11 +122,14 @@ class Memory:
         from memfs.distill.pipeline import distill
 
         self._store.vault.require_writable()
-        settings, recorded = self._workspace.settings(), distill(self._store, progress=progress)
-        if settings.distiller == "model":
-            if (written := self.write(progress=progress)).problem:
+        if (settings := self._workspace.settings()).distiller == "model":
+            from memfs.writer import running
+
+            if (written := running.distill(self._store, settings, progress)).problem:
                 log.warning("%s", written.problem)
-            return written.facts
+            recorded = written.facts
+        else:
+            recorded = distill(self._store, progress=progress)
         self._workspace.catch_up(progress)
         return recorded
 

@@ -52,7 +52,7 @@ def submit(workspace: Workspace, id: str, reply: str | Mapping[str, Any]) -> str
 
 def write_quietly(workspace: Workspace) -> None:
     settings = workspace.settings()
-    if settings.chosen_writer and workspace.current(lambda: running.write_quietly(workspace.store, settings)).jobs:
+    if settings.writes_unasked and workspace.current(lambda: running.write_quietly(workspace.store, settings)).jobs:
         workspace.current(workspace.catch_up)
 
 

@@ -66,7 +66,7 @@ def offer(memory: "Memory", client: str | None = None) -> None:
         save_choice("writer", name if wanted else "off")
         say("`memfs write --use off` stops it." if wanted else f"`memfs write --use {name}` turns it on later.")
         settings = machine_settings()
-    if settings.chosen_writer not in (None, "agent") and memory.status().writer.unread:
+    if settings.writes_unasked and memory.status().writer.unread:
         written = _run(memory, again=False, yes=False, dry_run=False, json=False)
         if written and written.problem:
             warn(written.problem)

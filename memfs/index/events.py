@@ -145,22 +145,26 @@ class Events:
         waiting = "SELECT session, count(*) FROM events WHERE pending GROUP BY session ORDER BY min(time), session"
         return dict(self.db.rows(waiting))
 
+    def pending_from(self) -> str | None:
+        """The clock of the first of them to be stored."""
+        return next(iter(self.db.column("SELECT min(clock) FROM events WHERE pending")), None)
+
     def pending_of(self, session: str, limit: int) -> list[Event]:
         return self._select(f"pending AND session = ? {IN_ORDER} LIMIT ?", session, limit)
 
-    def unread(self, again: bool = False) -> dict[str, str]:
+    def unread(self, again: bool = False, stored_from: str = "") -> dict[str, str]:
         """The sessions that the writer has yet to read, with the time of their last event. The latest first."""
         last = "SELECT time FROM event_lines o WHERE o.session = e.session ORDER BY position DESC LIMIT 1"
-        waiting = f"SELECT session, ({last}) FROM events e WHERE {READABLE if again else 'unread'} GROUP BY session"
-        return dict(self.db.rows(f"{waiting} ORDER BY 2 DESC, 1"))
+        waiting = f"SELECT session, ({last}) FROM events e WHERE {READABLE if again else 'unread'} AND clock >= ?"
+        return dict(self.db.rows(f"{waiting} GROUP BY session ORDER BY 2 DESC, 1", stored_from))
 
     def any_unread(self, ids: Iterable[str]) -> bool:
         return bool(self.db.value(f"SELECT 1 FROM events WHERE unread AND id {ANY_OF} LIMIT 1", listed(ids)))
 
-    def unread_of(self, session: str, again: bool = False) -> dict[str, int]:
+    def unread_of(self, session: str, again: bool = False, stored_from: str = "") -> dict[str, int]:
         """Ids and positions."""
-        waits = READABLE if again else "unread"
-        return dict(self.db.rows(f"SELECT id, position FROM events WHERE {waits} AND session = ?", session))
+        waits = f"{READABLE if again else 'unread'} AND session = ? AND clock >= ?"
+        return dict(self.db.rows(f"SELECT id, position FROM events WHERE {waits}", session, stored_from))
 
     def insert(self, file: str, lines: Sequence[tuple[int, Event]]) -> None:
         marks = ", ".join("?" * (len(NAMES) + 2))

@@ -29,6 +29,19 @@ Voice = Literal["person", "assistant", "document", "commit", "command"]
 
 
 @dataclass(frozen=True, slots=True)
+class Selection:
+    """Which of the waiting conversations to read, and how."""
+
+    between: tuple[str, str] = ("", "~")  # bounds on the time of a conversation's last event
+    stored_from: str = ""  # a clock
+    again: bool = False  # also what has been read
+    calls: bool = True  # commits and commands too
+
+
+EVERYTHING = Selection()
+
+
+@dataclass(frozen=True, slots=True)
 class Said:
     event: Event
     voice: Voice
@@ -42,20 +55,21 @@ class Turn:
     events: tuple[Event, ...]  # those that count as read after it
     said: tuple[Said, ...]
     before: tuple[Said, ...]  # the turn before, for a job that begins with this one
+    calls: bool  # whether its commits and commands are shown
 
     @property
     def tokens(self) -> int:
         return sum(estimate_tokens(each.text) + 5 for each in self.said)
 
 
-def unread_turns(index: Index, session: str, again: bool = False) -> Iterator[Turn]:
-    unread = index.events.unread_of(session, again)
+def unread_turns(index: Index, session: str, selection: Selection) -> Iterator[Turn]:
+    unread = index.events.unread_of(session, selection.again, selection.stored_from)
     seen: set[str] = set()
     while unread:
         start = min(unread.values())
         events = _amended(index, index.events.of_session(session, start - LEAD_IN, start + STRETCH))
         for note in (event for event in events if event.kind == "note" and event.id in unread):
-            yield Turn((note,), (Said(note, "document", _head(note.text, SAID)),), ())
+            yield Turn((note,), (Said(note, "document", _head(note.text, SAID)),), (), selection.calls)
         found, before = exchanges(events), tuple[Said, ...]()
         for exchange, following in zip(found, [*found[1:], None], strict=True):
             fresh = tuple(event for event in (exchange.prompt, *exchange.replies) if event and event.id in unread)
@@ -63,7 +77,8 @@ def unread_turns(index: Index, session: str, again: bool = False) -> Iterator[Tu
             said = (*_said(exchange, until, seen if fresh else set()), *_plans(events, exchange, until))
             said = tuple(sorted(said, key=lambda each: each.event.position))
             if fresh:
-                yield Turn(fresh, said, before)
+                shown = tuple(each for each in said if selection.calls or each.event.kind != "tool_call")
+                yield Turn(fresh, shown, before, selection.calls)
             before = tuple(each for each in said if each.voice in ("person", "assistant")) or before
         unread = {id: position for id, position in unread.items() if position >= start + STRETCH}
 

@@ -54,13 +54,16 @@ def on_same_words(index: Index, fact: Fact) -> Iterator[Fact]:
 
 def passing_over(index: Index, job: str) -> Iterator[Record]:
     """What the rules made of the turns that a job read is archived, unless a fact of the writer took its place."""
-    read = index.events.many(id for record in index.records.about(job, "read") for id in record.body["events"])
+    records = index.records.about(job, "read")
+    read = index.events.many(id for record in records for id in record.body["events"])
+    unseen = "tool_call" if any(record.body.get("calls") is False for record in records) else None
     for session in {event.session for event in read.values()}:
         places = [event.position for event in read.values() if event.session == session]
         unread = index.events.unread_of(session)
         stop = min([max(places) + STRETCH, *(place for place in unread.values() if place > max(places))])
         start = max([min(places) - LEAD_IN, *(place for place in unread.values() if place < min(places))])
-        ids = {event.id for event in index.events.of_session(session, start, stop) if event.id not in unread}
+        events = index.events.of_session(session, start, stop)
+        ids = {event.id for event in events if event.id not in unread and event.kind != unseen}
         own = index.facts.unsettled(fact.id for fact in index.facts.citing(ids))
         for fact in own.values():
             if fact.is_rule_made and fact.theme is None and fact.spans[0].source in ids:

@@ -20,6 +20,7 @@ from memfs.text.tokens import estimate_tokens
 from memfs.writer import reading, state
 from memfs.writer.arranging import ARRANGE
 from memfs.writer.checking import CHECK
+from memfs.writer.condensing import EVERYTHING, Selection
 from memfs.writer.filing import FILE
 from memfs.writer.portraying import PORTRAY
 from memfs.writer.reading import READ
@@ -50,11 +51,9 @@ class Estimate:
 
 
 class Jobs:
-    """`between` bounds the time of the last event of the conversations to read."""
-
-    def __init__(self, store: Store, tokens: int, between: tuple[str, str] = ("", "~")) -> None:
-        self._store, self.tokens = store, tokens
-        bounded = replace(READ, waiting=partial(reading.waiting, between=between))
+    def __init__(self, store: Store, tokens: int, selection: Selection = EVERYTHING) -> None:
+        self._store, self._tokens = store, tokens
+        bounded = replace(READ, waiting=partial(reading.waiting, selection=selection))
         self._stages = {stage.name: bounded if stage is READ else stage for stage in STAGES}
 
     def next(self, *, pulled: bool = True) -> Job | None:
@@ -111,10 +110,10 @@ class Jobs:
     def estimate(self, again: bool = False) -> Estimate:
         """Of reading all that waits, with the checking and arranging that will follow."""
         sizes = Counter[str]()
-        for piece in reading.waiting(self._store, again=again):
+        for piece in reading.waiting(self._store, Selection(again=again)):
             sizes[piece.run] += piece.tokens
         tokens = sizes.total()
-        reads = -(-tokens // max(self.tokens, 1))
+        reads = -(-tokens // max(self._tokens, 1))
         jobs, overhead = (round(reads * JOBS_FOR_EACH) + 3, 5000) if reads else (0, 0)
         return Estimate(len(+sizes), jobs, round(tokens * TOKENS_FOR_EACH) + overhead)
 
@@ -143,7 +142,7 @@ class Jobs:
             count = strikes.get(piece.keys[0], 0)
             job = jobs.setdefault(count, [])
             if count not in full and (not job or job[0].group == piece.group):
-                if _fits(job, piece, self.tokens >> max(count - 1, 0)):
+                if _fits(job, piece, self._tokens >> max(count - 1, 0)):
                     job.append(piece)
                 else:
                     full.add(count)

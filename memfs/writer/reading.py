@@ -12,7 +12,7 @@ from memfs.store import Store
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.times import local_moment
 from memfs.text.tokens import clip
-from memfs.writer.condensing import Said, Turn, unread_turns
+from memfs.writer.condensing import EVERYTHING, Said, Selection, Turn, unread_turns
 from memfs.writer.effects import passing_over
 from memfs.writer.nearest import nearest, speaker_of
 from memfs.writer.proposals import SECTIONS, WEIGHTS, Reading
@@ -37,11 +37,11 @@ FACT = object_of(
 ACCOUNT = object_of(conversation=NUMBER, title=TEXT, goal=TEXT, outcome=TEXT, open=list_of(TEXT))
 
 
-def waiting(store: Store, between: tuple[str, str] = ("", "~"), again: bool = False) -> Iterator[Piece[Turn]]:
-    """The newest conversation first. `between` bounds the time of a conversation's last event."""
-    for session, last in store.index.events.unread(again).items():
-        if between[0] <= last <= between[1]:
-            for turn in unread_turns(store.index, session, again):
+def waiting(store: Store, selection: Selection = EVERYTHING) -> Iterator[Piece[Turn]]:
+    """The newest conversation first."""
+    for session, last in store.index.events.unread(selection.again, selection.stored_from).items():
+        if selection.between[0] <= last <= selection.between[1]:
+            for turn in unread_turns(store.index, session, selection):
                 yield Piece(turn, tuple(event.id for event in turn.events), turn.tokens, run=session)
 
 
@@ -58,6 +58,7 @@ def prompt(store: Store, turns: Sequence[Turn]) -> Prompt:
         "fresh": [said.event.id for turn in turns for said in turn.said],
         "talks": [talk[-1].event.id for talk in talks],
         "known": marks(known),
+        "calls": turns[0].calls,
         "seal": _seal(store.index.events.many(ids)),
     }
     numbers = iter(range(1, len(lines) + 1))
@@ -83,6 +84,7 @@ def take(store: Store, reply: Reply) -> Taken:
     drafts = reading.drafts(proposals)
     done = Record(id=make_id("l", "read", reply.job), type="read", target=reply.job)
     body = {"events": shown["read"], "by": reply.by} | ({"dropped": reading.dropped} if reading.dropped else {})
+    body |= {} if shown.get("calls", True) else {"calls": False}
     store.append([*drafts, *_accounts(store, reply, events, lines), replace(done, body=body)])
     if not drafts and not reading.dropped:
         store.append(passing_over(index, reply.job))

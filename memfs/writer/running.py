@@ -16,6 +16,7 @@ from memfs.text.times import moment_of, stamp
 from memfs.text.tokens import counted, estimate_tokens
 from memfs.vault import problems
 from memfs.writer import state
+from memfs.writer.condensing import Selection
 from memfs.writer.jobs import Job, Jobs
 
 PART = "the writer"  # what `status` calls it
@@ -42,11 +43,7 @@ class Written:
 
 def write(store: Store, settings: MachineSettings, progress: Progress | None = None, again: bool = False) -> Written:
     """Do all that waits, whatever it costs."""
-    if not (chat := writer_for(settings)):
-        pulling = "An agent does the writer's jobs here.", "It takes them with `memfs write --next`."
-        raise MemfsError(*(pulling if settings.chosen_writer else ("No writer is chosen.", CHOOSE)))
-    store.vault.require_writable()
-    jobs = Jobs(store, int(settings.writer_job_tokens))
+    chat, jobs = _model(store, settings), Jobs(store, int(settings.writer_job_tokens))
     if again:
         jobs.reread()
     with state.changing(store.vault) as held:
@@ -54,9 +51,24 @@ def write(store: Store, settings: MachineSettings, progress: Progress | None = N
     return _Run(store, chat, jobs).alone(progress, lambda job: True)
 
 
+def distill(store: Store, settings: MachineSettings, progress: Progress | None = None) -> Written:
+    """`distiller: model`. It is consent neither to read older history nor to send the agent's calls."""
+    chat = _model(store, settings)
+    with state.changing(store.vault) as held:
+        clocks = [clock for clock in (held.owed_from, store.index.events.pending_from()) if clock is not None]
+        held.owed_from = owed = min(clocks, default=None)
+        held.set_aside.clear()
+    selection = Selection(stored_from="~" if owed is None else owed, calls=settings.writer not in (None, "off"))
+    written = _Run(store, chat, Jobs(store, int(settings.writer_job_tokens), selection)).alone(progress, lambda _: True)
+    with state.changing(store.vault) as held:
+        held.owed_from = held.owed_from if store.index.events.unread(stored_from=held.owed_from or "") else None
+    return written
+
+
 def write_quietly(store: Store, settings: MachineSettings) -> Written:
     """Only conversations that are recent and have gone quiet, and only while the day's tokens last."""
-    if not (chat := writer_for(settings)) or state.read(store.vault).paused_until > store.now():
+    chat = writer_for(settings) if settings.writes_unasked else None
+    if not chat or state.read(store.vault).paused_until > store.now():
         return Written()
 
     def affordable(job: Job) -> bool:
@@ -64,17 +76,25 @@ def write_quietly(store: Store, settings: MachineSettings) -> Written:
         return spent + estimate_tokens(job.prompt) <= int(settings.writer_daily_tokens)
 
     now = moment_of(store.now())
-    jobs = Jobs(store, int(settings.writer_job_tokens), (stamp(now - RECENT), stamp(now - QUIET)))
+    jobs = Jobs(store, int(settings.writer_job_tokens), Selection((stamp(now - RECENT), stamp(now - QUIET))))
     return _Run(store, chat, jobs).alone(None, affordable)
 
 
 def seconds_until_quiet(store: Store, settings: MachineSettings) -> float | None:
     """Until background work can read a conversation that is still going on. None if there is none to wait for."""
-    if settings.chosen_writer in (None, "agent"):
+    if not settings.writes_unasked:
         return None
     now = moment_of(store.now())
     waits = (moment_of(last) + QUIET - now for last in store.index.events.unread().values())
     return min((wait.total_seconds() for wait in waits if timedelta() < wait <= QUIET), default=None)
+
+
+def _model(store: Store, settings: MachineSettings) -> Chat:
+    store.vault.require_writable()
+    if not (chat := writer_for(settings)):
+        pulling = "An agent does the writer's jobs here.", "It takes them with `memfs write --next`."
+        raise MemfsError(*(pulling if settings.chosen_writer else ("No writer is chosen.", CHOOSE)))
+    return chat
 
 
 class _Run:

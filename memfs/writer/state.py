@@ -32,6 +32,7 @@ class State:
     set_aside: list[str] = field(default_factory=list)  # pieces that failed even alone
     spent: dict[str, int] = field(default_factory=dict)  # tokens, by day in UTC
     paused_until: str = ""
+    owed_from: str | None = None  # with `distiller: model`, the clock of the first event that it may have failed on
 
     def spend(self, now: str, tokens: int) -> None:
         self.spent[now[:10]] = self.spent.get(now[:10], 0) + tokens

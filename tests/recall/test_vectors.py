@@ -124,10 +124,10 @@ def test_a_refused_batch_is_halved_and_no_one_text_blocks_the_rest(endpoint, mem
     endpoint.refuses = lambda texts: len(texts) > 10 or any(len(text) > 200 or "taboo" in text for text in texts)
     chatter(memory)
     say(memory, "That is taboo.")
-    violin = say(memory, "I play the violin, " + "and then some more " * 20)
+    say(memory, "The violin is here, " + "and then some more " * 20)
     memory.distill()
     assert (memory.status().unembedded, memory.status().problems) == (0, ())
-    assert violin in [hit.id for hit in memory.recall("fiddle play").hits]
+    assert "violin" in memory.recall("fiddle here").text
     assert "ambient" not in endpoint.headers
 
 

@@ -58,6 +58,20 @@ def test_distiller_model_writes_with_every_distill(endpoint, memory, moved, monk
         memory.distill()
 
 
+def test_distiller_model_sends_no_older_history_and_no_call_and_tries_again_what_failed(endpoint, memory, monkeypatch):
+    memory.add([said("Unsent history.")], "old")
+    memory.distill()
+    monkeypatch.setenv("MEMFS_DISTILLER", "model")
+    call = {"id": "a", "type": "function", "function": {"name": "Bash", "arguments": '{"command": "make unsent"}'}}
+    steps = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "a", "content": "ok"}]
+    memory.add([said(MOVED), *steps], "new", project="app")
+    endpoint.fails(401, "Bad key")
+    assert memory.distill() == 0
+    endpoint.model = Model(LISBON)
+    assert memory.distill() == 1 and "unsent" not in endpoint.sent.lower()
+    assert texts(memory) == [IN_LISBON, "`make unsent` works in this project."]
+
+
 FAILURES = {
     "timed out": lambda model: model.hangs(),
     "429": lambda model: model.fails(429, "Slow down"),

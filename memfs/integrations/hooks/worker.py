@@ -71,7 +71,7 @@ def work(root: Path) -> None:
 def write(root: Path) -> None:
     """It holds no turn, so the next round of work need not wait for a model."""
     try:
-        if machine_settings().chosen_writer not in (None, "agent"):
+        if machine_settings().writes_unasked:
             from memfs.workspace import Workspace
             from memfs.writing import write_when_quiet
 
