@@ -94,8 +94,9 @@ class Pipeline:
         return gathered and replace(gathered, facts=matches)
 
     def rank(self, gathered: ranking.Gathered) -> ranking.Ranking:
-        self.candidates.of_facts(self.beliefs.get(gathered.facts.shares))
-        return ranking.rank(self.retrieval, gathered, self.model, self.foreign)
+        facts = self.candidates.of_facts(self.beliefs.get(gathered.facts.shares))
+        written = [each.part for each in facts if each.fact and each.fact.job]
+        return ranking.beside_sources(ranking.rank(self.retrieval, gathered, self.model, self.foreign), written)
 
     def follow_links(self) -> None:
         query, raw = self.retrieval.query, self.request.depth == "raw"

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -77,6 +78,14 @@ def rank(retrieval: Retrieval, gathered: Gathered, model: Model, foreign: np.nda
     scores = np.sum(list(groups.values()), axis=0)
     odds = np.exp(scores - scores.max())
     return Ranking(gathered, groups, odds / odds.sum())
+
+
+def beside_sources(ranking: Ranking, written: Collection[int]) -> Ranking:
+    """The writer's facts retell texts and leave details out, so they take no share from those texts."""
+    retold = np.isin(ranking.of.parts, list(written))
+    if not retold.any() or not (rest := ranking.shares[~retold].sum()):
+        return ranking
+    return replace(ranking, shares=np.where(retold, ranking.shares, ranking.shares / rest))
 
 
 def matching_facts(search: Search, retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
