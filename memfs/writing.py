@@ -69,6 +69,12 @@ def write_when_quiet(workspace: Workspace) -> None:
 def _told(taken: Taken | None) -> str:
     if taken is None:
         return "That job was done already, and counts once."
-    counts = (("proposed", taken.proposed), ("kept", taken.kept), ("dropped", taken.dropped))
-    lines = ", ".join(f"{count:,} {name}" for name, count in counts if count)
-    return " ".join(filter(None, ["Taken.", lines and f"Facts: {lines}.", running.WEAK * taken.untrusted]))
+    counts = {
+        "proposed": taken.proposed,
+        "kept": taken.kept,
+        "waiting in the inbox": taken.held,
+        "dropped": taken.dropped,
+    }
+    facts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    facts += f" ({'; '.join(taken.reasons)})" if taken.reasons else ""
+    return " ".join(filter(None, ["Taken.", facts and f"Facts: {facts}.", running.WEAK * taken.untrusted]))

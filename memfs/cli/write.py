@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from memfs.health import WriterStatus
     from memfs.writer.running import Written
 
-SENT = "your messages and the assistant's replies and commands (no tool output)"
+SENT = "your messages, imported notes and the assistant's replies and commands (no tool output)"
 ASK_FROM = 8  # jobs; fewer are no backfill
 
 

@@ -1,7 +1,7 @@
 """From waiting events to recorded facts, a stretch of one conversation at a time. Progress moves only on success."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from memfs.distill.screening import Screen
@@ -13,8 +13,6 @@ from memfs.records.progress import Progress
 from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.text.tokens import one_line
-
-Distiller = Callable[[Window], Extraction]
 
 STRETCH = 2000  # events that are distilled, and recorded, together
 CONTEXT = 60  # earlier events that a distiller also sees
@@ -29,22 +27,22 @@ def local(window: Window) -> Extraction:
     return extract(window)
 
 
-def distill(store: Store, extract: Distiller = local, name: str = "local", progress: Progress | None = None) -> int:
+def distill(store: Store, progress: Progress | None = None) -> int:
     """Distil every waiting event, and return how many claims were recorded. No distiller runs under the lock."""
     waiting = store.index.events.pending()
     done = recorded = 0
     for session in waiting:
-        for window in windows(store, session, STRETCH):
-            recorded += record(store, window, extract(window), name)
+        for window in _windows(store, session):
+            recorded += _record(store, window, local(window))
             done += len(window.fresh)
             if progress:
                 progress("Distilling", done, max(done, sum(waiting.values())))
     return recorded
 
 
-def windows(store: Store, session: str, stretch: int) -> Iterator[Window]:
+def _windows(store: Store, session: str) -> Iterator[Window]:
     """A conversation's waiting events. A window that is not recorded comes again."""
-    while fresh := store.index.events.pending_of(session, stretch):
+    while fresh := store.index.events.pending_of(session, STRETCH):
         events = store.index.events.of_session(session, fresh[0].position - CONTEXT, fresh[-1].position + 1)
         yield Window(
             events=tuple(event for event in events if event.kind != "injected"),
@@ -53,13 +51,13 @@ def windows(store: Store, session: str, stretch: int) -> Iterator[Window]:
         )
 
 
-def record(store: Store, window: Window, extraction: Extraction, name: str) -> int:
+def _record(store: Store, window: Window, extraction: Extraction) -> int:
     """Write a window's facts, and then its progress."""
     events = {event.id: event for event in window.events}
     screen = Screen(window)
     facts = list(_records(list(screen.claims(extraction.claims)), events, window.fresh))
     ids = [id for id in events if id in window.fresh]
-    body = {"events": ids, "by": name} | ({"skipped": dict(extraction.skipped)} if extraction.skipped else {})
+    body = {"events": ids, "by": "local"} | ({"skipped": dict(extraction.skipped)} if extraction.skipped else {})
     done = Record(id=make_id("l", "distilled", *ids), type="distilled", target=events[ids[0]].session, body=body)
     with store.writing():
         # A purge may have changed these events while the distiller ran. They are then read again.

@@ -58,7 +58,7 @@ def to_forget(index: Index, id: str) -> tuple[list[Fact], str | None]:
     if page and page.kind in ("scene", "persona"):
         ids = [block.id for block in index.pages.blocks_in(page.path) if block.id[0] in "fp"]
     elif id[:2] in ("e-", "n-"):
-        ids = [fact.id for fact in index.facts.citing([id])]
+        ids = [fact.id for fact in index.facts.citing([id]) if fact.status != "rejected" and not fact.is_summary]
     else:
         ids = [id] if id[:2] in ("f-", "p-") else []
     facts = {fact.id: fact for each in ids if (fact := index.facts.holder(f"f{each[1:]}"))}

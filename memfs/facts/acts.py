@@ -82,8 +82,11 @@ def resolve(records: Sequence[Record]) -> Fact | None:
         fact = replace(fact, status="waiting")
     for record in in_force(records):
         done = record.type in ACTS and record.type != "question" and _text(record.body, "event")
-        changes = _writers_changes(fact, record) if record.body.get("by") == WRITER else _changes(fact, record)
-        fact = replace(fact, **changes, act=done or fact.act)
+        if record.body.get("by") == WRITER:
+            fact = replace(fact, **_writers_changes(fact, record))
+        else:
+            acted_on = fact.acted_on or (record.type in ACTS and record.type not in ("question", "dismiss"))
+            fact = replace(fact, **_changes(fact, record), act=done or fact.act, acted_on=acted_on)
     return replace(fact, text=one_line(fact.text)) if "\n" in fact.text or "\r" in fact.text else fact
 
 
@@ -105,7 +108,7 @@ def _writers_changes(fact: Fact, act: Record) -> dict[str, Any]:
         names = ("into", "theme", "persona", *(() if fact.page else ("topic", "section")))
         placed: dict[str, Any] = {name: body[name] for name in names if isinstance(body.get(name), str)}
         return placed | ({"rank": body["rank"]} if isinstance(body.get("rank"), int) else {})
-    if act.type == "change" and ((fact.confirmed_at or "") > body["on"] or (fact.changed_on and fact.act)):
+    if act.type == "change" and ((fact.confirmed_at or "") > body["on"] or (fact.changed_on and fact.acted_on)):
         return {}
     if act.type == "archive" and not fact.is_summary:
         return {"theme": ""}  # it keeps its place in time, so that what it replaced stays replaced

@@ -247,7 +247,7 @@ def _merged(members: Sequence[Fact]) -> Fact:
         section=placed.section,
         persona=max((fact.persona for fact in members if fact.persona is not None), default=None),
         into=None if stated else next((fact.into for fact in members if fact.into), None),
-        act=next((fact.act for fact in members if fact.act), None),
+        acted_on=any(fact.acted_on for fact in members),
         text=worded.text,
         edited=worded.edited,
         origin=worded.origin,

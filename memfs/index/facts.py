@@ -76,7 +76,7 @@ def news_of(fact: Fact) -> str | None:
         return None
     if fact.status == "current" and (fact.rivals or fact.uncertain):
         return "uncertain"
-    if fact.weight < PAGE_WEIGHT or fact.origin == "person" or (fact.changed_on and fact.act):
+    if fact.weight < PAGE_WEIGHT or fact.origin == "person" or (fact.changed_on and fact.acted_on):
         return None
     return {"current": "new", "superseded": "replaced"}.get(fact.status)
 
@@ -99,10 +99,6 @@ class Facts:
     def having(self, statuses: Iterable[str], limit: int = -1, offset: int = 0) -> list[Fact]:
         """Oldest first."""
         return self._select(f"status {ANY_OF} ORDER BY said_at, id LIMIT ? OFFSET ?", listed(statuses), limit, offset)
-
-    def latest(self, limit: int) -> list[Fact]:
-        """Current facts, the last to be indexed first."""
-        return self._select("status = 'current' ORDER BY rowid DESC LIMIT ?", limit)
 
     def citing(self, sources: Iterable[str]) -> list[Fact]:
         """Facts of any status with a span in one of these events or steps."""
@@ -151,6 +147,9 @@ class Facts:
     def in_scope(self, scope: str, limit: int) -> list[Fact]:
         """By `scope_of`, the latest first."""
         return self._select("scope = ? ORDER BY said_at DESC, id LIMIT ?", scope, limit)
+
+    def any_written(self) -> bool:
+        return bool(self.db.value("SELECT 1 FROM facts WHERE scope IS NOT NULL AND data ->> 'job' IS NOT NULL LIMIT 1"))
 
     def held_back(self) -> list[Fact]:
         """The writer's facts that wait for a person's word."""

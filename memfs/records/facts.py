@@ -137,6 +137,7 @@ class Fact(Claim):
     changed_to: str | None = None  # and the fact that took its place
     follows: str | None = None  # of that fact: the time after which it stands, whenever it was said
 
+    acted_on: bool = False  # a person or an agent did more than take it off the inbox
     theme: str | None = None  # the title of the page that the writer chose, or "" for none
     rank: int = 0  # its place there, once that page is arranged
     persona: str | None = None  # the part of the persona that the writer chose, or "" for none
@@ -145,8 +146,7 @@ class Fact(Claim):
     @property
     def is_claimed(self) -> bool:
         """Whether a person has worded, placed, vouched for or removed it. The writer then leaves it as it is."""
-        placed = self.page or self.pinned or self.off_persona
-        return bool(self.edited or self.confirmed_at or placed or self.act or self.status == "retracted")
+        return self.acted_on or self.edited or self.pinned or self.status == "retracted"
 
     @property
     def is_rule_made(self) -> bool:

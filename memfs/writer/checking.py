@@ -65,7 +65,7 @@ def take(store: Store, reply: Reply) -> Taken:
     passed = {each: field(verdicts[each], "verdict").lower() == "supported" for each in order}
     trusted = all(passed[each] == CONTROLS[each].holds for each in order if isinstance(each, int))
     drafts = store.index.facts.many(each for each in order if isinstance(each, str)).values()
-    kept = dropped = 0
+    kept = dropped = held = 0
     facts = in_order(fact for fact in drafts if fact.status == "unchecked")
     checks = {fact.id: _verdict(store, fact, verdicts[fact.id], trusted) for fact in facts}
     records = [Record(id=make_id("l", "check", id), type="check", target=id, body=b) for id, b in checks.items()]
@@ -74,14 +74,18 @@ def take(store: Store, reply: Reply) -> Taken:
             dropped += not fact.is_summary
         elif trusted:  # what a fact that waits would do takes effect when a person confirms it
             kept += not (fact.waits or fact.is_summary)
+            held += bool(fact.waits)
             conflicts = all_numbered(reply.shown["rivals"][fact.id], items(verdicts[fact.id], "conflicts"))
             records[:0] = _effects(store.index, reply.job, fact, conflicts, checks)
+    # Until a model has shown that it can write, its finding nothing takes nothing off the pages.
+    reads = () if store.index.facts.any_written() else store.index.records.of_type("read")
+    empty = {record.target for record in reads if record.body.get("empty")}
     store.append(records)  # the verdicts last, so that a write cut short leaves their lines unchecked
-    if trusted:
+    if trusted and store.index.facts.any_written():
         unfinished = {fact.job for fact in store.index.facts.unchecked()}
-        for job in sorted({fact.job or "" for fact in facts} - unfinished):
+        for job in sorted(({fact.job or "" for fact in facts} | empty) - unfinished):
             store.append(effects.passing_over(store.index, job))
-    return Taken(kept=kept, dropped=dropped, untrusted=not trusted)
+    return Taken(kept=kept, held=held, dropped=dropped, untrusted=not trusted)
 
 
 def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str, Any]:
@@ -94,8 +98,9 @@ def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str
         verdict = (
             "unsupported" if fault_in(wording, " ".join([evidence, fact.text, *(c.text for c in cited)])) else verdict
         )
-    # Its parts may have changed while the job was out. A summary sees to that itself.
+    # Its parts, or what was made of its words, may have changed since it was written. A summary sees to that itself.
     overtaken = not fact.is_summary and any(_has_changed(each, fact) for each in cited)
+    overtaken |= effects.is_settled(index, effects.own_spans(index, fact))
     # A new reading must not bring back what an earlier one made of these words, and a later fact ended.
     ended = any(other.job and other.status == "superseded" for other in effects.on_same_words(index, fact))
     if verdict == "unsupported" or overtaken or ended or (fact.cites and not trusted):
@@ -144,8 +149,7 @@ def _rivals(index: Index, fact: Fact) -> list[Fact]:
 
 def _line(store: Store, fact: Fact) -> Line:
     cited = in_order(store.index.facts.many(fact.cites).values())
-    inherited = {span for each in cited for span in each.spans}
-    own = [] if fact.is_summary else [span for span in fact.spans if span not in inherited]
+    own = effects.own_spans(store.index, fact)
     sources = [*(f"Known, {each.said_at[:10]}: {each.text}" for each in cited), *_quotes(store, own)]
     rivals = [f"{each.said_at[:10]}: {each.text}" for each in _rivals(store.index, fact)]
     return Line(fact.text, sources, rivals, bool(_proposed(store.index, fact).get("repeats")))

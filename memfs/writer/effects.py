@@ -1,10 +1,10 @@
 """What a fact that has passed the check does to others. The model nominates; dates and people's acts decide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memfs.facts.acts import members
 from memfs.index.tables import Index
-from memfs.records import Fact, Record
+from memfs.records import Fact, Record, Span
 from memfs.records.facts import WITHDRAWN, overlap
 from memfs.writer.condensing import LEAD_IN, STRETCH
 from memfs.writer.nearest import is_redone
@@ -38,9 +38,23 @@ def displacing(index: Index, job: str, fact: Fact) -> Iterator[Record]:
             yield act(job, "question", fact.id, event=asked.body.get("event"))
 
 
-def on_same_words(index: Index, fact: Fact) -> Iterator[Fact]:
+def is_settled(index: Index, spans: Sequence[Span]) -> bool:
+    """Whether a person has reworded, placed or deleted what was drawn from these words. That stands."""
+    for fact in index.facts.citing(span.source for span in spans):
+        drawn = (fact.origin in ("local", "model") or fact.repeats) and not fact.is_summary
+        if drawn and fact.is_claimed and any(overlap(one, other) for one in spans for other in fact.spans):
+            return True
+    return False
+
+
+def own_spans(index: Index, fact: Fact) -> list[Span]:
+    """Without those that it holds for the facts that it cites."""
     inherited = {span for cited in index.facts.many(fact.cites).values() for span in cited.spans}
-    own = [span for span in fact.spans if span not in inherited]
+    return [] if fact.is_summary else [span for span in fact.spans if span not in inherited]
+
+
+def on_same_words(index: Index, fact: Fact) -> Iterator[Fact]:
+    own = own_spans(index, fact)
     sources = {span.source for span in own}
     read = {id for record in index.records.about(fact.job or "", "read") for id in record.body["events"]}
     for other in index.facts.citing(sources):
@@ -56,7 +70,7 @@ def passing_over(index: Index, job: str) -> Iterator[Record]:
     """What the rules made of the turns that a job read is archived, unless a fact of the writer took its place."""
     records = index.records.about(job, "read")
     read = index.events.many(id for record in records for id in record.body["events"])
-    unseen = "tool_call" if any(record.body.get("calls") is False for record in records) else None
+    unseen = "tool_call" if any(record.body.get("no_calls") for record in records) else None
     for session in {event.session for event in read.values()}:
         places = [event.position for event in read.values() if event.session == session]
         unread = index.events.unread_of(session)

@@ -1,6 +1,5 @@
 """The queue of jobs. What waits is worked out from the ledger each time, and only leases are stored."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -31,8 +30,9 @@ LEASE = timedelta(minutes=30)
 LONGEST_REPLY = 1_000_000  # characters
 # New lines are checked first, so that the next read job sees them.
 STAGES: tuple[Stage[Any], ...] = (CHECK, READ, FILE, ARRANGE, PORTRAY)
-# Measured on a month of coding history: all jobs' tokens, in and out, for each token of condensed conversation.
-TOKENS_FOR_EACH, JOBS_FOR_EACH = 2.4, 2.6
+# Fitted to the runs in docs/writer.md. A chat holds more facts than coding work of the same length.
+JOBS_A_READ, LAST_JOBS, TOKENS_A_JOB = 2.6, 3, 2200
+AT_WORK, IN_CHAT = 1.6, 2.4  # further tokens, in and out, for each token of condensed conversation
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,13 +109,13 @@ class Jobs:
 
     def estimate(self, again: bool = False) -> Estimate:
         """Of reading all that waits, with the checking and arranging that will follow."""
-        sizes = Counter[str]()
-        for piece in reading.waiting(self._store, Selection(again=again)):
-            sizes[piece.run] += piece.tokens
-        tokens = sizes.total()
-        reads = -(-tokens // max(self._tokens, 1))
-        jobs, overhead = (round(reads * JOBS_FOR_EACH) + 3, 5000) if reads else (0, 0)
-        return Estimate(len(+sizes), jobs, round(tokens * TOKENS_FOR_EACH) + overhead)
+        sessions, shown, tokens = set(), 0, 0.0
+        for piece in (each for each in reading.waiting(self._store, Selection(again=again)) if each.tokens):
+            sessions.add(piece.run)
+            shown += piece.tokens
+            tokens += piece.tokens * (AT_WORK if piece.item.events[0].project else IN_CHAT)
+        jobs = round(-(-shown // max(self._tokens, 1)) * JOBS_A_READ) + LAST_JOBS if shown else 0
+        return Estimate(len(sessions), jobs, round(tokens) + jobs * TOKENS_A_JOB)
 
     def _plan(self, held: State, pulled: bool) -> tuple[Stage[Any], list[Piece[Any]]] | None:
         now, running = self._store.now(), pulled and state.is_running(self._store.vault)

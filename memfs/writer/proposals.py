@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ from memfs.distill.statements import describe
 from memfs.facts.acts import SLOTS
 from memfs.providers.chat import field, items
 from memfs.records import Claim, Event, Fact, Record, Span, Window
-from memfs.records.facts import WITHDRAWN, overlap
+from memfs.records.facts import WITHDRAWN
 from memfs.store import Store
 from memfs.text.ids import make_id
+from memfs.writer.effects import is_settled
 from memfs.writer.receipts import day_in, evidence_in, fault_in, span_of
 from memfs.writer.stages import draft, numbered
 
@@ -89,7 +90,8 @@ class Reading:
                 claim = replace(claim, cites=(narrowed.id,), project=narrowed.project)
                 ends.append(f"F{self._known.index(narrowed) + 1}")
             self._require_evidence(claim, narrowed)
-        self._require_unclaimed(claim)
+        if is_settled(self._store.index, claim.spans):
+            raise Dropped("a person has settled those words")
         claim = self._screened(self._filed(claim, first))
         spans = tuple(dict.fromkeys((*spans, *(narrowed.spans if narrowed and not repeated else ()))))
         return Proposal(id, field(proposed, "id").upper(), replace(claim, spans=spans), ends, repeated is not None)
@@ -136,13 +138,6 @@ class Reading:
             log.debug("%s", fault)
             raise Dropped("it has a name, number or identifier that its source lacks")
 
-    def _require_unclaimed(self, claim: Claim) -> None:
-        """What a person made of these words stands: their wording, their placing, or their deletion."""
-        for fact in self._store.index.facts.citing(span.source for span in claim.spans):
-            drawn = fact.origin in ("local", "model") or fact.repeats
-            if fact.is_claimed and drawn and not fact.is_summary and any(_overlapping(claim, fact)):
-                raise Dropped("a person has settled those words")
-
     def _filed(self, claim: Claim, first: Event) -> Claim:
         """Until it is arranged, it stands where the rules would put it. Its key lets `remember` replace it at once."""
         other = first.name if first.role == "user" and first.name != self._owner else None
@@ -172,7 +167,3 @@ def _draft(proposal: Proposal, ids: Mapping[str, str]) -> Record:
     named = (ids[label] for label in proposal.ends if ids.get(label, proposal.id) != proposal.id)
     more = {"ends": list(dict.fromkeys(named))[:MOST_ENDED], "repeats": proposal.repeats}
     return draft(proposal.id, proposal.claim, **{name: value for name, value in more.items() if value})
-
-
-def _overlapping(claim: Claim, fact: Fact) -> Iterator[bool]:
-    return (overlap(own, other) for own in claim.spans for other in fact.spans)

@@ -83,12 +83,12 @@ def take(store: Store, reply: Reply) -> Taken:
     reading = Reading(store, reply.job, lines, fresh, as_shown(store, shown["known"]))
     drafts = reading.drafts(proposals)
     done = Record(id=make_id("l", "read", reply.job), type="read", target=reply.job)
-    body = {"events": shown["read"], "by": reply.by} | ({"dropped": reading.dropped} if reading.dropped else {})
-    body |= {} if shown.get("calls", True) else {"calls": False}
+    told = {"dropped": reading.dropped, "empty": not proposals, "no_calls": not shown["calls"]}
+    body = {"events": shown["read"], "by": reply.by} | {name: value for name, value in told.items() if value}
     store.append([*drafts, *_accounts(store, reply, events, lines), replace(done, body=body)])
-    if not drafts and not reading.dropped:
+    if not proposals and index.facts.any_written():
         store.append(passing_over(index, reply.job))
-    return Taken(proposed=len(drafts), dropped=len(proposals) - len(drafts))
+    return Taken(proposed=len(drafts), dropped=sum(reading.dropped.values()), reasons=tuple(reading.dropped))
 
 
 def _shown(turns: Sequence[Turn]) -> list[Said]:

@@ -42,7 +42,9 @@ class Taken(NamedTuple):
 
     proposed: int = 0
     kept: int = 0
+    held: int = 0  # for a person's word
     dropped: int = 0
+    reasons: tuple[str, ...] = ()  # for which code dropped them
     untrusted: bool = False  # the model failed the check's controls
 
 

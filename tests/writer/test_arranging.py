@@ -57,6 +57,12 @@ def test_a_summary_is_hidden_at_once_when_a_cited_fact_changes_and_then_written_
     sound(memory)
 
 
+def test_forgetting_a_message_is_not_taken_for_deleting_the_summary(memory, model, page):
+    assert [each.text for each in memory.forget(fact_with(memory, CELLO).sources[0])] == [CELLO]
+    write(memory, model)
+    assert "In short" in page.read_text()
+
+
 def test_a_summary_that_fails_its_check_is_not_asked_for_again_and_again(memory, model):
     model.verdicts = {SUMMARY: "unsupported"}
     write(memory, model)

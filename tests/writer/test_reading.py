@@ -47,9 +47,13 @@ def test_a_checked_fact_takes_the_place_of_the_rules_one_and_survives_a_rebuild(
     sound(memory)
 
 
-def test_a_fact_that_the_writer_passed_over_can_be_restored(memory):
+def test_a_model_that_has_written_nothing_yet_archives_nothing_and_the_rest_can_be_restored(memory):
     memory.add([said("I like jazz.")], "chat")
     write(memory, Model())
+    assert page_of(memory, "jazz")
+    memory.add([said(MOVED)], "later")
+    write(memory, Model(fact(IN_LISBON, MOVED)))
+    assert texts(memory) == [IN_LISBON]
     memory.restore(fact_with(memory, "jazz").id)
     assert page_of(memory, "jazz")
 
@@ -105,6 +109,25 @@ def test_nothing_counts_until_it_is_checked_and_the_check_may_soften_or_reject(m
     assert written(memory) == [hedged]
     assert swapped not in texts(memory, history=True) and swapped not in memory.recall("drill").text
     assert "«Ada lent Bo» a drill" in model.prompts[1]
+
+
+def test_a_deletion_stands_that_came_between_reading_and_checking(memory):
+    memory.add([said(MOVED)], "chat")
+    model = Model(fact(IN_LISBON, MOVED))
+    check = model.check
+    model.check = lambda prompt: memory.forget(memory.facts()[0].id) and check(prompt)
+    write(memory, model)
+    assert memory.facts() == []
+
+
+def test_clearing_the_inbox_does_not_keep_the_writer_from_a_fact(memory):
+    memory.add([said(MOVED)], "chat")
+    memory.distill()
+    inbox = memory.path / "inbox.md"
+    inbox.write_text(inbox.read_text().partition("- The user")[0])
+    assert [change.what for change in memory.sync()][:1] == ["dismissed"]
+    write(memory, Model(fact(IN_LISBON, MOVED)))
+    assert texts(memory) == [IN_LISBON]
 
 
 def test_a_softer_wording_is_checked_too(memory):
@@ -244,8 +267,9 @@ def test_until_the_writer_has_read_them_later_words_still_replace_its_facts(memo
     memory.add([said("I moved to Porto.", "2026-05-01T09:00:00Z")], "two")
     memory.distill()
     assert texts(memory) == ["The user moved to Porto."]
-    write(memory, Model())
-    assert texts(memory) == [IN_LISBON]
+    write(memory, Model(fact("The user likes Porto.", "Porto", worth="minor")))
+    assert texts(memory) == ["The user likes Porto.", IN_LISBON]
+    memory.forget(fact_with(memory, "likes Porto").id)
     memory.remember("I live in Graz.")
     assert texts(memory) == ["I live in Graz."]
 
