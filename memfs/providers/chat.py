@@ -29,6 +29,10 @@ class CutOffError(ReplyError):
     """The text or the reply did not fit. Less text may."""
 
 
+class SlowError(ProviderError):
+    """No reply came in time. The model may be down, or this text too much for it."""
+
+
 class LimitError(ProviderError):
     """A rate limit, or a plan or credit that is used up."""
 
@@ -43,7 +47,7 @@ class Chat(ABC):
         before, content = self.spent, ""
         try:
             content = self._answer(instructions, text, schema)
-        except ReplyError:
+        except (ReplyError, SlowError):
             self._estimate(before, instructions + text)
             raise
         self._estimate(before, instructions + text + content)
@@ -71,8 +75,9 @@ def object_of(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def list_of(item: Schema) -> Schema:
-    return {"type": "array", "items": item}
+def list_of(item: Schema, most: int | None = None) -> Schema:
+    """Where a server enforces `most`, it keeps a small model from repeating itself without end."""
+    return {"type": "array", "items": item} | ({"maxItems": most} if most else {})
 
 
 def one_of(*choices: str) -> Schema:

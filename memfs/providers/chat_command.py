@@ -12,7 +12,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memfs.errors import ProviderError
-from memfs.providers.chat import LATER, TOO_LONG, Chat, CutOffError, LimitError, ReplyError, Schema, field, object_in
+from memfs.providers.chat import (
+    LATER,
+    TOO_LONG,
+    Chat,
+    CutOffError,
+    LimitError,
+    ReplyError,
+    Schema,
+    SlowError,
+    field,
+    object_in,
+)
 from memfs.text.redact import redact
 from memfs.text.tokens import clip
 
@@ -62,7 +73,7 @@ class CommandChat(Chat):
                 output, complaint = process.communicate(prompt, self._timeout)
             except subprocess.TimeoutExpired as error:
                 hint = "Check that it works, or allow more seconds in MEMFS_CHAT_TIMEOUT."
-                raise ReplyError(f"{self._name} timed out.", hint) from error
+                raise SlowError(f"{self._name} timed out.", hint) from error
             finally:
                 if process.returncode is None:
                     with suppress(ProcessLookupError):

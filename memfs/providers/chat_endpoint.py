@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from memfs.errors import ProviderError
-from memfs.providers.chat import LATER, TOO_LONG, TRY_AGAIN, Chat, CutOffError, LimitError, ReplyError, Schema
+from memfs.providers.chat import (
+    LATER,
+    TOO_LONG,
+    TRY_AGAIN,
+    Chat,
+    CutOffError,
+    LimitError,
+    ReplyError,
+    Schema,
+    SlowError,
+)
 from memfs.providers.openai_client import client_for
 from memfs.text.redact import redact
 from memfs.text.tokens import clip
@@ -58,7 +68,7 @@ class EndpointChat(Chat):
                 raise ReplyError(self._failure(error), CHECK) from error
             except openai.APITimeoutError as error:
                 hint = "Check that it is running, or allow more seconds in MEMFS_CHAT_TIMEOUT."
-                raise ProviderError(f"{self._name} timed out.", hint) from error
+                raise SlowError(f"{self._name} timed out.", hint) from error
             except openai.OpenAIError as error:
                 if getattr(error, "status_code", None) in (402, 429):
                     raise LimitError(self._failure(error), LATER) from error

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from memfs.english.language import is_english
 from memfs.facts.acts import members
 from memfs.facts.derived import basis_of
 from memfs.index.tables import Index
@@ -177,13 +178,15 @@ class _Arranging:
         return lines + [_Line(_section(fact), [fact], "") for fact in missed]
 
     def _summary(self, placed: Sequence[Fact]) -> Iterator[Record]:
-        """A summary that a person has reworded or deleted is not written again."""
+        """A summary that a person has reworded, moved or deleted is not written again."""
         earlier = self._index.facts.summaries(self._scope, self._title)
         yield from (act(self._job, "archive", each.id) for each in _lapsed(self._index, earlier))
         text = field(self._given, "summary")
         cited = [fact for fact in all_numbered(self._facts, items(self._given, "summary_facts")) if fact in placed]
         evidence = " ".join([self._title, *(f"{fact.text} {fact.said_at[:10]}" for fact in cited)])
-        if cited and not any(each.is_claimed for each in earlier) and not fault_in(text, evidence):
+        translated = not all(is_english(fact.text) for fact in cited)
+        theirs = any(each.edited or each.page or each.status == "retracted" for each in earlier)
+        if cited and not theirs and not fault_in(text, evidence, translated):
             claim = self._written_from(cited, text)
             spans = tuple(dict.fromkeys(fact.spans[0] for fact in reversed(in_order(cited))))
             summary = replace(claim, kind="summary", spans=spans, section=None, lasting=False, basis=basis_of(cited))

@@ -8,7 +8,7 @@ from memfs.config import MachineSettings
 from memfs.facts.acts import fact_id
 from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported, unfounded_names
 from memfs.pages.templating import render
-from memfs.providers.chat import NUMBER, TEXT, Chat, field, object_of
+from memfs.providers.chat import NUMBER, TEXT, Chat, field, list_of, object_of
 from memfs.providers.chats import SET_UP, chat_for
 from memfs.recall.render import NOTHING
 from memfs.recall.results import Hit, Recall
@@ -26,7 +26,7 @@ LEANING = re.compile(
     r"^(?:Yes|No|He|She|It|They|In|On|At|Because)\b|\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?|yesterday|ago)\b"
 )
 CITATION = object_of(number=NUMBER, quote=TEXT)
-REPLY = object_of(citations={"type": "array", "items": CITATION, "maxItems": MOST_CITATIONS}, answer=TEXT)
+REPLY = object_of(citations=list_of(CITATION, MOST_CITATIONS), answer=TEXT)
 
 NO_MODEL = f"No chat model is configured, so this is the evidence alone. {SET_UP}"
 NO_ANSWER = "The model found no answer in the evidence."

@@ -47,8 +47,8 @@ def evidence_in(events: Iterable[Event], *days: str | None) -> str:
     return "\n".join([*told, *(day[:10] for day in days if day)])
 
 
-def fault_in(line: str, evidence: str) -> str | None:
-    """Why a line cannot stand on this evidence. What it means is left to the check."""
+def fault_in(line: str, evidence: str, translated: bool = False) -> str | None:
+    """Why a line cannot stand on this evidence. Its meaning is left to the check, as are `translated` names."""
     if not line or len(line) > LONGEST_LINE or MASK in line or MARK in line:
         return "it is empty or too long"
     known = folded(evidence)
@@ -58,7 +58,11 @@ def fault_in(line: str, evidence: str) -> str | None:
     if missing := sorted(_numbers(line, spelt=False) - _numbers(evidence, spelt=True)):
         return f"its source lacks the number {missing[0]}"
     # Only in English does a capital mark a name.
-    if is_english(line) and (missing := _unknown_names(CODE.sub("", line), normal_words(known), known)):
+    if (
+        not translated
+        and is_english(line)
+        and (missing := _unknown_names(CODE.sub("", line), normal_words(known), known))
+    ):
         return f"its source lacks the name {missing[0]}"
     return None
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from memfs.config import MachineSettings
 from memfs.errors import MemfsError, ProviderError
-from memfs.providers.chat import Chat, CutOffError, LimitError, ReplyError
+from memfs.providers.chat import Chat, CutOffError, LimitError, ReplyError, SlowError
 from memfs.providers.chats import writer_for
 from memfs.records.progress import Progress
 from memfs.store import Store
@@ -138,7 +138,7 @@ class _Run:
         except ProviderError as error:
             # A bad reply is about one job. A limit, or a model that cannot be reached, would meet them all.
             own = isinstance(error, ReplyError)
-            self._jobs.give_back(job.id, 2 if isinstance(error, CutOffError) else int(own))
+            self._jobs.give_back(job.id, 2 if isinstance(error, CutOffError | SlowError) else int(own))
             self._failure, self._failures = error, self._failures + 1 if own else PATIENCE
             return
         self._failures, self._written.jobs = 0, self._written.jobs + 1

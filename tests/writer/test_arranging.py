@@ -4,6 +4,7 @@ import random
 import shutil
 
 import pytest
+from markdown_it import MarkdownIt
 from standin import Model, fact, write
 from vaults import edit, fact_with, files_holding, line_of, page_of, said, sound, texts
 
@@ -61,6 +62,29 @@ def test_forgetting_a_message_is_not_taken_for_deleting_the_summary(memory, mode
     assert [each.text for each in memory.forget(fact_with(memory, CELLO).sources[0])] == [CELLO]
     write(memory, model)
     assert "In short" in page.read_text()
+
+
+def test_a_summary_may_translate_a_name_but_not_invent_one(memory):
+    memory.add([said("我爸是山东人"), said("cello practice")], "chat")
+    model = Model(fact("用户的爸爸是山东人。", "山东人"), fact(CELLO, "cello"), pages={CELLO: "Music"})
+    arrange = model.arrange
+    model.arrange = lambda prompt: {
+        "pages": [page | {"summary": "From Shandong."} for page in arrange(prompt)["pages"]]
+    }
+    write(memory, model)
+    assert page_of(memory, "Shandong") == page_of(memory, "用户的爸爸")
+
+
+@pytest.mark.parametrize("text", ["# Music", "- music", "1. Music", "> [!note] music", "``` music", "<b>music", "---"])
+def test_a_summary_stays_one_paragraph_of_text(memory, model, text):
+    arrange = model.arrange
+    model.arrange = lambda prompt: {"pages": [page | {"summary": text} for page in arrange(prompt)["pages"]]}
+    write(memory, model)
+    page = page_of(memory, CELLO)
+    tokens = [token.type for token in MarkdownIt().parse(page.read_text().partition("# Life")[2])]
+    assert tokens[:4] == ["paragraph_open", "inline", "paragraph_close", "heading_open"]
+    page.write_text(page.read_text() + "\nMy own words.\n")
+    assert [change for change in memory.sync() if change.what != "indexed"] == []
 
 
 def test_a_summary_that_fails_its_check_is_not_asked_for_again_and_again(memory, model):

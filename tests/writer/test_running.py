@@ -111,6 +111,18 @@ def test_a_conversation_that_is_always_refused_holds_up_no_other(writer, memory)
     assert len(writer.requests) < 30
 
 
+def test_a_job_that_times_out_goes_to_the_end_of_the_queue(writer, memory, monkeypatch):
+    monkeypatch.setenv("MEMFS_WRITER_JOB_TOKENS", "1")
+    memory.add([said(MOVED)], "old")
+    memory.add([said("endless", "2026-05-01T09:00:00Z")], "new")
+    with monkeypatch.context() as patch:
+        patch.setenv("MEMFS_CHAT_TIMEOUT", "0.3")
+        writer.hangs()
+        assert "timed out" in memory.write().problem and len(writer.requests) == 1
+    memory.write()
+    assert MOVED in writer.model.prompts[0]
+
+
 def test_a_job_too_long_for_the_model_is_done_in_halves(writer, memory):
     for word in "abcd":
         memory.add([said(f"ich mag wort{word} " + "sehr " * 1500)], word)
