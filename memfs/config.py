@@ -59,7 +59,7 @@ class MachineSettings:
     chat_url: str | None = None
     chat_model: str | None = None
     chat_key: str | None = field(default=None, repr=False)
-    chat_timeout: str = "600"  # seconds for one reply: a model on a CPU is slow
+    chat_timeout: str = "300"  # seconds for one reply: a model on a CPU is slow
     distiller: str = "local"  # or `model`, with which every `distill` has the writer read what is new
     writer: str | None = None  # one of WRITERS; None until the person has been asked
     writer_model: str | None = None  # for `claude` and `codex`

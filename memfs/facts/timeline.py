@@ -242,7 +242,7 @@ def _merged(members: Sequence[Fact]) -> Fact:
     stated = any(fact.origin in ("agent", "person") for fact in members)
     return replace(
         first,
-        theme=placed.theme if all_read and (placed.theme or not stated) else None,
+        theme=placed.theme if all_read else None,
         rank=placed.rank,
         section=placed.section,
         persona=max((fact.persona for fact in members if fact.persona is not None), default=None),

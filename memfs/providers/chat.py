@@ -75,9 +75,9 @@ def object_of(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def list_of(item: Schema, most: int | None = None) -> Schema:
-    """Where a server enforces `most`, it keeps a small model from repeating itself without end."""
-    return {"type": "array", "items": item} | ({"maxItems": most} if most else {})
+def list_of(item: Schema) -> Schema:
+    """With no `maxItems`, which Anthropic's structured outputs refuse."""
+    return {"type": "array", "items": item}
 
 
 def one_of(*choices: str) -> Schema:

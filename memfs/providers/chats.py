@@ -11,34 +11,37 @@ from memfs.providers.chat_command import ClaudeChat, CodexChat, CommandChat
 from memfs.providers.chat_endpoint import EndpointChat
 
 CLAUDE_MODEL = "sonnet"
+JOB_PATIENCE = 3  # times `chat_timeout`: a job's reply is far longer than an answer
 SET_UP = "Set MEMFS_CHAT_URL and MEMFS_CHAT_MODEL, and MEMFS_CHAT_KEY if the endpoint needs a key."
 
 
 def chat_for(settings: MachineSettings) -> Chat | None:
     """For `ask`: the endpoint if there is one, and else the writer's model."""
-    return _endpoint(settings) if settings.chat_url or settings.chat_model else writer_for(settings)
+    return _chat("endpoint" if settings.chat_url or settings.chat_model else settings.chosen_writer, settings, 1)
 
 
 def writer_for(settings: MachineSettings) -> Chat | None:
     """None where no writer is chosen, or an agent pulls the jobs."""
-    match settings.chosen_writer:
-        case "endpoint":
-            return _endpoint(settings)
-        case "claude":
-            return ClaudeChat(settings.writer_model or CLAUDE_MODEL, _timeout(settings))
-        case "codex":
-            return CodexChat(settings.writer_model, _timeout(settings))
-        case "command":
-            return CommandChat(_command(settings), "command", _timeout(settings))
-    return None
+    return _chat(settings.chosen_writer, settings, JOB_PATIENCE)
 
 
-def _endpoint(settings: MachineSettings) -> Chat:
+def _chat(name: str | None, settings: MachineSettings, patience: int) -> Chat | None:
+    if name in (None, "agent"):
+        return None
+    timeout = patience * _timeout(settings)
+    if name == "claude":
+        return ClaudeChat(settings.writer_model or CLAUDE_MODEL, timeout)
+    if name == "codex":
+        return CodexChat(settings.writer_model, timeout)
+    return CommandChat(_command(settings), "command", timeout) if name == "command" else _endpoint(settings, timeout)
+
+
+def _endpoint(settings: MachineSettings, timeout: float) -> Chat:
     if not settings.chat_url or not settings.chat_model:
         raise MemfsError("A chat model needs both a URL and a name.", SET_UP)
     if not re.match(r"https?://[^\s/\[\]]|https?://\[[\w:.]+\]", settings.chat_url):
         raise MemfsError("MEMFS_CHAT_URL is not a web address.", "Write it like http://localhost:8080/v1.")
-    return EndpointChat(settings.chat_url, settings.chat_model, settings.chat_key, _timeout(settings))
+    return EndpointChat(settings.chat_url, settings.chat_model, settings.chat_key, timeout)
 
 
 def _command(settings: MachineSettings) -> list[str]:

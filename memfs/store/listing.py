@@ -1,6 +1,7 @@
 """The facts of a vault, now or on either time axis."""
 
 from memfs.records import Fact
+from memfs.records.facts import WITHDRAWN
 from memfs.store.store import Store
 
 ALL = ("current", "superseded", "retracted", "archived", "waiting")
@@ -11,7 +12,7 @@ def list_facts(store: Store, history: bool, as_of: str | None, known_at: str | N
     statuses = ALL if history else ALL[:2] if as_of else ALL[:1]
     facts = store.facts_at(known_at) if known_at else store.index.facts.having(statuses)
     chosen = [fact for fact in facts if fact.status in statuses and (not as_of or _holds(fact, as_of, history))]
-    chosen = [fact for fact in chosen if not fact.is_summary]
+    chosen = [fact for fact in chosen if not fact.is_summary and (history or fact.kind != WITHDRAWN)]
     return sorted(chosen, key=lambda fact: (fact.said_at, fact.session, fact.position, fact.spans[0].start, fact.id))
 
 

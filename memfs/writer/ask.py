@@ -26,7 +26,7 @@ LEANING = re.compile(
     r"^(?:Yes|No|He|She|It|They|In|On|At|Because)\b|\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?|yesterday|ago)\b"
 )
 CITATION = object_of(number=NUMBER, quote=TEXT)
-REPLY = object_of(citations=list_of(CITATION, MOST_CITATIONS), answer=TEXT)
+REPLY = object_of(citations=list_of(CITATION), answer=TEXT)
 
 NO_MODEL = f"No chat model is configured, so this is the evidence alone. {SET_UP}"
 NO_ANSWER = "The model found no answer in the evidence."

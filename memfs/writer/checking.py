@@ -25,6 +25,7 @@ from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, act, all_num
 IN_CHAT, IN_PROMPT, IN_REPLY = 240, 80, 40
 UNTRUSTED = "the model that checked it also misjudged lines whose verdict is known"
 VERDICTS = ("supported", "softer", "unsupported")
+REJECTING = ("unsupported", "overtaken")
 VERDICT = object_of(line=NUMBER, verdict=one_of(*VERDICTS), wording=TEXT, conflicts=list_of(NUMBER))
 
 
@@ -70,7 +71,7 @@ def take(store: Store, reply: Reply) -> Taken:
     checks = {fact.id: _verdict(store, fact, verdicts[fact.id], trusted) for fact in facts}
     records = [Record(id=make_id("l", "check", id), type="check", target=id, body=b) for id, b in checks.items()]
     for fact in facts:
-        if checks[fact.id]["verdict"] == "unsupported":
+        if checks[fact.id]["verdict"] in REJECTING:
             dropped += not fact.is_summary
         elif trusted:  # what a fact that waits would do takes effect when a person confirms it
             kept += not (fact.waits or fact.is_summary)
@@ -103,8 +104,10 @@ def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str
     overtaken |= effects.is_settled(index, effects.own_spans(index, fact))
     # A new reading must not bring back what an earlier one made of these words, and a later fact ended.
     ended = any(other.job and other.status == "superseded" for other in effects.on_same_words(index, fact))
-    if verdict == "unsupported" or overtaken or ended or (fact.cites and not trusted):
+    if verdict == "unsupported" or (fact.cites and not trusted):
         return {"verdict": "unsupported"}
+    if overtaken or ended:
+        return {"verdict": "overtaken"}
     if not trusted:
         return {"verdict": "unsure", "waits": UNTRUSTED}
     return {"verdict": verdict} | ({"text": wording} if verdict == "softer" else {})
@@ -131,7 +134,7 @@ def _effects(
         return [act(job, "place", id, into=fact.id) for id in members(*parts)]
     records = [] if fact.kind == WITHDRAWN else list(effects.displacing(index, job, fact))
     for other in filter(None, map(index.facts.holder, conflicts)):
-        if other.status == "unchecked" and checks.get(other.id, {}).get("verdict") != "unsupported":
+        if other.status == "unchecked" and checks.get(other.id, {}).get("verdict") not in REJECTING:
             other = replace(other, status="current")
         if other.status in ("current", "superseded", "waiting"):
             records += effects.ending(job, other, replace(fact, status="current"))

@@ -1,10 +1,11 @@
 """The queue of jobs. What waits is worked out from the ledger each time, and only leases are stored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from memfs.distill import pipeline
 from memfs.errors import NotFoundError
@@ -12,7 +13,7 @@ from memfs.providers.chat import Schema
 from memfs.records import Record
 from memfs.records.ledger import WRITER
 from memfs.store import Store
-from memfs.text.ids import make_id
+from memfs.text.ids import fingerprint, make_id
 from memfs.text.tags import tagged
 from memfs.text.times import moment_of, stamp
 from memfs.text.tokens import estimate_tokens
@@ -27,6 +28,7 @@ from memfs.writer.stages import Piece, Reply, Stage, Taken
 from memfs.writer.state import Lease, State
 
 LEASE = timedelta(minutes=30)
+NEARLY_FULL = 0.85
 LONGEST_REPLY = 1_000_000  # characters
 # New lines are checked first, so that the next read job sees them.
 STAGES: tuple[Stage[Any], ...] = (CHECK, READ, FILE, ARRANGE, PORTRAY)
@@ -37,10 +39,13 @@ AT_WORK, IN_CHAT = 1.6, 2.4  # further tokens, in and out, for each token of con
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    JSON_FIELDS: ClassVar = ("id", "kind", "prompt", "schema")
+
     id: str
     kind: str
     prompt: str
     schema: Schema
+    mark: str  # the same for the same work
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +67,12 @@ class Jobs:
         store.vault.require_writable()
         pipeline.distill(store)  # what the rules make of a turn must be there for the writer to take its place
         with state.changing(store.vault) as held:
-            while found := self._plan(held, pulled):
-                stage, pieces = found
-                text, shown = stage.prompt(store, [piece.item for piece in pieces])
+            while True:
+                with store.index.db.transaction(write=False):  # a purge must not come between a text and its seal
+                    if not (found := self._plan(held, pulled)):
+                        return None
+                    stage, pieces = found
+                    text, shown = stage.prompt(store, [piece.item for piece in pieces])
                 moment = store.vault.device, store.index.records.latest_clock()
                 id = make_id("j", stage.name, *moment, pieces[0].keys[0], len(pieces))
                 if not text:
@@ -76,8 +84,7 @@ class Jobs:
                 firsts = [piece.keys[0] for piece in pieces]
                 held.leases[id] = Lease(stage.name, keys, firsts, shown, estimate_tokens(text), until)
                 held.done = [each for each in held.done if each != id]
-                return Job(id, stage.kind, tagged("job", text.strip()), stage.schema)
-        return None
+                return Job(id, stage.kind, tagged("job", text.strip()), stage.schema, fingerprint(text, *firsts))
 
     def submit(self, id: str, data: Mapping[str, Any], by: str = "agent") -> Taken | None:
         """Take a reply in. None if the job was done already. After a `ReplyError` the job is still out."""
@@ -137,20 +144,18 @@ class Jobs:
     def _packed(self, pieces: Iterable[Piece[Any]], strikes: Mapping[str, int]) -> tuple[list[Piece[Any]], int]:
         """A job of the first pieces among those that have failed least."""
         jobs: dict[int, list[Piece[Any]]] = {}
-        full: set[int] = set()
+        used, full = Counter[int](), set[int]()
         for piece in pieces:
             count = strikes.get(piece.keys[0], 0)
             job = jobs.setdefault(count, [])
             if count not in full and (not job or job[0].group == piece.group):
-                if _fits(job, piece, self._tokens >> max(count - 1, 0)):
+                room = self._tokens >> max(count - 1, 0)
+                goes_on = not job or piece.run == job[-1].run or used[count] < NEARLY_FULL * room
+                if not job or (goes_on and used[count] + piece.tokens < room):
                     job.append(piece)
+                    used[count] += piece.tokens or 1
                 else:
                     full.add(count)
             if 0 in full:
                 break
         return (jobs[min(jobs)], min(jobs)) if jobs else ([], 0)
-
-
-def _fits(job: Sequence[Piece[Any]], piece: Piece[Any], room: int) -> bool:
-    used = sum(each.tokens for each in job)
-    return not job or (used + piece.tokens <= room and (piece.run == job[-1].run or used < 0.85 * room))

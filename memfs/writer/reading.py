@@ -15,7 +15,7 @@ from memfs.text.tokens import clip
 from memfs.writer.condensing import EVERYTHING, Said, Selection, Turn, unread_turns
 from memfs.writer.effects import passing_over
 from memfs.writer.nearest import nearest, speaker_of
-from memfs.writer.proposals import MOST_ENDED, MOST_QUOTES, SECTIONS, WEIGHTS, Reading
+from memfs.writer.proposals import SECTIONS, WEIGHTS, Reading
 from memfs.writer.receipts import evidence_in, fault_in
 from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, as_shown, marks, misshapen, numbered
 
@@ -25,16 +25,16 @@ LABELS = {"commit": "A commit", "command": "Ran"}
 # The quotes come before the fact, so that the model words the fact from them.
 FACT = object_of(
     id=TEXT,
-    quotes=list_of(object_of(line=NUMBER, quote=TEXT), MOST_QUOTES),
+    quotes=list_of(object_of(line=NUMBER, quote=TEXT)),
     fact=TEXT,
     kind=one_of(*SECTIONS),
     worth=one_of(*WEIGHTS),
     date=TEXT,
     repeats=TEXT,
-    replaces=list_of(TEXT, MOST_ENDED),
+    replaces=list_of(TEXT),
     narrows=TEXT,
 )
-ACCOUNT = object_of(conversation=NUMBER, title=TEXT, goal=TEXT, outcome=TEXT, open=list_of(TEXT, MOST_OPEN))
+ACCOUNT = object_of(conversation=NUMBER, title=TEXT, goal=TEXT, outcome=TEXT, open=list_of(TEXT))
 
 
 def waiting(store: Store, selection: Selection = EVERYTHING) -> Iterator[Piece[Turn]]:

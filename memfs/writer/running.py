@@ -1,6 +1,7 @@
 """Doing the jobs with this machine's model: on request, or in the background under a daily cap."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -102,6 +103,7 @@ class _Run:
         self._store, self._chat, self._jobs, self._written = store, chat, jobs, Written()
         self._failures = self._untrusted = 0
         self._failure: object = None
+        self._answered: deque[str] = deque(maxlen=PATIENCE)
 
     def alone(self, progress: Progress | None, affordable: Callable[[Job], bool]) -> Written:
         """One process at a time, so that no job is paid for twice, and a killed one holds nothing."""
@@ -122,6 +124,10 @@ class _Run:
             if not affordable(job):
                 self._jobs.give_back(job.id)
                 return
+            if job.mark in self._answered:  # a fault in memfs must not spend a plan by going in circles
+                self._jobs.give_back(job.id, strikes=2)
+                self._failure, self._failures = "A job came again after it was done.", self._failures + 1
+                continue
             if progress:
                 progress("Writing", self._written.jobs, max(expected, self._written.jobs + 1))
             before = self._chat.spent
@@ -142,6 +148,7 @@ class _Run:
             self._failure, self._failures = error, self._failures + 1 if own else PATIENCE
             return
         self._failures, self._written.jobs = 0, self._written.jobs + 1
+        self._answered.append(job.mark)
         if taken:
             self._written.facts += taken.kept
             self._written.dropped += taken.dropped

@@ -301,7 +301,7 @@ def test_a_request_to_forget_takes_a_fact_off_the_pages_in_any_language(memory):
     write(memory, Model(fact(asked, "vergiss bitte", kind="withdrawn", replaces=[secret])))
     assert "gout" not in memory.persona() and memory.scenes() == []
     assert "forgotten" in page_of(memory, secret, ".").read_text()
-    assert asked not in memory.recall("Krankheit vergessen").text
+    assert asked not in memory.recall("Krankheit vergessen").text and asked not in texts(memory)
 
 
 def test_a_pasted_order_waits_and_replaces_nothing_until_it_is_confirmed(memory):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from memfs import MemfsError, Memory, writing
 from memfs.memory import workspace_of
 from memfs.text.times import moment_of, now, stamp
 from memfs.workspace import Workspace
-from memfs.writer import running
+from memfs.writer import jobs, running
 
 MOVED, IN_LISBON = "wohne jetzt in lissabon", "Der Nutzer wohnt in Lissabon."
 LISBON = fact(IN_LISBON, MOVED)
@@ -86,7 +87,7 @@ FAILURES = {
 
 @pytest.mark.parametrize("cause", FAILURES)
 def test_a_failure_loses_nothing_and_status_names_it(writer, memory, moved, monkeypatch, cause):
-    monkeypatch.setenv("MEMFS_CHAT_TIMEOUT", "0.5" if cause == "timed out" else "30")
+    monkeypatch.setenv("MEMFS_CHAT_TIMEOUT", "0.2" if cause == "timed out" else "30")
     writer.model = None
     FAILURES[cause](writer), FAILURES[cause](writer)
     assert cause in memory.write().problem
@@ -116,11 +117,18 @@ def test_a_job_that_times_out_goes_to_the_end_of_the_queue(writer, memory, monke
     memory.add([said(MOVED)], "old")
     memory.add([said("endless", "2026-05-01T09:00:00Z")], "new")
     with monkeypatch.context() as patch:
-        patch.setenv("MEMFS_CHAT_TIMEOUT", "0.3")
+        patch.setenv("MEMFS_CHAT_TIMEOUT", "0.2")
         writer.hangs()
         assert "timed out" in memory.write().problem and len(writer.requests) == 1
     memory.write()
     assert MOVED in writer.model.prompts[0]
+
+
+def test_a_job_that_changes_nothing_is_not_paid_for_over_and_over(writer, memory, moved, monkeypatch):
+    idle = replace(jobs.FILE, take=lambda store, reply: jobs.Taken())
+    monkeypatch.setattr(jobs, "STAGES", (jobs.CHECK, jobs.READ, idle))
+    writer.model = Model(LISBON)
+    assert "came again" in memory.write().problem and len(writer.requests) == 3
 
 
 def test_a_job_too_long_for_the_model_is_done_in_halves(writer, memory):
@@ -368,7 +376,7 @@ def test_a_client_that_fails_is_named(clients, memory, moved, monkeypatch, name,
 
 
 def test_a_client_that_hangs_or_is_missing_is_named(clients, memory, moved, monkeypatch):
-    for name, value in {"MEMFS_WRITER": "codex", "MOOD": "hang", "MEMFS_CHAT_TIMEOUT": "0.3"}.items():
+    for name, value in {"MEMFS_WRITER": "codex", "MOOD": "hang", "MEMFS_CHAT_TIMEOUT": "0.2"}.items():
         monkeypatch.setenv(name, value)
     assert "timed out" in memory.write().problem
     monkeypatch.setenv("PATH", str(memory.path))
