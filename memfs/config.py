@@ -135,6 +135,7 @@ def machine_settings() -> MachineSettings:
     data |= {name: "off" for name in ("embedder", "writer") if data.get(name) is False}  # as YAML reads a bare `off`
     data |= {name: "0" for name in ("writer_daily_tokens", "writer_job_tokens") if data.get(name) == 0}
     values = {name: os.environ.get(f"MEMFS_{name.upper()}") or data.get(name) for name in names}
+    values |= {name: str(values[name] or "").lower() for name in ("embedder", "distiller", "writer")}
     settings = MachineSettings(**{name: str(value) for name, value in values.items() if value})
     for name, choices in (("embedder", EMBEDDERS), ("distiller", ("local", "model")), ("writer", WRITERS)):
         if getattr(settings, name) not in (None, *choices):

@@ -4,6 +4,7 @@ They compare words, not meaning. They catch invention and a lost "not", and cann
 """
 
 import re
+from unicodedata import normalize
 
 from memfs.english.cues import HEDGE, NEGATION
 from memfs.english.dates import CALENDAR
@@ -26,11 +27,13 @@ NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+")
 
 
 def locate(quote: str, text: str, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
-    """Where a quote is in a text. Models tidy spaces, case and quotation marks, and nothing else is forgiven."""
+    """Where a quote is in a text. Spaces, case, quotation marks and how accents are encoded may differ."""
     parts = quote.translate(SAME_MARK).strip(" \"'").rstrip(".").split()
     if not parts or len(quote) > LONGEST_QUOTE or not any(map(str.isalnum, quote)):
         return None
-    pattern = r"(?<![A-Za-z0-9])" + r"\s+".join(map(re.escape, parts)) + r"(?![A-Za-z0-9])"
+    forms = (parts, *([normalize(form, part) for part in parts] for form in ("NFC", "NFD")))
+    spellings = "|".join(dict.fromkeys(r"\s+".join(map(re.escape, form)) for form in forms))
+    pattern = rf"(?<![A-Za-z0-9])(?:{spellings})(?![A-Za-z0-9])"
     found = re.search(pattern, text[start:end].translate(SAME_MARK), re.I)
     return (start + found.start(), start + found.end()) if found else None
 

@@ -3,20 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import date
 
 from memfs.distill.coding.exchanges import Call
 from memfs.english.dates import CALENDAR
 from memfs.english.language import is_english
 from memfs.english.normal import folded, normal_words
 from memfs.english.words import GRAMMAR
+from memfs.errors import MemfsError
 from memfs.facts.grounding import NAME, locate
 from memfs.records import Event, Span
 from memfs.records.facts import span_in
 from memfs.records.ledger import MASK
 from memfs.text.private import MARK
 from memfs.text.terms import UNSPACED_RUN
-from memfs.text.times import local_moment
+from memfs.text.times import local_moment, parse_time
 from memfs.wire.actions import action
 
 LONGEST_LINE = 500
@@ -68,12 +68,13 @@ def fault_in(line: str, evidence: str, translated: bool = False) -> str | None:
 
 
 def day_in(text: str) -> str | None:
-    """The time at which a day, month or year written as 2026-06-10, 2026-06 or 2026 begins."""
-    try:
-        found = date.fromisoformat((text + "-01-01")[:10]) if re.fullmatch(r"\d{4}(-\d\d){0,2}", text) else None
-    except ValueError:
+    """When a day begins, or a month or year written as 2026-06 or 2026. None unless it is a clear date."""
+    if not re.search(r"\b(?:19|2\d)\d\d\b", text):
         return None
-    return f"{found.isoformat()}T00:00:00.000Z" if found and found.year >= 1900 else None
+    try:
+        return parse_time((text + "-01-01")[:10] if re.fullmatch(r"\d{4}(-\d\d)?", text) else text)
+    except MemfsError:
+        return None
 
 
 def _numbers(text: str, spelt: bool) -> set[str]:

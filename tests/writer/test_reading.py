@@ -92,9 +92,16 @@ def test_a_fair_paraphrase_passes_in_any_language(memory, message, text):
     assert written(memory) == [text]
 
 
-def test_a_date_may_be_worked_out(memory):
+def test_a_quote_is_found_however_its_accents_are_encoded(memory):
+    memory.add([said("wohne in Mu\u0308nchen")], "chat")
+    write(memory, Model(fact("Der Nutzer wohnt in München.", "wohne in München", anyway=True)))
+    assert written(memory) == ["Der Nutzer wohnt in München."]
+
+
+@pytest.mark.parametrize("date", ["2026-01-04", "4 January 2026", "2026/01/04"])
+def test_a_date_may_be_worked_out(memory, date):
     memory.add([said("ran my first marathon last sunday")], "chat")
-    write(memory, Model(fact("The user ran a marathon on 4 January 2026.", "ran my", kind="event", date="2026-01-04")))
+    write(memory, Model(fact("The user ran a marathon on 4 January 2026.", "ran my", kind="event", date=date)))
     assert memory.facts()[0].valid_from[:10] == "2026-01-04"
 
 
