@@ -98,7 +98,7 @@ def _checked(fact: Fact, check: Record | None) -> Fact:
     if softer := _text(check.body, "text"):
         fact = replace(fact, **SLOTS, text=softer)
     waits = fact.waits or _text(check.body, "waits")
-    return replace(fact, waits=waits, basis=_text(check.body, "basis") or fact.basis, known_from=check.time)
+    return replace(fact, waits=waits, known_from=check.time)
 
 
 def _writers_changes(fact: Fact, act: Record) -> dict[str, Any]:

@@ -16,7 +16,7 @@ SCHEMA = f"""
 CREATE TABLE facts (
     id TEXT PRIMARY KEY, status TEXT, topic TEXT, page TEXT, weight REAL, lasting INTEGER, news TEXT,
     news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, project_words INTEGER,
-    scope TEXT, theme TEXT, rank INTEGER, data TEXT
+    scope TEXT, theme TEXT, rank INTEGER, summary_of TEXT, data TEXT
 );
 CREATE INDEX facts_by_topic ON facts (topic, weight DESC, said_at DESC, id) WHERE topic IS NOT NULL AND {SHOWN};
 CREATE INDEX facts_of_projects ON facts (topic, project_words) WHERE project_words > 0;
@@ -25,6 +25,7 @@ CREATE INDEX facts_lasting ON facts (lasting DESC, weight DESC, said_at DESC, id
 CREATE INDEX facts_in_news ON facts (news, news_at DESC, said_at DESC, id) WHERE news IS NOT NULL;
 CREATE INDEX facts_by_key ON facts (subject, attribute) WHERE subject IS NOT NULL;
 CREATE INDEX facts_arranged ON facts (scope, theme, rank) WHERE scope IS NOT NULL;
+CREATE INDEX facts_summing_up ON facts (summary_of) WHERE summary_of IS NOT NULL;
 CREATE INDEX facts_unchecked ON facts (said_at) WHERE status = 'unchecked';
 CREATE TABLE fact_sources (source TEXT, fact TEXT, PRIMARY KEY (source, fact)) WITHOUT ROWID;
 CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
@@ -32,8 +33,7 @@ CREATE TABLE fact_links (token TEXT, seeks INTEGER, fact TEXT, PRIMARY KEY (toke
 CREATE INDEX links_by_fact ON fact_links (fact);
 """
 MOST_OFFERING = 30
-SUMMARIES = "\n"  # before a scope, for its pages' summaries; no project's name has a line end
-NO_SUMMARY = "coalesce(scope, '') NOT LIKE char(10) || '%'"
+WRITTEN = "scope IS NOT NULL AND data ->> 'job' IS NOT NULL"
 BEST_FIRST = "weight DESC, said_at DESC, id"
 
 
@@ -149,7 +149,7 @@ class Facts:
         return self._select("scope = ? ORDER BY said_at DESC, id LIMIT ?", scope, limit)
 
     def any_written(self) -> bool:
-        return bool(self.db.value("SELECT 1 FROM facts WHERE scope IS NOT NULL AND data ->> 'job' IS NOT NULL LIMIT 1"))
+        return bool(self.db.value(f"SELECT 1 FROM facts WHERE {WRITTEN} LIMIT 1"))
 
     def held_back(self) -> list[Fact]:
         """The writer's facts that wait for a person's word."""
@@ -157,13 +157,13 @@ class Facts:
 
     def unfiled(self) -> list[Fact]:
         """Those for which the writer has yet to choose a page, where it has written anything."""
-        written = "SELECT 1 FROM facts o WHERE o.scope = facts.scope AND o.data ->> 'job' IS NOT NULL"
-        waiting = f"scope IS NOT NULL AND theme IS NULL AND topic IS NOT NULL AND EXISTS ({written})"
-        return self._select(waiting)
+        return self._select(
+            f"scope IN (SELECT scope FROM facts WHERE {WRITTEN}) AND theme IS NULL AND topic IS NOT NULL"
+        )
 
     def themes(self) -> list[tuple[str, str, int]]:
         """Each scope and theme, and how many of its facts have no place on its page yet."""
-        filed = f"scope IS NOT NULL AND {NO_SUMMARY} AND theme > '' AND topic IS NOT NULL"
+        filed = "scope IS NOT NULL AND theme > '' AND topic IS NOT NULL"
         return self.db.rows(f"SELECT scope, theme, sum(rank = 0) FROM facts WHERE {filed} GROUP BY 1, 2 ORDER BY 1, 2")
 
     def of_theme(self, scope: str, theme: str) -> list[Fact]:
@@ -171,8 +171,8 @@ class Facts:
 
     def summaries(self, scope: str, theme: str) -> list[Fact]:
         """Every summary that a page has had, of any status, the latest last."""
-        found = self._select("scope = ? AND theme = ? ORDER BY rowid", SUMMARIES + scope, theme)
-        return sorted(found, key=lambda fact: fact.known_from)
+        found = self._select("summary_of = ? ORDER BY rowid", theme)
+        return sorted((fact for fact in found if (fact.project or "") == scope), key=lambda fact: fact.known_from)
 
     def unchecked(self) -> list[Fact]:
         return self._select("status = 'unchecked' ORDER BY said_at DESC, id")
@@ -181,7 +181,7 @@ class Facts:
         return self._select("news = ? ORDER BY news_at DESC, said_at DESC, id LIMIT ?", kind, limit)
 
     def counts(self) -> dict[str, int]:
-        return dict(self.db.rows(f"SELECT status, count(*) FROM facts WHERE {NO_SUMMARY} GROUP BY status"))
+        return dict(self.db.rows("SELECT status, count(*) FROM facts WHERE summary_of IS NULL GROUP BY status"))
 
     def put(self, facts: Sequence[Fact]) -> None:
         self.drop(fact.id for fact in facts)
@@ -189,11 +189,11 @@ class Facts:
             (
                 *(f.id, f.status, topic_key(f), f.page, f.weight, persona_rank(f), news_of(f)),
                 *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute),
-                *(_project_words(f), *_filing(f), _data(f)),
+                *(_project_words(f), scope_of(f), f.theme, f.rank, f.topic if f.is_summary else None, _data(f)),
             )
             for f in facts
         )
-        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
 
     def drop(self, ids: Iterable[str]) -> None:
@@ -235,12 +235,6 @@ class Facts:
 
     def _select(self, where: str, *values: Any) -> list[Fact]:
         return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))
-
-
-def _filing(fact: Fact) -> tuple[str | None, str | None, int]:
-    if fact.is_summary:
-        return SUMMARIES + (fact.project or ""), fact.topic, 0
-    return scope_of(fact), fact.theme, fact.rank
 
 
 def _project_words(fact: Fact) -> int:

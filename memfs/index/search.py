@@ -32,9 +32,15 @@ class Search:
 
     def holding(self, phrase: str, first: int) -> str:
         """The parts from `first` on that hold these words in order, as spaced numbers. The words are never syntax."""
-        quoted = '"' + phrase.replace('"', " ").replace("\0", " ") + '"'
         sql = "SELECT group_concat(rowid, ' ') FROM part_words WHERE part_words MATCH ? AND rowid >= ?"
-        return self.db.value(sql, quoted, first) or ""
+        return self.db.value(sql, _quoted(phrase), first) or ""
+
+    def comes_up(self, phrase: str, project: str, after: str) -> bool:
+        """Whether a project's later messages, calls or outputs hold these words in order."""
+        found = "part_words CROSS JOIN parts ON parts.n = part_words.rowid CROSS JOIN docs ON docs.n = doc"
+        later = "layer IN ('event', 'output') AND project = ? AND time > ?"
+        sql = f"SELECT 1 FROM {found} WHERE part_words MATCH ? AND {later} ORDER BY part_words.rowid DESC LIMIT 1"
+        return bool(self.db.value(sql, _quoted(phrase), project, after))
 
     def parts(self, numbers: Iterable[int]) -> dict[int, Part]:
         rows = self.db.rows(
@@ -57,3 +63,7 @@ class Search:
         """The parts of the events that memfs did not yet have at that time."""
         joined = "events JOIN docs ON docs.id = events.id JOIN parts ON doc = docs.n"
         return self.db.column(f"SELECT parts.n FROM {joined} WHERE substr(clock, 1, 24) > ?", time)
+
+
+def _quoted(phrase: str) -> str:
+    return '"' + phrase.replace('"', " ").replace("\0", " ") + '"'

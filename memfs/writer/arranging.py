@@ -17,6 +17,7 @@ from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.text.tokens import estimate_tokens, word_count
 from memfs.writer import effects
+from memfs.writer.fading import faded_names
 from memfs.writer.filing import key_of
 from memfs.writer.proposals import SECTIONS
 from memfs.writer.receipts import fault_in
@@ -90,7 +91,11 @@ def waiting(store: Store) -> Iterator[Piece[Page]]:
 
 
 def prompt(store: Store, pages: Sequence[Page]) -> Prompt:
-    text = render(store.vault, "write-pages.txt.j2", pages=pages, headings=HEADINGS, is_fixed=is_fixed)
+    (latest,) = store.index.facts.in_scope(pages[0].facts[0].project or "", 1)
+    facts = [fact for page in pages for fact in page.facts]
+    fixed = {fact.id for fact in facts if is_fixed(fact)}
+    faded = {fact.id: faded_names(store.index, fact, latest.said_at) for fact in facts if fact.id not in fixed}
+    text = render(store.vault, "write-pages.txt.j2", pages=pages, headings=HEADINGS, fixed=fixed, faded=faded)
     return Prompt(text, {"pages": [{"facts": marks(page.facts), "room": page.room} for page in pages]})
 
 
@@ -135,7 +140,7 @@ class _Arranging:
                 yield act(self._job, "place", id, theme=self._title, **place)
         for fact in (fact for fact in self._facts if fact and fact not in placed):
             yield from (act(self._job, "place", id, theme="") for id in members(fact))
-        for old in self._index.facts.replaced_by([part.id for part in placed]):
+        for old in in_order(self._index.facts.replaced_by([part.id for part in placed])):
             yield from self._as_earlier(old)
         yield from self._summary(placed)
 

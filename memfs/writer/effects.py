@@ -71,7 +71,7 @@ def passing_over(index: Index, job: str) -> Iterator[Record]:
     records = index.records.about(job, "read")
     read = index.events.many(id for record in records for id in record.body["events"])
     unseen = "tool_call" if any(record.body.get("no_calls") for record in records) else None
-    for session in {event.session for event in read.values()}:
+    for session in sorted({event.session for event in read.values()}):
         places = [event.position for event in read.values() if event.session == session]
         unread = index.events.unread_of(session)
         stop = min([max(places) + STRETCH, *(place for place in unread.values() if place > max(places))])
@@ -79,7 +79,7 @@ def passing_over(index: Index, job: str) -> Iterator[Record]:
         events = index.events.of_session(session, start, stop)
         ids = {event.id for event in events if event.id not in unread and event.kind != unseen}
         own = index.facts.unsettled(fact.id for fact in index.facts.citing(ids))
-        for fact in own.values():
+        for _, fact in sorted(own.items()):
             if fact.is_rule_made and fact.theme is None and fact.spans[0].source in ids:
                 yield act(job, "archive", fact.id)
 

@@ -255,6 +255,19 @@ def test_a_project_has_an_overview_and_its_pages_bear_its_name(memory):
     sound(memory)
 
 
+def test_a_page_job_is_told_which_names_later_work_never_met_again(memory):
+    memory.add([said("add steps_count and keep load_all")], "old", project="app")
+    output = {"role": "tool", "tool_call_id": "a", "content": "Unsent: load_all() called"}
+    memory.add([said("retry twice", "2026-02-10T09:00:00Z"), output], "new", project="app")
+    gone, used = (
+        fact("`steps_count` is stored.", "steps_count", kind="fact"),
+        fact("`load_all` stays.", "load_all", kind="fact"),
+    )
+    write(memory, model := Model(gone, used, fact("It retries twice.", "retry twice", kind="fact")))
+    (page,) = [prompt for prompt in model.prompts if "# Page" in prompt]
+    assert page.count(", not seen since: ") == 1 and "not seen since: steps_count)" in page and "Unsent" not in page
+
+
 def test_a_full_persona_is_left_alone_for_one_more_fact(memory):
     write(memory, grown(memory, 20))
     before = (memory.path / "persona.md").read_text()
