@@ -50,17 +50,22 @@ def submit(workspace: Workspace, id: str, reply: str | Mapping[str, Any]) -> str
     return _told(workspace.current(lambda: jobs_of(workspace).submit(id.strip().lower(), data)))
 
 
-def write_quietly(workspace: Workspace) -> None:
+def write_quietly(workspace: Workspace) -> bool:
+    """Return whether any job was done."""
     settings = workspace.settings()
-    if settings.writes_unasked and workspace.current(lambda: running.write_quietly(workspace.store, settings)).jobs:
+    if not settings.writes_unasked:
+        return False
+    if done := workspace.current(lambda: running.write_quietly(workspace.store, settings)).jobs:
         workspace.current(workspace.catch_up)
+    return bool(done)
 
 
 def write_when_quiet(workspace: Workspace) -> None:
     """Stay until each conversation that is going on has gone quiet and been read. One process a vault waits."""
     with suppress(TimeoutError), state.lock(workspace.vault, "waiting").acquire(blocking=False):
         while workspace.path.is_dir():
-            write_quietly(workspace)
+            if write_quietly(workspace):
+                continue  # another conversation may have gone quiet meanwhile
             if (seconds := running.seconds_until_quiet(workspace.store, workspace.settings())) is None:
                 return
             time.sleep(seconds + 1)

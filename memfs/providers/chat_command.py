@@ -30,8 +30,9 @@ from memfs.text.tokens import clip
 LIMIT = re.compile(
     r"\b429\b|(?:rate|usage|session|weekly|spend\w*)[ _-]limit|hit your limit|limit reached|quota|credit", re.I
 )
-# Its hooks must not capture the job, and Claude Code would otherwise retry a limit in silence.
-QUIET = {"MEMFS_CAPTURE": "off", "CLAUDE_CODE_MAX_RETRIES": "0"}
+# Its hooks must not capture the job. Claude Code would retry a limit in silence, and some versions refuse to start
+# where a hook has passed CLAUDECODE on.
+QUIET = {"MEMFS_CAPTURE": "off", "CLAUDE_CODE_MAX_RETRIES": "0", "CLAUDECODE": ""}
 CLAUDE_FLAGS = (
     "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
     "--output-format", "json",

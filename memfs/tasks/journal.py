@@ -21,7 +21,7 @@ from memfs.vault.refs import ref_of
 from memfs.wire.messages import Item
 
 JUDGED_BYTES = 1 << 16  # of an output's two ends, to tell how its step went
-AS_READ = "(As a model read it.)"
+AS_READ = "(Title, goal and outcome are a model's reading.)"
 OWN_CALL = "memfs-"  # begins the call id of a step that was offloaded without one
 
 
@@ -205,4 +205,4 @@ def _told(account: Mapping[str, Any]) -> list[Note]:
     parts = [outcome] if isinstance(outcome, str) else []
     parts += [f"Open: {'; '.join(str(each).rstrip('.') for each in left)}."] if left and isinstance(left, list) else []
     notes = [Note("goal", goal)] if isinstance(goal, str) else []
-    return notes + ([Note("status", " ".join([*parts, AS_READ]))] if parts else [])
+    return [*notes, Note("status", " ".join([*parts, AS_READ]))]

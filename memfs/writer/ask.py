@@ -17,6 +17,7 @@ from memfs.records.facts import overlap, span_in
 from memfs.store import Store
 from memfs.store.capture import clean
 from memfs.text.ids import make_id
+from memfs.text.tags import tagged
 from memfs.text.times import day
 
 MOST_CITATIONS = 8
@@ -68,7 +69,7 @@ def ask(store: Store, settings: MachineSettings, question: str, recall: Callable
 def _answer(store: Store, chat: Chat, question: str, found: Recall) -> Answer:
     instructions = render(store.vault, "ask-instructions.txt.j2")
     prompt = render(store.vault, "ask-question.txt.j2", question=clean(question), hits=found.hits, now=store.now())
-    reply = chat.reply(instructions, prompt, REPLY)
+    reply = chat.reply(instructions, tagged("job", prompt.strip()), REPLY)
     text, offered = field(reply, "answer"), reply.get("citations")
     if not isinstance(offered, list):
         raise chat.unusable()

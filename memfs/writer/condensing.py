@@ -19,6 +19,7 @@ STRETCH = 2000  # events in memory at once
 LEAD_IN = 200  # events before them, among which the last reply is looked for
 # Characters shown of each. The start of a text is kept whole, since its middle holds the causes.
 SAID, PROMPT, REPORT, PROPOSAL, CHAT_REPLY, COMMIT = 12_000, 1500, 750, 1300, 200, 450
+BRIEF_REPORT = 150
 ANSWER = 120  # a message this short takes its meaning from the reply before
 LOG_LINES = 4  # shown of a fenced block in a prompt
 GAP = "[…]"
@@ -107,7 +108,11 @@ def _said(exchange: Exchange, following: Event | None, seen: set[str]) -> Iterat
                 yield Said(call.event, "command", command)
     # The report of a turn that only committed says again what the commit says.
     if report and not (committed and all(call.action.activity != "edit" for call in exchange.calls)):
-        yield Said(report, "assistant", _reply(report.text, following, REPORT if at_work else CHAT_REPLY))
+        yield Said(report, "assistant", text := _reply(report.text, following, REPORT if at_work else CHAT_REPLY))
+        # After "all tests pass", the cause stands in an earlier reply, and most likely in the longest.
+        if exchange.calls and len(text) < BRIEF_REPORT and exchange.replies[:-1]:
+            longest = max(exchange.replies[:-1], key=lambda reply: len(reply.text))
+            yield Said(longest, "assistant", _head(_without_logs(longest.text, 0), REPORT - len(text)))
 
 
 def _plans(events: Sequence[Event], exchange: Exchange, until: Event | None) -> Iterator[Said]:

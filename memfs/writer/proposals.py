@@ -74,7 +74,7 @@ class Reading:
         spans, kind = self._spans(proposed), field(proposed, "kind").lower()
         kind, first = kind if kind in SECTIONS else "fact", self._events[spans[0].source]
         repeated, narrowed = (numbered(self._known, field(proposed, name), "F") for name in ("repeats", "narrows"))
-        self._require_speaker(kind, spans, repeated is not None)
+        self._require_speaker(repeated.kind if repeated else kind, spans, repeated is not None)
         claim = Claim(
             text=field(proposed, "fact"), spans=spans, kind=kind, valid_at=day_in(field(proposed, "date")),
             speaker=first.speaker, project=None if kind in PERSONAL else first.project, origin="model", job=self._job,

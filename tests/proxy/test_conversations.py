@@ -219,6 +219,11 @@ def test_a_side_request_gets_no_memory_and_leaves_none(proxy, model, captured, s
     assert captured() == [] and "memfs" not in model.seen[0].text
 
 
+def test_the_writers_own_job_is_not_captured(proxy, model, captured):
+    proxy.talk().say("Do this job.\n\n<memfs-job>\nRead the conversations below.\n</memfs-job>\n\nThe schema: {}")
+    assert captured() == [] and "memfs-persona" not in model.seen[0].text
+
+
 def test_a_persons_own_wish_for_a_title_is_captured(proxy, captured):
     prompts = ["Suggest a title for my essay on bees.", "Make the title of the chat window bold."]
     for prompt in prompts:

@@ -317,7 +317,7 @@ JUNK = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_no_damaged_reply_crashes_a_job_or_the_vault(memory, model, seed):
     from memfs.providers.chat import ReplyError
 

@@ -7,6 +7,7 @@ from standin import Model, fact, write
 from vaults import fact_with, page_of, said, sound, texts, tick
 
 from memfs import Memory
+from memfs.tasks.journal import AS_READ
 
 MOVED, IN_LISBON = "I moved to Lisbon.", "The user lives in Lisbon."
 
@@ -169,6 +170,7 @@ def test_the_writer_sees_what_was_said_and_done_and_no_tool_output(memory):
         said("Fix the retr"),
         said("Fix the retries. My wifi password is tr0ub4" + "dor"),
         assistant("Unsent thought."),
+        assistant("The cause is a third try."),
         *ran("make test", "Unsent output"),
         assistant("Fixed.\n```\nUnsent log\n```\nIt retries twice."),
         said("commit"),
@@ -182,6 +184,7 @@ def test_the_writer_sees_what_was_said_and_done_and_no_tool_output(memory):
     assert len(written(memory)) == 2
     assert [word for word in ("Unsent", "tr0ub4") if word in "".join(model.prompts)] == []
     assert model.prompts[0].count("Fix the retr") == 1 and "It retries twice." in model.prompts[0]
+    assert "The cause is" in model.prompts[0]
     assert "Sat 2026-01-10" in model.prompts[0] and "Signed-off" not in model.prompts[0]
 
 
@@ -300,6 +303,13 @@ def test_a_repeat_adds_its_source_to_the_known_fact(memory):
     assert page_of(memory, IN_LISBON).stem == "Life" and IN_LISBON in memory.persona()
 
 
+def test_the_assistants_echo_does_not_repeat_a_fact_about_the_person(memory):
+    memory.add([said(MOVED)], "old")
+    write(memory, Model(fact(IN_LISBON, MOVED)))
+    memory.add([said("go on"), assistant("You live in Lisbon.")], "work", project="app")
+    assert "only the assistant" in write(memory, Model(fact("x", "You live in", kind="fact", repeats=IN_LISBON)))
+
+
 def test_a_request_to_forget_takes_a_fact_off_the_pages_in_any_language(memory):
     secret, asked = "The user has gout.", "Der Nutzer bittet, die Krankheit zu vergessen."
     memory.add([said("my gout is back")], "old")
@@ -330,11 +340,11 @@ def test_an_account_gives_the_canvas_and_the_skill_their_title_goal_and_outcome(
     write(memory, Model(account=account | {"open": ["Log them.", "Ask Zed about it."]}))
     (canvas,) = memory.canvases()
     assert (canvas.title, canvas.goal) == ("Mend Retries", "Make retries work.")
-    assert canvas.status == "They work. Open: Log them. (As a model read it.)"
+    assert canvas.status == f"They work. Open: Log them. {AS_READ}"
     assert "# Mend Retries\n" in (memory.path / canvas.path).read_text()
     assert "Make retries work." in memory.skills()[0].description
 
     memory.add([said("log them"), assistant("Logged.")], "work")
     write(memory, Model(account=account | {"outcome": "They are logged.", "open": []}))
-    assert memory.canvases()[0].status == "They are logged. (As a model read it.)"
+    assert memory.canvases()[0].status == f"They are logged. {AS_READ}"
     sound(memory)

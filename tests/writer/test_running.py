@@ -148,6 +148,7 @@ def test_options_that_an_endpoint_turns_down_are_given_up(writer, memory, moved)
     assert set(writer.requests[-1]) == {"model", "messages", "max_completion_tokens", "response_format"}
 
 
+@pytest.mark.slow
 def test_a_backfill_shows_its_price_first_and_reads_the_newest_first(writer, memory, cli, monkeypatch):
     monkeypatch.setenv("MEMFS_WRITER_JOB_TOKENS", "100")
     for month in (2, 3, 1):
@@ -196,6 +197,7 @@ def test_the_background_stops_at_the_first_limit_error(writer, memory, monkeypat
     assert len(writer.requests) == 1 and "Rate limit" in memory.status().problems[0]
 
 
+@pytest.mark.slow
 def test_the_hooks_worker_and_the_server_write_in_the_background(writer, memory, root, monkeypatch):
     from serving import serving
 
@@ -218,6 +220,7 @@ def test_the_hooks_worker_and_the_server_write_in_the_background(writer, memory,
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_running_job_is_nobody_elses_holds_no_lock_and_resumes_after_a_kill(writer, memory, moved, root, cli, how):
     model = Model(LISBON)
     writer.model = lambda prompt: (writer.closing.wait(60) if len(writer.requests) == 2 else None) or model(prompt)
@@ -233,6 +236,7 @@ def test_a_running_job_is_nobody_elses_holds_no_lock_and_resumes_after_a_kill(wr
     assert writer.sent.count("Read the conversations") == 1
 
 
+@pytest.mark.slow
 def test_an_agent_pulls_jobs_in_a_shell_and_a_second_submit_counts_once(memory, moved, cli):
     model, kinds = Model(LISBON), []
     while job := json.loads(cli("write", "--next", "--json").stdout):
@@ -266,6 +270,7 @@ def test_a_lease_runs_out_and_the_late_reply_counts_once(root):
 
 
 @pytest.mark.parametrize("chosen", [False, True])
+@pytest.mark.slow
 def test_an_agent_pulls_jobs_over_mcp_once_the_person_allows_it(memory, moved, root, cli, chosen):
     import anyio
     from mcp import Client, StdioServerParameters
@@ -309,7 +314,7 @@ prompt, name, mood = sys.stdin.read(), os.path.basename(sys.argv[0]), os.environ
 with open({log!r}, "a") as log:
     print(json.dumps([sys.argv[1:], dict(os.environ), os.listdir()]), file=log)
 answer = dict(answer="In Lissabon.", citations=[dict(quote="Lissabon")])
-reply = Model(*{facts!r})(prompt) if "<memfs-job>" in prompt else answer
+reply = Model(*{facts!r})(prompt) if "citations" not in prompt + str(sys.argv) else answer
 usage = dict(input_tokens=700, output_tokens=300)
 if mood == "hang":
     time.sleep(60)
@@ -353,6 +358,7 @@ def clients(tmp_path, monkeypatch):
         ("command", {"--fast"}),
     ],
 )
+@pytest.mark.slow
 def test_a_client_or_command_writes_and_answers_uncaptured(clients, memory, moved, monkeypatch, name, flags):
     monkeypatch.setenv("MEMFS_WRITER", name)
     written = memory.write()
@@ -368,6 +374,7 @@ def test_a_client_or_command_writes_and_answers_uncaptured(clients, memory, move
 @pytest.mark.parametrize(
     ("mood", "cause", "calls"), [("limit", "lifted", 1), ("prose", "valid JSON", 2), ("die", "code -9", 2)]
 )
+@pytest.mark.slow
 def test_a_client_that_fails_is_named(clients, memory, moved, monkeypatch, name, mood, cause, calls):
     monkeypatch.setenv("MEMFS_WRITER", name)
     monkeypatch.setenv("MOOD", mood)
@@ -375,6 +382,7 @@ def test_a_client_that_fails_is_named(clients, memory, moved, monkeypatch, name,
     assert len(clients()) == calls and memory.status().writer.unread == 1
 
 
+@pytest.mark.slow
 def test_a_client_that_hangs_or_is_missing_is_named(clients, memory, moved, monkeypatch):
     for name, value in {"MEMFS_WRITER": "codex", "MOOD": "hang", "MEMFS_CHAT_TIMEOUT": "0.2"}.items():
         monkeypatch.setenv(name, value)
@@ -400,6 +408,7 @@ def at_a_terminal(root, answers, *arguments):
     return shown.decode()
 
 
+@pytest.mark.slow
 def test_init_asks_once_and_says_what_goes_where(clients, root, home):
     shown = at_a_terminal(root, b"n\n", "init")
     assert "Let claude write your pages? It sends your messages" in shown and "draws on your Claude plan" in shown
@@ -407,6 +416,7 @@ def test_init_asks_once_and_says_what_goes_where(clients, root, home):
     assert (home / "memfs-home/config.yaml").read_text() == 'writer: "off"\n' and clients() == []
 
 
+@pytest.mark.slow
 def test_ingest_and_connect_offer_it_and_a_backfill_waits_for_a_yes(clients, root, tmp_path, cli, monkeypatch):
     monkeypatch.setenv("MEMFS_WRITER_JOB_TOKENS", "50")
     cli("init")
@@ -417,6 +427,7 @@ def test_ingest_and_connect_offer_it_and_a_backfill_waits_for_a_yes(clients, roo
 
 
 @pytest.mark.parametrize("before", ["# mine\r\nchat_timeout: 20\r\n", "writer: off\nchat_timeout: 20 # mine"])
+@pytest.mark.slow
 def test_choosing_a_writer_keeps_the_rest_of_the_settings(clients, home, cli, before):
     (path := home / "memfs-home/config.yaml").parent.mkdir()
     path.write_bytes(before.encode())

@@ -11,6 +11,7 @@ from memfs.server.proxy.history import History
 from memfs.wire.content import text_of
 from memfs.wire.messages import Raw
 
+OWN_JOB = re.compile(r"^<memfs-job>$", re.M)  # memfs's own call, by a client that is set to use this proxy
 EDGE = 500  # characters at each end of a prompt; a conversation that it quotes lies between
 SHORT_REPLY = 100  # tokens
 MAKE = r"\b(?:generat|creat|writ|provid|suggest|giv|produc|mak|extract|propos|com|return|output|repl|respond)\w{0,4}\b"
@@ -50,7 +51,10 @@ def is_side_request(body: Raw, history: History) -> bool:
     if (fields := _answer_fields(body)) and fields <= LABEL_FIELDS:
         return True
     ask = history.ask  # it has no pieces where the importers know the client's own wording
-    prompt = (ask.words if ask.pieces else text_of(history.messages[ask.index].get("content"))).strip()
+    sent = text_of(history.messages[ask.index].get("content"))
+    if OWN_JOB.search(sent):
+        return True
+    prompt = (ask.words if ask.pieces else sent).strip()
     if prompt.startswith(TEMPLATES) and (not prompt.startswith("###") or "<chat_history>" in prompt):
         return True
     patterns = (CHORES, ANY_LABEL) if limit is not None and limit <= SHORT_REPLY else (CHORES,)
