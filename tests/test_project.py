@@ -53,6 +53,7 @@ def test_the_readme_shows_what_its_commands_print(cli, root):
         assert cli(*shlex.split(command)).stdout.replace("[may be out of date] ", "").startswith(printed.strip())
 
 
+@pytest.mark.slow
 def test_the_readme_shows_the_demos_page_with_and_without_a_writer(cli, root):
     cli("demo", root, "--no-writer")
     pages = [(vault / "scenes/tidebook.md").read_text("utf-8") for vault in (PROJECT / "vault-example", root)]

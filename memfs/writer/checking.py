@@ -79,10 +79,11 @@ def take(store: Store, reply: Reply) -> Taken:
             conflicts = all_numbered(reply.shown["rivals"][fact.id], items(verdicts[fact.id], "conflicts"))
             records[:0] = _effects(store.index, reply.job, fact, conflicts, checks)
     # Until a model has shown that it can write, its finding nothing takes nothing off the pages.
-    reads = () if store.index.facts.any_written() else store.index.records.of_type("read")
+    proven = store.index.facts.any_written()
+    reads = () if proven else store.index.records.of_type("read")
     empty = {record.target for record in reads if record.body.get("empty")}
     store.append(records)  # the verdicts last, so that a write cut short leaves their lines unchecked
-    if trusted and store.index.facts.any_written():
+    if trusted and (proven or kept):
         unfinished = {fact.job for fact in store.index.facts.unchecked()}
         for job in sorted(({fact.job or "" for fact in facts} | empty) - unfinished):
             store.append(effects.passing_over(store.index, job))

@@ -284,6 +284,13 @@ def test_until_the_writer_has_read_them_later_words_still_replace_its_facts(memo
     assert texts(memory) == ["I live in Graz."]
 
 
+def test_a_rule_made_fact_that_the_writer_passed_over_does_not_replace_its_only_fact(memory):
+    memory.add([said("I live in Ghent.")], "one")
+    memory.add([said("I moved to Porto.", "2026-05-01T09:00:00Z")], "two")
+    write(memory, Model(fact("The user lives in Ghent.", "I live in Ghent")))
+    assert texts(memory) == ["The user lives in Ghent."]
+
+
 def test_a_fact_that_is_partly_outdated_is_narrowed(memory):
     both, one = "The user has two rabbits, Bao and Fig.", "The user has one rabbit, Bao."
     memory.add([said("my rabbits bao and fig, two menaces")], "old")
