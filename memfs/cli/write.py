@@ -67,7 +67,7 @@ def offer(memory: "Memory", client: str | None = None) -> None:
         say("`memfs write --use off` stops it." if wanted else f"`memfs write --use {name}` turns it on later.")
         settings = machine_settings()
     if settings.writes_unasked and memory.status().writer.unread:
-        written = _run(memory, again=False, yes=False, dry_run=False, json=False)
+        written = _run(memory, again=False, yes=False, dry_run=False, json=False, ask_from=1)
         if written and written.problem:
             warn(written.problem)
 
@@ -86,7 +86,9 @@ def status_rows(writer: "WriterStatus") -> list[tuple[str, str]]:
     return [("Writer", f"{writer.name}; {spent}"), *[("Waiting", f"{waiting}; run `memfs write`")] * bool(waiting)]
 
 
-def _run(memory: "Memory", again: bool, yes: bool, dry_run: bool, json: bool) -> "Written | None":
+def _run(
+    memory: "Memory", again: bool, yes: bool, dry_run: bool, json: bool, ask_from: int = ASK_FROM
+) -> "Written | None":
     from memfs.cli.progress import shown_progress
     from memfs.memory import workspace_of
     from memfs.writing import jobs_of
@@ -103,7 +105,7 @@ def _run(memory: "Memory", again: bool, yes: bool, dry_run: bool, json: bool) ->
         jobs.reread()
         say_json(estimate) if json else say(f"{told} `memfs write --next` hands them out.")
         return None
-    if name not in (None, "agent") and estimate.jobs >= ASK_FROM:
+    if name not in (None, "agent") and estimate.jobs >= ask_from:
         if yes or not sys.stdin.isatty():
             warn(told)
         elif not typer.confirm(f"{told} Have {name} do that now?", default=False):

@@ -417,8 +417,7 @@ def test_init_asks_once_and_says_what_goes_where(clients, root, home):
 
 
 @pytest.mark.slow
-def test_ingest_and_connect_offer_it_and_a_backfill_waits_for_a_yes(clients, root, tmp_path, cli, monkeypatch):
-    monkeypatch.setenv("MEMFS_WRITER_JOB_TOKENS", "50")
+def test_ingest_and_connect_offer_it_and_a_backfill_waits_for_a_yes(clients, root, tmp_path, cli):
     cli("init")
     (tmp_path / "chat.json").write_text(json.dumps([said(f"{MOVED} {number} " + "ja " * 60) for number in range(4)]))
     shown = at_a_terminal(root, b"y\nn\n", "ingest", tmp_path / "chat.json")
