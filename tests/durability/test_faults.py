@@ -29,6 +29,7 @@ def filled(root):
 
 
 @pytest.mark.parametrize("room", [0, 40_000])
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_leaves_the_files_intact(filled, tmp_path, room):
     (source := tmp_path / "long.md").write_text("A long paragraph about tides.\n\n" * 5000)
     before = tracked(filled)

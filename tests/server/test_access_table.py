@@ -234,7 +234,15 @@ def test_every_route_and_tool_has_a_rule(team):
     routes = iter_route_contexts(team.app.routes)
     served = {f"{method} {route.path}" for route in routes for method in set(route.methods or ["GET"]) - {"HEAD"}}
     assert served == set(RULES)
-    assert {rule.params["name"] for rule in RULES["POST /mcp"] if rule.method == "tools/call"} == set(TOOLS)
+    ruled = {rule.params["name"] for rule in RULES["POST /mcp"] if rule.method == "tools/call"}
+    assert ruled == set(TOOLS) - {"write"}
+
+
+def test_the_writers_jobs_are_given_to_nobody_over_http(team, monkeypatch):
+    monkeypatch.setenv("MEMFS_WRITER", "agent")
+    for who in team.clients.keys() - set(KEYLESS):
+        assert "memfs-job" not in send(team, who, "POST /mcp", tool("write", None)).text
+    assert "Unknown tool `write`" in send(team, "ana", "POST /mcp", tool("write", None)).text
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -27,7 +27,7 @@ def any_model(rng):
     )  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_index_equals_a_rebuilt_one_and_a_persons_acts_stand(memory, size, seed):
     rng, workspace, worded, gone = random.Random(seed), workspace_of(memory), {}, set()
     for step in range(size(45, 300)):

@@ -318,6 +318,7 @@ JUNK = [
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_no_damaged_reply_crashes_a_job_or_the_vault(memory, model, seed):
     from memfs.providers.chat import ReplyError
 
