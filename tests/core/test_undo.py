@@ -116,6 +116,7 @@ def test_a_tick_and_an_amendment_are_undone_too(memory, root):
     ]
 
 
+@pytest.mark.slow
 def test_a_page_cut_at_any_byte_loses_nothing_once_its_writer_has_finished(memory, page, monkeypatch):
     monkeypatch.setattr(intake, "SETTLE_SECONDS", 0)
     memory.remember("Zoë's café opens at 9.", project="billing")

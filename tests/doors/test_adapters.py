@@ -37,6 +37,7 @@ def test_an_adapters_example_runs(root, name, monkeypatch, capsys):
     assert "allergic to walnuts" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_mcp_example_runs(root):
     command = [sys.executable, EXAMPLES / "mcp_client.py", root]
     assert b"allergic to walnuts" in subprocess.run(command, capture_output=True, check=True, env=os.environ).stdout

@@ -90,6 +90,7 @@ def test_damaged_controls_stop_capture(memory, agent, home):
     assert "capture.json" in memory.status().problems[0]
 
 
+@pytest.mark.slow
 def test_the_registered_server_checks_a_quote_against_the_turn_under_way(memory, agent):
     agent.hook("SessionStart")
     agent.write("user", "No, we bill in euros only.")

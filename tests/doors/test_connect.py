@@ -118,6 +118,7 @@ def test_the_command_shows_its_changes_and_a_dry_run_makes_none(home, root, cli)
     assert "Choose claude-code, codex" in cli("connect", "emacs", check=False).stderr
 
 
+@pytest.mark.slow
 def test_history_is_offered_and_imported_without_excluded_folders(home, memory, cli, tmp_path):
     agents = [Agent(memory.path, tmp_path / name) for name in ("billing", "private")]
     for agent in agents:

@@ -157,6 +157,7 @@ def test_a_failure_shows_in_status_until_the_hook_works_again(memory, agent):
     assert not memory.status().problems
 
 
+@pytest.mark.slow
 def test_a_busy_vault_does_not_hold_up_the_turn(memory, agent):
     agent.write("user", "Hello there.")
     with workspace_of(memory).store.writing():

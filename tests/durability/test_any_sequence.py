@@ -160,6 +160,7 @@ def patience():
         yield
 
 
+@pytest.mark.slow
 def test_the_incremental_index_equals_a_rebuilt_one(memory, root, tmp_path, seed):
     person = Person(memory, seed)
     for _ in range(40):

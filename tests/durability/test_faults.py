@@ -118,6 +118,7 @@ def test_a_corrupt_index_is_rebuilt(filled, damage):
     assert tracked(filled) == before
 
 
+@pytest.mark.slow
 def test_a_read_only_vault_can_be_read_and_refuses_writes(filled):
     before = tracked(filled)
     # Root may write anything, unless it gives up that right.

@@ -16,6 +16,7 @@ def indexed(root, words):
 
 
 @pytest.mark.parametrize("options", [(), ("--poll", "--interval", "0.1")])
+@pytest.mark.slow
 def test_the_watcher_takes_in_every_kind_of_save(root, options):
     with Memory.init(root) as memory:
         memory.remember("I am allergic to dust.")

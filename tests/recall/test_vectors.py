@@ -65,6 +65,7 @@ def test_the_local_model_finds_other_words_and_knows_when_nothing_fits(root, mon
         assert cello.id in ids(memory.recall("string instruments"))  # with no distill between
 
 
+@pytest.mark.slow
 def test_a_missing_model_is_told_once_and_keywords_still_work(memory, cli, monkeypatch, tmp_path):
     chatter(memory)
     monkeypatch.setenv("MEMFS_EMBEDDER", "local")

@@ -38,6 +38,7 @@ def hub(tmp_path):
     return hub
 
 
+@pytest.mark.slow
 def test_one_vault_is_served_without_a_key(memory):
     memory.remember("The office plant is a fern.")
     with served("--vault", memory.path) as url, client_of(url) as client:
@@ -45,6 +46,7 @@ def test_one_vault_is_served_without_a_key(memory):
         assert client.get("/api/facts").json()["items"][0]["text"] == "The office plant is a fern."
 
 
+@pytest.mark.slow
 def test_a_hub_starts_empty_and_follows_memfs_team_while_it_runs(cli, tmp_path):
     folder = tmp_path / "hub"
     folder.mkdir()

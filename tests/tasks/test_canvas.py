@@ -82,6 +82,7 @@ def test_the_graph_stays_small_and_covers_every_step(count):
 @pytest.mark.skipif(
     not (shutil.which("node") and (PARSER / "node_modules").is_dir()), reason="needs `npm install` there"
 )
+@pytest.mark.slow
 def test_mermaids_own_parser_reads_every_canvas_and_finds_only_our_boxes(task):
     chance = random.Random(7)
     sources = [task.canvas().mermaid, graph("", "", [], []).source]

@@ -31,6 +31,7 @@ def test_a_large_output_becomes_a_digest(memory, cli):
     assert memory.read(ran["result_ref"]) == "line\n" * 5000 + "\nERROR no space\n"
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_output(memory):
     code = r"import sys; [sys.stdout.buffer.write(b'\xff' + b'a' * 4000 + b'\n') for _ in range(10_000)]"
     memory.task("warm").run(python("print()"))

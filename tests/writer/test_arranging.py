@@ -76,6 +76,7 @@ def test_a_summary_may_translate_a_name_but_not_invent_one(memory):
 
 
 @pytest.mark.parametrize("text", ["# Music", "- music", "1. Music", "> [!note] music", "``` music", "<b>music", "---"])
+@pytest.mark.slow
 def test_a_summary_stays_one_paragraph_of_text(memory, model, text):
     arrange = model.arrange
     model.arrange = lambda prompt: {"pages": [page | {"summary": text} for page in arrange(prompt)["pages"]]}
@@ -179,6 +180,7 @@ def test_reading_again_does_not_bring_back_what_was_replaced(memory, model):
 
 
 @pytest.mark.parametrize("target", ["fact", "message", "text"])
+@pytest.mark.slow
 def test_a_purge_reaches_all_that_the_writer_made_of_the_words(memory, home, target):
     call = {"id": "a", "type": "function", "function": {"name": "Bash", "arguments": '{"command": "make"}'}}
     steps = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "a", "content": "ok"}]

@@ -86,6 +86,7 @@ FAILURES = {
 
 
 @pytest.mark.parametrize("cause", FAILURES)
+@pytest.mark.slow
 def test_a_failure_loses_nothing_and_status_names_it(writer, memory, moved, monkeypatch, cause):
     monkeypatch.setenv("MEMFS_CHAT_TIMEOUT", "0.2" if cause == "timed out" else "30")
     writer.model = None
