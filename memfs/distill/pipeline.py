@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from memfs.distill.screening import Screen
-from memfs.facts.acts import fact_id
+from memfs.facts.acts import fact_id, fact_record
 from memfs.markdown.escape import printable
-from memfs.records import Claim, Event, Extraction, Record, Window, compact
+from memfs.records import Claim, Event, Extraction, Record, Window
 from memfs.records.facts import LONGEST_FACT
 from memfs.records.progress import Progress
 from memfs.store import Store
@@ -88,7 +88,7 @@ def _records(claims: Sequence[Claim], events: Mapping[str, Event], fresh: frozen
         )  # fmt: skip
         id = fact_id(spans[0], ordinals[fact_id(spans[0])])
         ordinals[fact_id(spans[0])] += 1
-        yield Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
+        yield fact_record(id, claim)
 
 
 def _quotes(event: Event | None, start: int, end: int, quote: str) -> bool:

@@ -8,7 +8,7 @@ from memfs.errors import MemfsError, TooLargeError
 from memfs.facts import acts
 from memfs.facts.dating import moment
 from memfs.markdown.escape import printable
-from memfs.records import Claim, Conversation, Event, Fact, Message, Record, Span, compact
+from memfs.records import Claim, Conversation, Event, Fact, Message, Record, Span
 from memfs.records.events import EventKind
 from memfs.records.facts import LONGEST_FACT, Origin
 from memfs.store import Store
@@ -238,5 +238,4 @@ def stated(claim: Claim, event: Event, cited: Sequence[Span] = ()) -> Record:
         claim, spans=(Span(event.id, 0, len(event.text), event.text), *cited), said_at=event.time,
         session=event.session, position=event.position,
     )  # fmt: skip
-    id = acts.statement_id(event.id)
-    return Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))
+    return acts.fact_record(acts.statement_id(event.id), claim)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from memfs.records import Claim, Fact, Record, Span
+from memfs.records import Claim, Fact, Record, Span, compact
 from memfs.records.ledger import ACTS, WRITER
 from memfs.records.plain import defaults
 from memfs.text.ids import make_id
@@ -26,6 +26,11 @@ def fact_id(span: Span, ordinal: int = 0) -> str:
 def statement_id(event: str) -> str:
     """Of the fact that a whole statement or edit makes."""
     return make_id("f", event)
+
+
+def fact_record(id: str, claim: Claim, **more: Any) -> Record:
+    """The ledger's first entry for a fact."""
+    return Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim) | more)
 
 
 def members(*facts: Fact) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from memfs.english.language import is_english
-from memfs.facts.acts import members
+from memfs.facts.acts import fact_record
 from memfs.facts.derived import basis_of
 from memfs.index.tables import Index
 from memfs.pages.layout import EARLIER
@@ -28,14 +28,14 @@ from memfs.writer.stages import (
     Stage,
     Taken,
     act,
+    act_on,
     all_numbered,
     as_shown,
-    draft,
     in_order,
     marks,
     misshapen,
     numbered,
-)  # fmt: skip
+)
 
 SCOPE_WORDS = 5400  # of bullets, on all the pages of one project or of the person
 PAGE_WORDS = 600
@@ -133,13 +133,13 @@ class _Arranging:
             place = {"topic": self._title, "section": line.heading, "rank": rank}
             for part in line.parts:  # they stay if the check turns their merge down
                 if any(getattr(part, name) != value for name, value in place.items()):
-                    yield from (act(self._job, "place", id, **place) for id in members(part))
+                    yield from act_on(self._job, "place", part, **place)
             if line.wording:
                 id = make_id("f", self._job, *(part.id for part in line.parts))
-                yield draft(id, self._written_from(line.parts, line.wording))
+                yield fact_record(id, self._written_from(line.parts, line.wording))
                 yield act(self._job, "place", id, theme=self._title, **place)
         for fact in (fact for fact in self._facts if fact and fact not in placed):
-            yield from (act(self._job, "place", id, theme="") for id in members(fact))
+            yield from act_on(self._job, "place", fact, theme="")
         for old in in_order(self._index.facts.replaced_by([part.id for part in placed])):
             yield from self._as_earlier(old)
         yield from self._summary(placed)
@@ -161,9 +161,7 @@ class _Arranging:
 
     def _as_earlier(self, old: Fact) -> Iterator[Record]:
         if old.job and not old.rank:
-            yield from (
-                act(self._job, "place", id, topic=self._title, section=old.section, rank=1) for id in members(old)
-            )
+            yield from act_on(self._job, "place", old, topic=self._title, section=old.section, rank=1)
 
     def _lines(self) -> list[_Line]:
         lines, used = [], set[str]()
@@ -195,7 +193,7 @@ class _Arranging:
             claim = self._written_from(cited, text)
             spans = tuple(dict.fromkeys(fact.spans[0] for fact in reversed(in_order(cited))))
             summary = replace(claim, kind="summary", spans=spans, section=None, lasting=False, basis=basis_of(cited))
-            yield draft(make_id("f", self._job, self._title), summary)
+            yield fact_record(make_id("f", self._job, self._title), summary)
 
     def _written_from(self, parts: Sequence[Fact], text: str) -> Claim:
         """It has all their sources, and the date of the latest."""

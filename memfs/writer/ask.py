@@ -5,18 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from memfs.config import MachineSettings
-from memfs.facts.acts import fact_id
+from memfs.facts.acts import fact_id, fact_record
 from memfs.facts.grounding import clause_around, content, keeps_stance, locate, supported, unfounded_names
 from memfs.pages.templating import render
 from memfs.providers.chat import NUMBER, TEXT, Chat, field, list_of, object_of
 from memfs.providers.chats import SET_UP, chat_for
 from memfs.recall.render import NOTHING
 from memfs.recall.results import Hit, Recall
-from memfs.records import Claim, Event, Record, compact
+from memfs.records import Claim, Event
 from memfs.records.facts import overlap, span_in
 from memfs.store import Store
 from memfs.store.capture import clean
-from memfs.text.ids import make_id
 from memfs.text.tags import tagged
 from memfs.text.times import day
 
@@ -103,7 +102,7 @@ def _write_back(store: Store, text: str, citations: Sequence[Citation], hits: Se
         if not claim or _is_covered(store, claim):
             return None
         id = fact_id(claim.spans[0])
-        store.append([Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim))])
+        store.append([fact_record(id, claim)])
         fact = store.index.facts.get(id)
     return id if fact and fact.status == "current" and fact.text == claim.text else None
 

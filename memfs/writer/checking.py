@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.pages.templating import render
 from memfs.providers.chat import NUMBER, TEXT, field, items, list_of, object_of, one_of
@@ -16,10 +15,22 @@ from memfs.text.ids import make_id
 from memfs.text.times import local_moment
 from memfs.text.tokens import estimate_tokens, one_line
 from memfs.writer import effects
+from memfs.writer.condensing import speaker_of
 from memfs.writer.controls import CONTROLS, mixed
-from memfs.writer.nearest import speaker_of
 from memfs.writer.receipts import evidence_in, fault_in
-from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, act, all_numbered, in_order, misshapen, numbered
+from memfs.writer.stages import (
+    Piece,
+    Prompt,
+    Reply,
+    Stage,
+    Taken,
+    act,
+    act_on,
+    all_numbered,
+    in_order,
+    misshapen,
+    numbered,
+)
 
 # Characters shown on each side of a quote. In a chat they must tell a paste or a joke from a statement.
 IN_CHAT, IN_PROMPT, IN_REPLY = 240, 80, 40
@@ -132,7 +143,7 @@ def _effects(
         return [act(job, "archive", each.id) for each in earlier if each.status == "current"]
     if fact.cites and not _narrows(fact):
         parts = index.facts.many(fact.cites).values()
-        return [act(job, "place", id, into=fact.id) for id in members(*parts)]
+        return act_on(job, "place", *parts, into=fact.id)
     records = [] if fact.kind == WITHDRAWN else list(effects.displacing(index, job, fact))
     for other in filter(None, map(index.facts.holder, conflicts)):
         if other.status == "unchecked" and checks.get(other.id, {}).get("verdict") not in REJECTING:

@@ -84,6 +84,12 @@ def unread_turns(index: Index, session: str, selection: Selection) -> Iterator[T
         unread = {id: position for id, position in unread.items() if position >= start + STRETCH}
 
 
+def speaker_of(event: Event, owner: str | None) -> str:
+    if event.kind == "note":
+        return "A document"
+    return event.name or owner or "The user" if event.role == "user" else "The assistant"
+
+
 def _amended(index: Index, events: Sequence[Event]) -> list[Event]:
     """Where a person has reworded a message, their wording is read. `amends` then names the event that holds it."""
     latest = {id: found[-1] for id, found in index.events.amendments(event.id for event in events).items()}

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.records import Fact, Record, Span
 from memfs.records.facts import WITHDRAWN, overlap
 from memfs.writer.condensing import LEAD_IN, STRETCH
 from memfs.writer.nearest import is_redone
-from memfs.writer.stages import act
+from memfs.writer.stages import act, act_on
 
 
 def in_time(one: Fact, other: Fact) -> tuple[Fact, Fact]:
@@ -23,17 +22,17 @@ def ending(job: str, one: Fact, other: Fact) -> list[Record]:
     if old.status != "current" or old.id == new.id or old.kind == WITHDRAWN:
         return []
     if new.kind == WITHDRAWN:  # words alone may pick the wrong fact, so it is only put in question
-        return [act(job, "question", id, event=new.spans[0].source) for id in members(old)]
+        return act_on(job, "question", old, event=new.spans[0].source)
     said = max(new.said_at, new.last_said_at if new.said_at < old.said_at else "")
     on = new.valid_at if new.valid_at and old.last_said_at < new.valid_at < said else max(said, old.said_at)
     why = [new.spans[0].source, new.spans[0].start, new.spans[0].end]
-    return [act(job, "change", id, on=on, to=new.id, why=why) for id in members(old)]
+    return act_on(job, "change", old, on=on, to=new.id, why=why)
 
 
 def displacing(index: Index, job: str, fact: Fact) -> Iterator[Record]:
     """It takes the place of what the rules, or an earlier reading, made of the same words."""
     for other in on_same_words(index, fact):
-        yield from (act(job, "place", id, into=fact.id) for id in members(other))
+        yield from act_on(job, "place", other, into=fact.id)
         if other.questioned and (asked := index.records.last(other.id, "question")):
             yield act(job, "question", fact.id, event=asked.body.get("event"))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from memfs.facts.acts import members
 from memfs.index.tables import Index
 from memfs.pages.templating import render
 from memfs.providers.chat import NUMBER, TEXT, field, items, list_of, object_of
@@ -17,7 +16,7 @@ from memfs.writer.stages import (
     Reply,
     Stage,
     Taken,
-    act,
+    act_on,
     all_numbered,
     as_shown,
     in_order,
@@ -68,7 +67,7 @@ def take(store: Store, reply: Reply) -> Taken:
             chosen = {fact.id: themes.setdefault(title.casefold(), title) for fact in own} | chosen
     records: list[Record] = []
     for fact in left:
-        records += [act(reply.job, "place", id, theme=chosen.get(fact.id, "")) for id in members(fact)]
+        records += act_on(reply.job, "place", fact, theme=chosen.get(fact.id, ""))
     store.append(records)
     return Taken()
 

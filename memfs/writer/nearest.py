@@ -6,7 +6,7 @@ from math import log, sqrt
 
 from memfs.english.normal import stems
 from memfs.index.tables import Index
-from memfs.records import Event, Fact
+from memfs.records import Fact
 from memfs.text.tokens import estimate_tokens
 from memfs.writer.condensing import Turn
 from memfs.writer.stages import in_order
@@ -45,12 +45,6 @@ def nearest(index: Index, turns: Sequence[Turn]) -> list[Fact]:
 def is_redone(fact: Fact, read: set[str]) -> bool:
     """Whether an earlier reading of these very messages made it, and a new one may word it afresh."""
     return bool(fact.job) and not (fact.is_claimed or fact.cites or fact.repeats) and fact.spans[0].source in read
-
-
-def speaker_of(event: Event, owner: str | None) -> str:
-    if event.kind == "note":
-        return "A document"
-    return event.name or owner or "The user" if event.role == "user" else "The assistant"
 
 
 def _words(texts: Iterable[str]) -> frozenset[str]:

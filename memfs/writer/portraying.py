@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from memfs.facts.acts import members
 from memfs.index.facts import scope_of
 from memfs.pages.persona import WRITTEN, WRITTEN_WORDS, written_words
 from memfs.pages.plans import PERSONA_FACTS
@@ -19,7 +18,7 @@ from memfs.writer.stages import (
     Reply,
     Stage,
     Taken,
-    act,
+    act_on,
     all_numbered,
     as_shown,
     in_order,
@@ -71,7 +70,7 @@ def take(store: Store, reply: Reply) -> Taken:
             chosen[fact.id] = placed
     parts = {fact.id: (chosen[fact.id].persona or "") if fact.id in chosen else "" for fact in facts if fact}
     changed = [fact for fact in facts if fact and fact.persona != parts[fact.id]]
-    store.append(act(reply.job, "place", id, persona=parts[fact.id]) for fact in changed for id in members(fact))
+    store.append(each for fact in changed for each in act_on(reply.job, "place", fact, persona=parts[fact.id]))
     return Taken()
 
 

@@ -10,7 +10,7 @@ from memfs.distill.coding.extraction import NO_PROJECT
 from memfs.distill.pipeline import CONTEXT
 from memfs.distill.screening import Screen
 from memfs.distill.statements import describe
-from memfs.facts.acts import SLOTS
+from memfs.facts.acts import SLOTS, fact_record
 from memfs.providers.chat import field, items
 from memfs.records import Claim, Event, Fact, Record, Span, Window
 from memfs.records.facts import WITHDRAWN
@@ -18,7 +18,7 @@ from memfs.store import Store
 from memfs.text.ids import make_id
 from memfs.writer.effects import is_settled
 from memfs.writer.receipts import day_in, evidence_in, fault_in, span_of
-from memfs.writer.stages import draft, numbered
+from memfs.writer.stages import numbered
 
 SECTIONS = {
     "profile": "About", "preference": "Preferences", "habit": "Preferences", "instruction": "Rules",
@@ -166,4 +166,4 @@ class Reading:
 def _draft(proposal: Proposal, ids: Mapping[str, str]) -> Record:
     named = (ids[label] for label in proposal.ends if ids.get(label, proposal.id) != proposal.id)
     more = {"ends": list(dict.fromkeys(named))[:MOST_ENDED], "repeats": proposal.repeats}
-    return draft(proposal.id, proposal.claim, **{name: value for name, value in more.items() if value})
+    return fact_record(proposal.id, proposal.claim, **{name: value for name, value in more.items() if value})

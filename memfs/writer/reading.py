@@ -12,9 +12,9 @@ from memfs.store import Store
 from memfs.text.ids import fingerprint, make_id
 from memfs.text.times import local_moment
 from memfs.text.tokens import clip
-from memfs.writer.condensing import EVERYTHING, Said, Selection, Turn, unread_turns
+from memfs.writer.condensing import EVERYTHING, Said, Selection, Turn, speaker_of, unread_turns
 from memfs.writer.effects import passing_over
-from memfs.writer.nearest import nearest, speaker_of
+from memfs.writer.nearest import nearest
 from memfs.writer.proposals import SECTIONS, WEIGHTS, Reading
 from memfs.writer.receipts import evidence_in, fault_in
 from memfs.writer.stages import Piece, Prompt, Reply, Stage, Taken, as_shown, marks, misshapen, numbered
@@ -79,7 +79,8 @@ def take(store: Store, reply: Reply) -> Taken:
     if _seal(texts) != shown["seal"] or not index.events.any_unread(shown["read"]):
         return Taken()
     lines = [replace(events[id], id=source, text=events[source].text) for id, source in shown["lines"]]
-    fresh = {source for id, source in shown["lines"] if id in shown["fresh"]}
+    unread = set(shown["fresh"])
+    fresh = {source for id, source in shown["lines"] if id in unread}
     reading = Reading(store, reply.job, lines, fresh, as_shown(store, shown["known"]))
     drafts = reading.drafts(proposals)
     done = Record(id=make_id("l", "read", reply.job), type="read", target=reply.job)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from memfs.distill.coding.exchanges import Call
 from memfs.english.dates import CALENDAR
 from memfs.english.language import is_english
-from memfs.english.normal import folded, normal_words
+from memfs.english.normal import THOUSANDS, folded, normal_words
 from memfs.english.words import GRAMMAR
 from memfs.errors import MemfsError
 from memfs.facts.grounding import NAME, locate
@@ -79,7 +79,7 @@ def day_in(text: str) -> str | None:
 
 def _numbers(text: str, spelt: bool) -> set[str]:
     plain = unicodedata.normalize("NFKC", text)
-    digits = DIGITS.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", plain))
+    digits = DIGITS.findall(THOUSANDS.sub("", plain))
     if spelt:
         digits += [*DIGITS.findall(plain), *filter(str.isdecimal, normal_words(UNSPACED_RUN.sub(" ", plain)))]
         digits += [f"{unicodedata.numeric(mark):.0f}" for mark in set(plain) if mark.isnumeric()]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from memfs.facts.acts import members
 from memfs.providers.chat import ReplyError, Schema
-from memfs.records import Claim, Fact, Record, compact
+from memfs.records import Fact, Record
 from memfs.records.ledger import WRITER
 from memfs.store import Store
 from memfs.text.ids import make_id
@@ -69,8 +70,8 @@ def numbered(things: Sequence[Item], number: object, letter: str = "") -> Item |
     return things[int(digits) - 1] if known else None
 
 
-def all_numbered(things: Sequence[Item | None], numbers: Iterable[object], letter: str = "") -> list[Item]:
-    found = (numbered(things, number, letter) for number in numbers)
+def all_numbered(things: Sequence[Item | None], numbers: Iterable[object]) -> list[Item]:
+    found = (numbered(things, number) for number in numbers)
     return list({id(each): each for each in found if each is not None}.values())
 
 
@@ -95,6 +96,6 @@ def act(job: str, type: str, target: str, **body: Any) -> Record:
     return Record(id=make_id("l", job, type, target, *body), type=type, target=target, body=body | {"by": WRITER})
 
 
-def draft(id: str, claim: Claim, **more: Any) -> Record:
-    """A fact that counts for nothing until it has passed the check."""
-    return Record(id=make_id("l", "fact", id), type="fact", target=id, body=compact(claim) | more)
+def act_on(job: str, type: str, *facts: Fact, **body: Any) -> list[Record]:
+    """The same act on these facts and on their repeats."""
+    return [act(job, type, id, **body) for id in members(*facts)]
