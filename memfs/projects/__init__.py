@@ -1,0 +1,1 @@
+"""Attached folders: their history, their documents, their wiki and their code."""
