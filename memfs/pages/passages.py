@@ -36,11 +36,11 @@ class Passage:
 
 def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = True) -> list[Passage]:
     """`skip` holds the lines that memfs wrote. An id depends on the file and the words, not on their place."""
-    text = _readable(text)
+    text = readable(text)
     lines, top = [line.rstrip() for line in lines_of(text)], frontmatter.body_start(text)
-    properties = _properties(lines[:top], note)
+    properties = properties_of(lines[:top], note)
     lines = ["" if at < top or at in skip else line for at, line in enumerate(lines)]
-    headings = list(_headings(lines))
+    headings = list(headings_of(lines))
     passages = _passages(path, properties, lines, headings, note)
     marked = [heading for heading in headings if lines[heading.start].startswith("#") and not heading.is_underlined]
     if marked != headings:
@@ -53,7 +53,7 @@ def passages_of(path: str, text: str, skip: Collection[int] = (), note: bool = T
     return passages
 
 
-def _headings(lines: Sequence[str]) -> Iterator[Block]:
+def headings_of(lines: Sequence[str]) -> Iterator[Block]:
     """People also draw a rule below a paragraph. That stays text where it is long, or nothing follows that it heads."""
     found = blocks.headings(lines) if any(line.lstrip().startswith(("#", "=", "--")) for line in lines) else []
     for heading, after in pairwise([*found, None]):
@@ -66,7 +66,7 @@ def _headings(lines: Sequence[str]) -> Iterator[Block]:
 def _passages(path: str, properties: str, lines: Sequence[str], headings: Sequence[Block], note: bool) -> list[Passage]:
     name = path.rpartition("/")[2][:-3]
     gathered = [(0, name, properties)] if properties else []
-    for line, above, paragraph in _paragraphs(lines, headings):
+    for line, above, paragraph in paragraphs_of(lines, headings):
         title = " › ".join(dict.fromkeys([name, *above]))
         if gathered and gathered[-1][1] == title and len(gathered[-1][2]) + len(paragraph) < LONGEST:
             gathered[-1] = (gathered[-1][0], title, f"{gathered[-1][2]}\n\n{paragraph}")
@@ -83,13 +83,15 @@ def _passages(path: str, properties: str, lines: Sequence[str], headings: Sequen
     return passages
 
 
-def _paragraphs(lines: Sequence[str], headings: Sequence[Block]) -> Iterator[tuple[int, list[str], str]]:
-    """Each run of lines that say something, with the headings above it."""
+def paragraphs_of(
+    lines: Sequence[str], headings: Sequence[Block], joined: Collection[int] = ()
+) -> Iterator[tuple[int, list[str], str]]:
+    """Each run of lines that say something, with the headings above it. No line in `joined` ends a run."""
     heading_at = {at: heading for heading in headings for at in range(heading.start, heading.end)}
     above: dict[int, str] = {}
     paragraph: list[str] = []
     for at, line in enumerate([*lines, ""]):
-        if line and at not in heading_at and not SAYS_NOTHING.match(line):
+        if at not in heading_at and ((line and not SAYS_NOTHING.match(line)) or (at in joined and at < len(lines))):
             paragraph.append(line)
         elif paragraph:
             yield at - len(paragraph), list(above.values()), "\n".join(paragraph)
@@ -99,7 +101,7 @@ def _paragraphs(lines: Sequence[str], headings: Sequence[Block]) -> Iterator[tup
             above[heading.level] = heading.text
 
 
-def _properties(lines: list[str], note: bool) -> str:
+def properties_of(lines: list[str], note: bool) -> str:
     """A line for each property, as in `cast: Ana, Ben`. It need not be YAML, so any other line is kept as it is."""
     found: list[tuple[str, list[str], bool]] = []
     for line, below in pairwise([*lines, ""]):
@@ -118,7 +120,7 @@ def _properties(lines: list[str], note: bool) -> str:
     return "\n".join(shown)
 
 
-def _readable(text: str) -> str:
+def readable(text: str) -> str:
     """Without what is private, and without a drawing's or a picture's encoded data. Every line keeps its number."""
     if any(frontmatter.prop(text, name) for name in DRAWING_PROPERTIES):
         text = DRAWING.sub(lambda found: "\n" * found[0].count("\n"), text)
