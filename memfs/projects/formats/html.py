@@ -1,42 +1,49 @@
 """What a web page shows, as lines that know where they are in its source. A converter would lose that."""
 
+import json
 import re
 from collections.abc import Iterator
 
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnicodeDammit
-from bs4.element import PreformattedString
+from bs4 import BeautifulSoup
+from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
 from memfs.projects.formats.draft import Draft, plain
-from memfs.text.private import without_private
+from memfs.text.private import TAG, without_private
+from memfs.text.unicode import LEGACY
 
 UNSEEN = re.compile(r"script|style|template|noscript|nav|title|svg|iframe|select|button|dialog")
 UNSEEN_ROLES = ("navigation", "search", "banner", "contentinfo")
-UNSEEN_CLASSES = {"headerlink", "sr-only", "visually-hidden", "navheader", "navfooter", "linenos"}
+UNSEEN_CLASSES = {"nav", "headerlink", "sr-only", "visually-hidden", "navheader", "navfooter", "linenos"}
 UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 HEADING = re.compile(r"h[1-6]")
 BLOCK = re.compile(
     r"h[1-6]|p|div|pre|table|[uod]l|blockquote|section|article|main|aside|header|footer|figure|figcaption|details"
     r"|summary|address|form|fieldset|hr|center"
 )
-ROW = re.compile(r"li|tr|br|d[td]|caption")
+ROW = re.compile(r"li|t[rdh]|br|d[td]|caption")
 MARKS = {"li": "- ", "td": "| ", "th": "| "}
 LONGEST_ROW = 2000  # a longer one is a page's layout
 
 
 def draft(data: bytes) -> Draft:
-    source = UnicodeDammit(data, user_encodings=["utf-8"], is_html=True).unicode_markup if data else ""
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True) or LEGACY[0]
+    source = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), declared, *LEGACY]).unicode_markup
     return drafted(without_private(plain(source or ""), keep_lines=True))
 
 
 def drafted(source: str) -> Draft:
-    soup, page = BeautifulSoup(source, "html.parser"), Page()
-    for node, opens in _walk(soup):
+    soup, page = BeautifulSoup(source, "html.parser"), Page(source)
+    mains = soup.select("main, [role=main]")
+    for node, opens in _walk(mains[0] if len(mains) == 1 else soup):
         if isinstance(node, Tag):
             page.open(node) if opens else page.close(node)
         elif isinstance(node, NavigableString):
             page.write(node)
     title = soup.select_one("title:not(svg title)")
     page.draft.title = title.get_text() if title else ""
+    if any(map(TAG.search, page.draft.lines)):  # a link may lead out of what is private
+        page.draft.links.clear()
     return page.draft
 
 
@@ -57,13 +64,14 @@ def _is_unseen(tag: Tag) -> bool:
     if UNSEEN.fullmatch(tag.name) or tag.get("role") in UNSEEN_ROLES or tag.get("aria-hidden") == "true":
         return True
     styled = UNSEEN_STYLE.search(str(tag.get("style"))) or UNSEEN_CLASSES & set(tag.get_attribute_list("class"))
-    return tag.has_attr("hidden") or bool(styled)
+    return tag.has_attr("hidden") or bool(styled) or (tag.name == "a" and tag.contents in (["#"], ["¶"]))
 
 
 class Page:
     """A break is owed until there is text to put after it, so that empty and nested elements add no lines."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: str) -> None:
+        self.source, self.offsets = source, [0, *(found.end() for found in re.finditer("\n", source))]
         self.numbers: list[int] = []
         self.draft = Draft(numbers=self.numbers)
         self.line, self.breaks, self.mark, self.level = 1, 1, "", 0
@@ -72,19 +80,23 @@ class Page:
         self.start = self.code = 0
 
     def open(self, tag: Tag) -> None:
-        self.line = tag.sourceline or self.line
+        if tag.sourceline:  # a tag may run over several lines
+            start = self.offsets[tag.sourceline - 1] + (tag.sourcepos or 0)
+            self.line = tag.sourceline + self.source.count("\n", start, self.source.find(">", start))
         self._part(tag)
-        self.mark += MARKS.get(tag.name, "")
+        if tag.name == "li" or self.flat:
+            self.mark += MARKS.get(tag.name, "")
         if tag.name == "a":
             self.draft.links.append(str(tag.get("href", "")))
         if tag.name == "pre" and not self.flat:
             self.mark, self.code = "", self.code + 1
             self._add("```")
             self.breaks = 1
-        if tag.name in ("pre", "table") and not self.whole:
+        if tag.name in ("pre", "table") and not self.whole and not tag.find(["table", HEADING]):
             self.whole, self.start = tag, len(self.numbers) + self.breaks * (tag.name == "table")
         if not self.flat and _is_flat(tag):
             self.flat, self.level = tag, int(tag.name[1]) if HEADING.fullmatch(tag.name) else 0
+            self.mark = ""
 
     def close(self, tag: Tag) -> None:
         if tag.name == "pre" and not self.flat:

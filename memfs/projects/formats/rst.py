@@ -1,7 +1,6 @@
 """reStructuredText keeps its own spelling, so no role or directive loses its text. docutils says what is where."""
 
 import re
-from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives
@@ -16,7 +15,7 @@ ROLE = re.compile(r":[\w:.+-]+:`[~!]?([^`<]+)(?:<[^`]*)?`|``")
 LABELLED = re.compile(r"[^<]*<([^<>]+)>")
 
 
-class Inert(Directive):
+class Inert(Directive):  # type: ignore[misc]
     """Stands in for every directive, so that Sphinx's are known, and none reads a file or alters the next parse."""
 
     has_content = True
@@ -42,7 +41,7 @@ def draft(data: bytes) -> Draft:
 
 
 def _parsed(text: str) -> nodes.document:
-    directives.directive = lambda *_: (Inert, [])  # type: ignore[assignment]  # the process is the reader's own
+    directives.directive = lambda *_: (Inert, [])  # the process is the reader's own
     settings = frontend.get_default_settings(Parser)  # these come from no `docutils.conf`
     settings.report_level = settings.halt_level = 5
     settings.file_insertion_enabled = settings.raw_enabled = False
@@ -62,7 +61,7 @@ def _heading(found: Draft, title: nodes.Element, at: int) -> None:
     found.lines[at : at + 2] = [ROLE.sub(r"\1", found.lines[at]), ""]
 
 
-def _verbatim(node: Any) -> range:
+def _verbatim(node: nodes.Element) -> range:
     """The lines of code or a table."""
     if isinstance(node, nodes.container) and VERBATIM.search(node["name"]):
         return range(node["start"], node["start"] + len(node.rawsource.rstrip().split("\n")))
