@@ -18,7 +18,7 @@ TEXTS = {
     "a.md": "# Guide\n\nThe café opens.\n\n## Hours\n\nFrom “nine”.\n",
     "a.txt": "Guide\n=====\nThe café opens.\n\nHours\n-----\nFrom “nine”.\n",
     "a.rst": "Guide\n=====\nThe café opens.\n\nHours\n-----\nFrom “nine”.\n",
-    "a.html": "<h1>Guide</h1>\n\n<p>The <b>café</b> opens.\n\n<h2>Hours</h2>\n<p>\nFrom “nine”.</p>\n",
+    "a.html": "<h1>Guide</h1>\n\n<p>The <b>café</b> opens.\n\n<h2>Hours</h2>\n<p\n>From “nine”.</p>\n",
 }
 BUILDERS = {
     "a.md": str.encode,
@@ -131,6 +131,18 @@ def test_links_lead_to_other_files_of_the_folder(reader, path, text, links):
     assert reader.read(path, text.encode()).links == links
 
 
+def test_a_table_that_fits_stays_whole_below_a_long_paragraph(reader):
+    table = "\n".join(["| a | b |", "|---|---|", *(f"| row {n} | some more words |" for n in range(40))])
+    text = "# A > B | C\n> quoted\n---\n\n" + "A line of words.\n" * 50 + table
+    document = reader.read("a.md", text.encode())
+    assert [heading.text for heading in document.headings] == ["A > B | C"]
+    assert any(table in piece.text for piece in document.pieces)
+
+
+def test_a_stray_control_character_or_colour_code_is_dropped(reader):
+    assert words(reader.read("a.txt", b"The \x1b[32mtests\x1b[0m pass\0.")) == "The tests pass."
+
+
 def test_front_matter_gives_the_title(reader):
     assert reader.read("a.md", b'---\ntitle: "Own"\n---\n# First\ntext').title == "Own"
 
@@ -153,6 +165,11 @@ def test_a_page_gives_only_what_it_shows(reader):
     )
     document = reader.read("a.html", page.encode())
     assert (document.title, words(document)) == ("Own", "- one\n\n- two\n\n| a | b\n| 1 | 2")
+
+
+def test_a_page_that_marks_its_main_part_gives_only_that(reader):
+    page = b"<div>Menu</div><main><h1>C#<a href='#c'>#</a></h1>Words.</main>"
+    assert [(piece.title, piece.text) for piece in reader.read("a.html", page).pieces] == [("C#", "Words.")]
 
 
 def test_a_page_is_read_in_the_charset_that_it_declares(reader):

@@ -9,6 +9,7 @@ from memfs.markdown.escape import printable
 from memfs.text.unicode import decoded, encodable
 
 NEWLINE = re.compile(r"\r\n?")
+COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 
 
 @dataclass(slots=True)
@@ -31,6 +32,7 @@ def text_of(data: bytes) -> str:
 
 def plain(text: str) -> str:
     """With one kind of line end, and no control character that could hide a secret by standing inside it."""
-    if text.count("\0") * 1000 > len(text):
+    text = COLOUR.sub("", NEWLINE.sub("\n", encodable(text)))
+    if len(shown := printable(text)) < 0.94 * len(text) - 1:  # one random byte in nine is a control character
         raise MemfsError("It is binary.")
-    return printable(NEWLINE.sub("\n", encodable(text)))
+    return shown

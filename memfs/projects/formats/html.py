@@ -64,7 +64,7 @@ def _is_unseen(tag: Tag) -> bool:
     if UNSEEN.fullmatch(tag.name) or tag.get("role") in UNSEEN_ROLES or tag.get("aria-hidden") == "true":
         return True
     styled = UNSEEN_STYLE.search(str(tag.get("style"))) or UNSEEN_CLASSES & set(tag.get_attribute_list("class"))
-    return tag.has_attr("hidden") or bool(styled) or (tag.name == "a" and tag.contents in (["#"], ["¶"]))
+    return tag.has_attr("hidden") or bool(styled) or (tag.name == "a" and tag.string in ("#", "¶"))
 
 
 class Page:

@@ -14,6 +14,8 @@ TARGET = re.compile(
 )
 WIKILINK = re.compile(r"\[\[([^\[\]|#\0]++)[^\[\]]*+\]\]")
 LABEL = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)|\{#[\w-]++\}|\[([^\[\]]*+)\]\([^()]++\)")
+# Its rules for quotes and tables take quadratic time too. Neither holds a heading or an empty line, so it sees none.
+HIDDEN, SHOWN = str.maketrans(">|", "\x01\x02"), str.maketrans("\x01\x02", ">|")
 
 
 def draft(data: bytes) -> Draft:
@@ -30,15 +32,16 @@ def draft(data: bytes) -> Draft:
 def marked_up(lines: list[str], strict: bool = False) -> Draft:
     """With `strict`, a line that starts with `#` is a heading only if it stands alone."""
     found, code = Draft(list(lines), range(1, len(lines) + 1)), set[int]()
-    for block in blocks("\n".join(lines)):
-        if block.kind in ("code", "table"):
-            found.joined.update(range(block.start + 1, block.end))
+    tame = [line.translate(HIDDEN) for line in lines]
+    for block in blocks("\n".join(tame)):
         if block.kind == "code":
+            found.joined.update(range(block.start + 1, block.end))
             code.update(range(block.start, block.end))
-    for each in headings_of(lines):
+    found.joined.update(at for at in range(1, len(lines)) if "|" in lines[at - 1] and lines[at].startswith("|"))
+    for each in headings_of(tame):
         around = [*lines[each.start - 1 : each.start], *lines[each.end : each.end + 1]]
-        if each.is_underlined or not (strict and any(around)):
-            words = LABEL.sub(r"\1", LABEL.sub(r"\1", each.text))  # twice, for a badge inside a link
+        words = LABEL.sub(r"\1", LABEL.sub(r"\1", each.text.translate(SHOWN)))  # twice, for a badge inside a link
+        if not (words.startswith(">") if each.is_underlined else strict and any(around)):
             found.lines[each.start : each.end] = [words, ""][: each.end - each.start]
             found.levels[each.start] = each.level
     for line in (masked(line) for at, line in enumerate(lines) if at not in code):
