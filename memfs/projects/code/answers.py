@@ -1,0 +1,168 @@
+"""The graph's answers as short text for an agent: grouped by file, the most useful first, and within a budget."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memfs.errors import MemfsError, NotFoundError
+from memfs.projects.code import facts as f
+from memfs.projects.code.graph import CodeGraph
+from memfs.projects.code.results import Symbol
+from memfs.text.tokens import clip, counted, estimate_tokens
+
+ACTIONS = ("find", "outline", "callers", "callees", "impact", "map")
+GUESS = "?"
+LEGEND = f"{GUESS} is a guess: matched by name, or called through a base type."
+SMALLEST_BUDGET = 20
+MOST_LINES = 6  # that are given for one caller
+MOST_IN_A_FILE = 6  # symbols on the map, until every file has had its turn
+MAP_SIGNATURE = 80
+MAP_POOL = 3000
+
+
+class Entry(NamedTuple):
+    """Entries with the same group share a heading. Of these, the first are kept, and then set in order of line."""
+
+    group: str
+    line: int
+    text: str
+    guess: bool = False
+
+
+class Answer(NamedTuple):
+    title: str
+    entries: Iterable[Entry]
+    total: int
+
+
+def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budget: int = 1000) -> str:
+    """The target of `map` is optional: a folder, or some words to focus on."""
+    if action not in ACTIONS:
+        raise MemfsError(f"There is no code action {clip(action, 40)!r}.", f"Use one of: {', '.join(ACTIONS)}.")
+    if budget < SMALLEST_BUDGET:
+        raise MemfsError(f"A budget must be at least {SMALLEST_BUDGET} tokens.")
+    makers = {"find": _find, "outline": _outline, "callers": _callers, "callees": _callees, "map": _map}
+    target = target or ""
+    return _fitted(_impact(graph, target, depth) if action == "impact" else makers[action](graph, target), budget)
+
+
+def _find(graph: CodeGraph, name: str) -> Answer:
+    found = graph.find(name)
+    return Answer("", (Entry(each.path, each.line, _described(each)) for each in found), len(found))
+
+
+def _outline(graph: CodeGraph, path: str) -> Answer:
+    symbols, shown, end = graph.outline(path), [], 0
+    for symbol in symbols:
+        if symbol.line > end:  # what is local to a function is left out
+            shown.append(symbol)
+            end = symbol.end if symbol.kind in f.FUNCTIONS and symbol.end > symbol.line else end
+    shown.sort(key=lambda each: (each.kind in ("variable", "constant"), each.qualified.count("."), each.name[0] == "_"))
+    entries = (Entry(each.path, each.line, _outlined(each, shown)) for each in shown)
+    return Answer("" if shown else "It defines nothing.", entries, len(shown))
+
+
+def _outlined(symbol: Symbol, others: list[Symbol]) -> str:
+    owner = symbol.qualified.rpartition(".")[0]
+    is_nested = owner and any(it.qualified == owner and it.line <= symbol.line <= it.end for it in others)
+    return " " * symbol.qualified.count(".") + symbol.signature if is_nested else _described(symbol)
+
+
+def _callers(graph: CodeGraph, symbol: str) -> Answer:
+    calls = graph.callers(symbol)
+    lines: dict[tuple[str, str, bool], list[int]] = {}
+    for call in calls:
+        lines.setdefault((call.path, call.caller, call.guess), []).append(call.line)
+    entries = (Entry(path, at[0], _caller(caller) + _also(at), guess) for (path, caller, guess), at in lines.items())
+    title = f"{counted(len(calls), 'call')} of {_place(graph, symbol)}"
+    return Answer(title if calls else f"{title}. Uses that are not calls are not seen.", entries, len(lines))
+
+
+def _callees(graph: CodeGraph, symbol: str) -> Answer:
+    found = {(call.targets[0], call.guess): None for call in sorted(graph.callees(symbol), key=lambda it: it.guess)}
+    entries = (Entry(target.path, target.line, target.qualified, guess) for target, guess in found)
+    return Answer(f"{_place(graph, symbol)} calls {counted(len(found), 'symbol')} of the project", entries, len(found))
+
+
+def _impact(graph: CodeGraph, target: str, depth: int) -> Answer:
+    found = graph.impact(target, depth)
+    entries = (
+        Entry(it.path + (f" (depth {it.depth})" if it.depth > 1 else ""), it.line, _caller(it.name), it.guess)
+        for it in found
+    )
+    files = counted(len({each.path for each in found}), "file")
+    return Answer(f"{_place(graph, target)} affects {counted(len(found), 'place')} in {files}", entries, len(found))
+
+
+def _map(graph: CodeGraph, focus: str) -> Answer:
+    paths = graph.paths()
+    folder = "/" + focus.strip().replace("\\", "/").removeprefix("./").strip("/")
+    inside = paths if folder in ("/", "/.") else [path for path in paths if f"{folder}/" in f"/{path}/"]
+    symbols = graph.ranked(inside if inside else None, limit=None, words=() if inside else focus.split())
+    if paths and not inside and not symbols:
+        raise NotFoundError(f"No folder, file or symbol matches {clip(focus, 80)!r}.", "Ask for the whole map.")
+    files = counted(len(inside), "file") if inside or not paths else "Matches"
+    entries = (Entry(it.path, it.line, clip(_described(it), MAP_SIGNATURE)) for it in _in_turns(symbols))
+    return Answer(f"{files}, the most used first", entries, len(symbols))
+
+
+def _in_turns(symbols: list[Symbol]) -> Iterator[Symbol]:
+    seen: dict[str, int] = {}
+    later = []
+    for symbol in symbols[:MAP_POOL]:
+        seen[symbol.path] = seen.get(symbol.path, 0) + 1
+        if seen[symbol.path] <= MOST_IN_A_FILE:
+            yield symbol
+        else:
+            later.append(symbol)
+    yield from later + symbols[MAP_POOL:]
+
+
+def _described(symbol: Symbol) -> str:
+    """Its signature, with its owner's name in it."""
+    owner = symbol.qualified.removesuffix(symbol.name)
+    if not owner or f"{owner[:-1]})" in symbol.signature:  # Go names the receiver
+        return symbol.signature
+    before, name, after = symbol.signature.partition(f"{symbol.name}(")
+    return f"{before}{owner}{name}{after}" if name else f"{symbol.signature} (in {owner[:-1]})"
+
+
+def _place(graph: CodeGraph, target: str) -> str:
+    found = graph.named(target)
+    return found if isinstance(found, str) else f"{found[0].qualified} ({found[0].path}:{found[0].line})"
+
+
+def _caller(name: str) -> str:
+    return name or "(top level)"
+
+
+def _also(lines: list[int]) -> str:
+    rest = ", ".join(map(str, lines[1:MOST_LINES])) + ("…" if len(lines) > MOST_LINES else "")
+    return f" (also {rest})" if rest else ""
+
+
+def _fitted(found: Answer, budget: int) -> str:
+    kept, groups, size = [], set(), 0.0
+    for entry in found.entries:  # a generous first cut, so that few are set and measured
+        kept.append(entry)
+        size += (len(entry.text) + 4 + (0 if entry.group in groups else len(entry.group))) / 4
+        groups.add(entry.group)
+        if size > budget:
+            break
+    low, high = 0, len(kept)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if estimate_tokens(_set(found, kept[:middle])) <= budget else (low, middle - 1)
+    text = _set(found, kept[:low])
+    return text if estimate_tokens(text) <= budget else _set(found._replace(title=""), []) or "Nothing."
+
+
+def _set(found: Answer, kept: list[Entry]) -> str:
+    groups: dict[str, list[Entry]] = {}
+    for entry in kept:
+        groups.setdefault(entry.group, []).append(entry)
+    lines = [found.title]
+    for group, entries in groups.items():
+        lines += [group, *(f" {it.line}{GUESS * it.guess} {it.text}" for it in sorted(entries))]
+    lines += [LEGEND * any(entry.guess for entry in kept)]
+    lines += [f"{found.total - len(kept):,} more left out." * (found.total > len(kept))]
+    return "\n".join(line for line in lines if line)

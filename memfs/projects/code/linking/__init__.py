@@ -1,0 +1,1 @@
+"""From the facts of single files to links between them."""

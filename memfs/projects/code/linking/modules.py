@@ -1,0 +1,138 @@
+"""Which files an import means, judged by paths alone."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import takewhile
+from posixpath import basename, dirname, splitext
+
+from memfs.projects.code.languages import language_of
+from memfs.projects.code.manifests import Roots, joined
+from memfs.projects.code.uses import OWN_PACKAGE
+
+SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts")
+PACKAGED = ("go", "java")  # their module is a folder's files together
+CRATE_ROOTS = ("lib.rs", "main.rs")
+
+Paths = tuple[str, ...]
+
+
+class Modules:
+    def __init__(self, paths: Collection[str], roots: Roots) -> None:
+        self.paths = paths
+        self.roots = sorted(roots, key=lambda root: (-len(root[0]), -len(root[1])))
+        self._found: dict[tuple[str, str], Paths] = {}
+
+    def resolve(self, module: str, importer: str) -> Paths:
+        """Nothing for a module outside the project. A Python package with no `__init__.py` is given one."""
+        language = language_of(importer)
+        key = (module, importer if language == "rust" else joined(dirname(importer), language))
+        if key not in self._found:
+            self._found[key] = getattr(self, f"_{language}")(module, importer)
+        return self._found[key]
+
+    @cached_property
+    def _folders(self) -> dict[tuple[str, str], list[str]]:
+        """By language and folder."""
+        found = defaultdict(list)
+        for path in self.paths:
+            found[language_of(path), dirname(path)].append(path)
+        return dict(found)
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], set[str]]:
+        """Each folder and each file without its suffix, by language and last step."""
+        found = defaultdict(set)
+        for (language, folder), paths in self._folders.items():
+            for place in (*_upwards(folder), *(splitext(path)[0] for path in paths)):
+                found[language, basename(place)].add(place)
+        return dict(found)
+
+    def _ending_in(self, language: str, tail: str, importer: str) -> list[str]:
+        """The nearest to the importer come first."""
+        places = [each for each in self._places.get((language, basename(tail)), ()) if f"/{each}".endswith(f"/{tail}")]
+
+        def distance(place: str) -> tuple[int, int, str]:
+            steps = zip(place.split("/"), importer.split("/"), strict=False)
+            return -len(list(takewhile(lambda pair: pair[0] == pair[1], steps))), len(place), place
+
+        return sorted(places, key=distance)
+
+    def _first(self, *candidates: str) -> Paths:
+        return next(((path,) for path in candidates if path in self.paths), ())
+
+    def _rooted(self, module: str, importer: str) -> Iterator[str]:
+        for folder, start, place in self.roots:
+            if f"/{importer}".startswith(f"/{folder}/" if folder else "") and f"{module}/".startswith(
+                start and f"{start}/"
+            ):
+                yield joined(place, module[len(start) :].lstrip("/"))
+
+    def _python(self, module: str, importer: str) -> Paths:
+        tail = module.lstrip(".").replace(".", "/")
+        if dots := len(module) - len(module.lstrip(".")):
+            return self._python_at(joined(dirname(importer), *[".."] * (dots - 1), tail))
+        head, _, rest = tail.partition("/")
+        if head in sys.stdlib_module_names and not self._first(f"{head}.py", f"{head}/__init__.py"):
+            return ()
+        for place in self._ending_in("python", tail, importer):
+            above = place.removesuffix(tail)
+            # A folder without `__init__.py` may only happen to have a library's name.
+            if f"{above}__init__.py" not in self.paths and (
+                found := self._python_at(place, bare=not above or bool(rest))
+            ):
+                return found
+        is_inside = "__init__.py" in self.paths and any(start == head for _, start, _ in self.roots)
+        return self._python_at(rest) if is_inside else ()
+
+    def _python_at(self, place: str, bare: bool = True) -> Paths:
+        package = joined(place, "__init__.py")
+        found = self._first(package, f"{place}.py", f"{package}i", f"{place}.pyi")
+        return found or ((package,) if bare and place in self._places.get(("python", basename(place)), ()) else ())
+
+    def _javascript(self, module: str, importer: str) -> Paths:
+        places = [joined(dirname(importer), module)] if module.startswith(".") else self._rooted(module, importer)
+        for place in places:
+            stem, suffix = splitext(place)
+            stems = (stem if suffix in SCRIPT_SUFFIXES else place, joined(place, "index"))
+            own = self._first(place) if language_of(place) == "javascript" else ()
+            if found := own or self._first(*(stem + suffix for stem in stems for suffix in SCRIPT_SUFFIXES)):
+                return found
+        return ()
+
+    def _go(self, module: str, importer: str) -> Paths:
+        places = [dirname(importer)] if module == OWN_PACKAGE else list(self._rooted(module, importer))
+        if not places and not self.roots and "." in module.partition("/")[0]:  # go.mod is above the folder
+            steps = module.split("/")
+            places = ["/".join(steps[start:]) for start in range(1, len(steps))]
+        places += [joined(folder, "vendor", module) for folder in _upwards(dirname(importer))]
+        return next((tuple(found) for place in places if (found := self._folders.get(("go", place)))), ())
+
+    def _java(self, module: str, importer: str) -> Paths:
+        tail = module.replace(".", "/")
+        places = [dirname(importer)] if module == OWN_PACKAGE else self._ending_in("java", tail, importer)
+        return tuple(path for place in places for path in self._folders.get(("java", place), ()))
+
+    def _rust(self, module: str, importer: str) -> Paths:
+        folder, name = dirname(importer), basename(importer)
+        own = folder if name in (*CRATE_ROOTS, "mod.rs") else splitext(importer)[0]
+        if module == "crate":
+            above = (joined(each, root) for each in _upwards(folder) for root in CRATE_ROOTS)
+            return (importer,) if name in CRATE_ROOTS else self._first(*above, importer)
+        if module == "self":
+            return (importer,)
+        if module == "super":
+            return self._rust_at(dirname(own))
+        if module.startswith("./"):  # the root of a test or an example has its modules beside it
+            return self._rust_at(joined(own, module)) or self._rust_at(joined(folder, module))
+        return self._first(*(joined(place, "lib.rs") for place in self._rooted(module, importer)))
+
+    def _rust_at(self, place: str) -> Paths:
+        return self._first(f"{place}.rs", *(joined(place, name) for name in ("mod.rs", *CRATE_ROOTS)))
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while folder:
+        yield (folder := dirname(folder))

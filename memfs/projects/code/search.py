@@ -1,0 +1,133 @@
+"""From what a person or an agent types to files and symbols."""
+
+import re
+from collections.abc import Iterable
+from posixpath import splitext
+
+from memfs.errors import MemfsError, NotFoundError
+from memfs.projects.code import facts as f
+from memfs.projects.code.languages import grammar_of, is_test
+from memfs.projects.code.linking.project import Project
+from memfs.projects.code.results import Symbol
+
+LONGEST = 500
+MOST_NAMES = 200  # that a search for part of a name goes on with
+CANDIDATES = 6
+IN_FILE = re.compile(r"(.+?\.\w+)::?(.+)")
+STEP = re.compile(r"::|[./:]|(?<=\w)#")
+NOT_IN_MODULE_NAMES = ("crate", "src", "prototype")
+
+
+class Search:
+    def __init__(self, project: Project, typed: str) -> None:
+        if len(typed) > LONGEST or not typed.isprintable():
+            raise MemfsError(f"A name or a path is one line of at most {LONGEST} characters.")
+        self.project, self.typed = project, typed.strip()
+        self.text = self.typed.strip("`").replace("\\", "/").removeprefix("./").removesuffix("()")
+        if not self.text:
+            raise MemfsError("No name or path was given.")
+
+    def files(self, text: str) -> list[str]:
+        if text in self.project.hashes:
+            return [text]
+        found = [path for path in self.project.hashes if path.endswith(f"/{text}")]
+        return found or [path for path in self.project.hashes if f"/{path}".lower().endswith(f"/{text.lower()}")]
+
+    def file(self) -> str:
+        if len(found := self.files(self.text)) == 1:
+            return found[0]
+        if found:
+            raise MemfsError(f"{self.typed!r} names {len(found)} files.", _choice("Give one of", found))
+        for path, reason in self.project.tables.skipped().items():
+            if f"/{path}".endswith(f"/{self.text}"):
+                raise NotFoundError(f"{path} is not in the code graph.", reason)
+        by_name = {path.rpartition("/")[2]: path for path in reversed(self.project.hashes)}
+        near = [by_name[name] for name in _near(self.text.rpartition("/")[2], by_name)]
+        raise NotFoundError(f"The code graph has no file {self.typed!r}.", _choice("Near it", near))
+
+    def matches(self) -> list[list[Symbol]]:
+        """Those that it names exactly, those in another letter case, and those that have it in their names."""
+        match = IN_FILE.fullmatch(self.text)
+        paths, text = (self.files(match[1]), match[2]) if match and grammar_of(match[1]) else (None, self.text)
+        if paths and text.isdecimal():
+            around = [it for it, _ in self.project.tables.symbols_in(paths[0]) if it.line <= int(text) <= it.end]
+            return [around[-1:] if len(paths) == 1 else [], [], []]
+        *steps, name = [step for step in STEP.split(text) if step] or [text]
+        steps = [step.lower() for step in steps if step not in NOT_IN_MODULE_NAMES]
+        lower = name.lower()
+        similar = sorted((each for each, folded in self._names() if lower in folded), key=lambda it: (len(it), it))
+        found = self.project.tables.symbols_named({name, *similar[:MOST_NAMES]})
+        found = [it for it in found if (paths is None or it[0].path in paths) and _lies_in(it[0], steps)]
+        written = ".".join(STEP.split(text))
+        found.sort(key=lambda it: _order(it[0], it[1], written))
+        tiers: list[list[Symbol]] = [[], [], []]
+        for symbol, _ in found:
+            tiers[(symbol.name != name) + (symbol.name.lower() != lower)].append(symbol)
+        return tiers
+
+    def _names(self) -> list[tuple[str, str]]:
+        return self.project.remembered("names", lambda: [(each, each.lower()) for each in self.project.tables.names()])
+
+    def find(self) -> list[Symbol]:
+        if found := [symbol for tier in self.matches() for symbol in tier]:
+            return found
+        raise self._unknown([])
+
+    def symbols(self) -> list[Symbol]:
+        """One symbol, with its overloads. Tests give way to other code, and members to what is at the top."""
+        exact, other_case, partial = self.matches()
+        if not (found := exact or other_case):
+            raise self._unknown(partial)
+        found = [each for each in found if not is_test(each.path)] or found
+        found = [each for each in found if each.kind != "constructor"] or found
+        found = [each for each in found if self.text.endswith(each.qualified)] or found
+        if len(choices := list(dict.fromkeys(f"{each.path}:{each.qualified}" for each in found))) > 1:
+            raise MemfsError(f"{self.typed!r} names {len(choices)} symbols.", _choice("Give one of", choices))
+        return found
+
+    def file_or_symbols(self) -> str | list[Symbol]:
+        if not grammar_of(self.text):
+            return self.symbols()
+        is_symbol = "/" not in self.text and not self.files(self.text) and self.matches()[0]  # as `Router.go`
+        return self.symbols() if is_symbol else self.file()
+
+    def _unknown(self, partial: list[Symbol]) -> NotFoundError:
+        if not partial:
+            name = STEP.split(self.text)[-1]
+            near = _near(
+                name,
+                [
+                    each
+                    for each, folded in self._names()
+                    if folded[:1] == name[:1].lower() or folded[-2:] == name[-2:].lower()
+                ],
+            )
+            partial = sorted(
+                (it for it, _ in self.project.tables.symbols_named(near)), key=lambda it: near.index(it.name)
+            )
+        choices = list(dict.fromkeys(f"{each.path}:{each.qualified}" for each in partial))
+        return NotFoundError(f"The code graph has no symbol {self.typed!r}.", _choice("Near it", choices))
+
+
+def _lies_in(symbol: Symbol, steps: list[str]) -> bool:
+    """Whether these steps lead to it. They may leave out modules, since a package passes on its modules' names."""
+    if not steps:
+        return True
+    way = iter([*splitext(symbol.path)[0].lower().split("/"), *symbol.qualified.lower().split(".")[:-1]])
+    return all(step in way for step in steps)
+
+
+def _order(symbol: Symbol, local: bool, written: str) -> tuple[object, ...]:
+    is_whole = f".{written}".endswith(f".{symbol.qualified}")
+    return is_test(symbol.path), local, len(symbol.name), not is_whole, symbol.kind in f.HOLDERS
+
+
+def _near(name: str, names: Iterable[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    return get_close_matches(name, names, CANDIDATES, cutoff=0.7)
+
+
+def _choice(lead: str, choices: list[str]) -> str:
+    more = f", and {len(choices) - CANDIDATES} more" if len(choices) > CANDIDATES else ""
+    return f"{lead}: {', '.join(choices[:CANDIDATES])}{more}." if choices else ""
