@@ -28,6 +28,7 @@ DEFAULT_PATHS = {
     "refs": "refs",
     "ledger": "ledger",
     "tasks": "tasks",
+    "wiki": "wiki",
 }
 
 

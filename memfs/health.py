@@ -11,10 +11,10 @@ from memfs.facts.dating import is_scheduled
 from memfs.index.tables import Index
 from memfs.markdown import inline
 from memfs.markdown.conflicts import has_conflict
-from memfs.pages import outline
+from memfs.pages import outline, prose
 from memfs.pages.files import Pages
 from memfs.records import Fact, Page
-from memfs.store import Store
+from memfs.store import Store, wikis
 from memfs.sync import Syncer
 from memfs.text.ids import ID
 from memfs.text.times import day, is_ahead
@@ -24,6 +24,7 @@ from memfs.vault.refs import ref_of_pieces
 from memfs.vault.scan import Listing
 from memfs.workspace import Workspace
 from memfs.writer import state
+from memfs.writer.wiki import wiki_jobs
 
 KILLED = "a write that was killed left this copy of a file, which no purge has masked. Delete it."
 
@@ -34,6 +35,7 @@ class WriterStatus:
     unread: int = 0  # conversations
     unchecked: int = 0  # lines
     unarranged: int = 0  # facts
+    wiki: int = 0  # jobs
     tokens_today: int = 0
     tokens_month: int = 0
     daily_tokens: int = 0  # the cap on background work
@@ -83,8 +85,8 @@ def status(workspace: Workspace) -> Status:
         conversations=len(index.events.sessions()), facts=index.facts.counts(), pages=pages,
         notes=sum(path.lower().endswith(".md") for path in index.files.stamps()) - sum(pages.values()),
         undistilled=sum(index.events.pending().values()), skipped=index.records.skipped(),
-        embedder=vectors["embedder"], unembedded=vectors["waiting"], problems=(*failures, *_warnings(store, listing)),
-        writer=_writer(workspace),
+        embedder=vectors["embedder"], unembedded=vectors["waiting"],
+        problems=(*failures, *_warnings(store, listing), *_folder_warnings(workspace)), writer=_writer(workspace),
     )  # fmt: skip
 
 
@@ -94,6 +96,7 @@ def _writer(workspace: Workspace) -> WriterStatus:
     return WriterStatus(
         name=settings.chosen_writer or "off", unread=len(index.events.unread()), unchecked=len(index.facts.unchecked()),
         unarranged=len(index.facts.unfiled()) + sum(unplaced for _, _, unplaced in index.facts.themes()),
+        wiki=wiki_jobs(workspace.store, workspace.projects.folders()) if settings.chosen_writer else 0,
         tokens_today=spent.get(today, 0), tokens_month=sum(n for day, n in spent.items() if day[:7] == today[:7]),
         daily_tokens=int(settings.writer_daily_tokens),
     )  # fmt: skip
@@ -116,10 +119,14 @@ def check(workspace: Workspace) -> Report:
             Syncer(pages).take_in()
             # The index keeps a note that is out of reach, and a fresh one cannot have it.
             found = [*(() if hidden else _differences(store.index, fresh.index)), *_outputs(fresh), *_facts(fresh)]
-            for kind in ("persona", "scene", "inbox", "transcript", "canvas", "skill"):
+            for kind in ("persona", "scene", "inbox", "transcript", "canvas", "skill", "wiki"):
                 found += [problem for page in fresh.index.pages.of_kind(kind) for problem in _links(pages, page)]
         finally:
             fresh.close()
+        found += [
+            f"{each.project}: {problem}" for each in workspace.projects.folders() for problem in each.graph.problems()
+        ]
+        warnings += tuple(_folder_warnings(workspace))
         killed = [f"{path.relative_to(store.vault.root)}: {KILLED}" for path in files.leftovers(store.vault.root)]
         if store.index.records.count("purge"):
             found, killed = [*found, *killed, *_unfinished_purge(store)], []
@@ -144,6 +151,13 @@ def _warnings(store: Store, listing: Listing) -> Iterator[str]:
     yield from (f"{path}: {problem}" for path, problem in store.index.files.problems().items())
     yield from (f"{path or '.'}: {why}, so it is left as it was" for path, why in sorted(listing.unsure.items()))
     yield from (f"{path}: a sync tool's conflict copy, which is not indexed" for path in sorted(listing.conflicts))
+
+
+def _folder_warnings(workspace: Workspace) -> Iterator[str]:
+    for folder in workspace.projects.folders():
+        yield from folder.problems()
+        if skipped := folder.skipped():
+            yield f"{folder.project}: {counted(len(skipped), 'file')} skipped; `memfs attach` names them"
 
 
 def _dated_ahead(store: Store) -> Iterator[str]:
@@ -215,6 +229,9 @@ def _links(pages: Pages, page: Page) -> Iterator[str]:
         return
     if has_conflict(text):
         yield f"{page.path} has git conflict markers."
+    if page.kind == "wiki":
+        yield from _citations(index, page, text)
+        return
     if page.kind == "transcript":
         for block in index.pages.blocks_in(page.path):
             if block.id[0] == "e" and not index.events.has(block.id):
@@ -228,6 +245,17 @@ def _links(pages: Pages, page: Page) -> Iterator[str]:
             yield f"{place}: the fact {id} is not in the ledger."
         elif id and link and not _leads_somewhere(index, link):
             yield f"{place}: the link to {link.path}#^{link.block} leads nowhere. `memfs distill` writes it again."
+
+
+def _citations(index: Index, page: Page, text: str) -> Iterator[str]:
+    for block in prose.blocks_of(text).values():
+        place, written = f"{page.path}:{block.start + 1}", wikis.paragraph(index, block.id)
+        for id in written.cites if written else ():
+            if not (index.facts.get(id) if id[0] == "f" else index.events.get(id)):
+                yield f"{place}: it cites {id}, which is not in the vault."
+        for link in map(inline.link_of, inline.BLOCK_LINK.finditer(inline.masked(block.raw))):
+            if not (index.events.get(link.block) or index.facts.get(link.block)):
+                yield f"{place}: the link to {link.path}#^{link.block} leads nowhere."
 
 
 def _leads_somewhere(index: Index, link: inline.Link) -> bool:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from memfs.facts.doubts import Doubt
     from memfs.health import Report, Status
     from memfs.ingest import Ingested
+    from memfs.projects.projects import Project
     from memfs.purge import Purge
     from memfs.recall import Recall
     from memfs.tasks import Canvas, Task
@@ -42,6 +43,17 @@ def current(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
         return self._workspace.current(lambda: method(self, *args, **kwargs))
 
     return call
+
+
+def following(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
+    """The same, and catch up with the attached folders too."""
+
+    @functools.wraps(method)
+    def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        self._workspace.follow(if_due=True)
+        return method(self, *args, **kwargs)
+
+    return current(call)
 
 
 class Memory:
@@ -122,6 +134,7 @@ class Memory:
         from memfs.distill.pipeline import distill
 
         self._store.vault.require_writable()
+        self._workspace.follow(progress)
         if (settings := self._workspace.settings()).distiller == "model":
             from memfs.writer import running
 
@@ -247,6 +260,7 @@ class Memory:
         """
         from memfs.purge import plan_for, purge
 
+        self._workspace.follow()
         with self._store.indexing() if dry_run else self._store.writing():
             self._workspace.sync()
             plan = plan_for(self._pages, id, text)
@@ -289,7 +303,7 @@ class Memory:
 
     # Reading
 
-    @current
+    @following
     def recall(
         self,
         /,
@@ -300,10 +314,10 @@ class Memory:
         known_at: When | None = None,
         **filters: Any,
     ) -> "Recall":
-        """The best evidence within `budget` tokens. It calls no language model, and writes no tracked file."""
+        """The best evidence within `budget` tokens. It calls no language model."""
         return self._workspace.recall(query, budget, depth, as_of, known_at, **filters)
 
-    @current
+    @following
     def ask(self, /, question: str, budget: int = 2000, *, save: bool = True, **filters: Any) -> "Answer":
         """The chat model's answer, with checked citations. With `save`, a verified finding becomes a fact."""
         from memfs.writer.ask import ask
@@ -326,7 +340,7 @@ class Memory:
 
         return history(self._store.index, key, self._workspace.fact(key) if names_fact(key) else None)
 
-    @current
+    @following
     def doubts(self, *, below: float = 0.5, at: When | None = None) -> list["Doubt"]:
         """Current facts whose chance of being true still is under `below`, least likely first."""
         from memfs.store.timelines import doubtful
@@ -346,7 +360,7 @@ class Memory:
         """The scene pages, by path. `read` gives one's text."""
         return self._store.index.pages.of_kind("scene")
 
-    @current
+    @following
     def trace(self, id: str, *, up: bool = False) -> "Node":
         """The tree from an id, a page or a link down to raw text; with `up`, what was built on it."""
         from memfs.trace import trace
@@ -354,12 +368,43 @@ class Memory:
         self._publisher.flush()
         return trace(self._pages, self._workspace.resolve(id), up)
 
-    @current
+    @following
     def read(self, id: str, *, lines: str | None = None, grep: str | None = None) -> str:
         """The exact text. With `lines` ("40-80") or `grep`, only those lines, numbered."""
         from memfs.trace import read
 
         return read(self._pages, self._workspace.resolve(id), lines, grep)
+
+    # Attached folders
+
+    @current
+    def attach(self, folder: str | Path, *, name: str | None = None, progress: Progress | None = None) -> "Project":
+        """Read a folder's git history, documents and code, and follow its changes. Nothing is written in it."""
+        attached = self._workspace.projects.attach(folder, name)
+        self._workspace.follow(progress)
+        self._workspace.catch_up(progress)
+        return self._workspace.described(attached)
+
+    @current
+    def detach(self, project: str | Path) -> str:
+        """Undo `attach`, by the project's name or its folder, and return that name."""
+        name = self._workspace.projects.detach(project)
+        self._publish()
+        return name
+
+    @following
+    def projects(self) -> list["Project"]:
+        """The folders that are attached on this machine."""
+        return list(map(self._workspace.described, self._workspace.projects.folders()))
+
+    @following
+    def code(
+        self, action: str, target: str = "", *, project: str | Path | None = None, depth: int = 2, budget: int = 1000
+    ) -> str:
+        """Ask a project's code graph: find, outline, callers, callees, impact, map or why. The answer fits `budget`."""
+        from memfs.projects.asking import ask
+
+        return ask(self._store, self._workspace.projects.chosen(project), action, target, depth, budget)
 
     # Short-term memory
 
@@ -405,8 +450,10 @@ class Memory:
     # Upkeep
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
-        """Take in what changed on disk: everywhere, or in these files and folders."""
+        """Take in what changed on disk: in these files and folders of the vault, or else in all that it follows."""
         changes = self._workspace.recovering(lambda: self._workspace.sync(paths))
+        if paths is None:
+            self._workspace.recovering(self._workspace.follow)
         self._workspace.recovering(self._publisher.flush)
         return changes
 
@@ -415,13 +462,15 @@ class Memory:
         """Rebuild the index from the files. The same facts return with the same ids."""
         self._store.reset()
         self._workspace.sync()
+        self._workspace.projects.drop_graphs()
+        self._workspace.follow(progress)
         self._workspace.embed(progress)
 
     @current
     def status(self) -> "Status":
         from memfs.health import status
 
-        self._workspace.sync()
+        self.sync()
         return status(self._workspace)
 
     @current
@@ -429,6 +478,7 @@ class Memory:
         """Verify that every link and id resolves, and that the index agrees with the files."""
         from memfs.health import check
 
+        self._workspace.follow()
         return check(self._workspace)
 
     def _publish(self) -> None:

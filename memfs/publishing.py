@@ -61,7 +61,8 @@ class Publisher:
         for _ in range(ROUNDS):
             with self._pass() as one:
                 one.run()
-            if not one.unread or not (taken := self._syncer.take_in().changes):
+                whole = self._write_wikis()
+            if (whole and not one.unread) or not (taken := self._syncer.take_in().changes):
                 break
             changes += taken
         return changes
@@ -70,18 +71,30 @@ class Publisher:
         """Mask purged words that came back, and clear the pages and the index of those that went."""
         if self._store.vault.read_only or not self._store.index.work.purges.waiting():
             return
+        from memfs.projects.projects import scrub_graphs
         from memfs.purge import enforce
 
         with self._store.writing():
             index = self._store.index
             if enforce(self._pages) or "scrub" in index.work.purges.waiting():
                 index.work.pages.add(page.id for kind in WITH_BULLETS for page in index.pages.of_kind(kind))
+                index.work.wikis.add(index.records.projects())
                 self.write()
+                scrub_graphs(self._store)
                 if not self._store.index.scrub():
                     log.warning("Purged words stay in the index's log until another process stops reading it.")
                     return
             for step in index.work.purges.waiting():
                 index.work.purges.done(step)
+
+    def _write_wikis(self) -> bool:
+        queue = self._store.index.work.wikis
+        for project in queue.waiting():
+            from memfs.projects.wiki import WikiPass
+
+            if WikiPass(self._pages, project).run():
+                queue.done(project)
+        return not queue.waiting()
 
     @contextmanager
     def _pass(self) -> Iterator["PagePass"]:

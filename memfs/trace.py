@@ -1,33 +1,39 @@
 """Following ids: persona line, scene bullet, fact, event, step, output. Never a similarity guess."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from memfs.errors import NotFoundError
 from memfs.facts import acts
 from memfs.index.pages import Block
+from memfs.pages import prose
 from memfs.pages.files import Pages
 from memfs.records import Event, Fact, Page, Record, Span
 from memfs.records.ledger import ACTS
 from memfs.records.pages import PERSONA
+from memfs.store import wikis
 from memfs.store.capture import require_text, sourced_id
+from memfs.store.gone import gone_names, recorded_as_gone, told_of
 from memfs.store.settling import records_of
 from memfs.text.ids import ID
+from memfs.text.redact import redact
 from memfs.text.times import day
+from memfs.text.tokens import clip
 
 MOST_CHILDREN = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Node:
-    """`layer` is persona, scene, fact, event, step, output, note or page."""
+    """`layer` is persona, scene, fact, event, step, output, note, page, wiki or source."""
 
     id: str
     layer: str
     text: str  # of an output that has a file of its own, the head and tail
     children: tuple["Node", ...] = ()
-    path: str | None = None  # in the vault
+    path: str | None = None  # in the vault; of a source, in its attached folder
     line: int | None = None
     label: str = ""  # who and when, or a fact's state
     span: tuple[int, int] | None = None  # the part of `text` that the fact above quotes
@@ -59,6 +65,8 @@ def pieces(pages: Pages, id: str) -> Iterator[str]:
         if event.size and event.result_ref:
             return store.refs.lines(event.result_ref)
         text = event.text
+    elif id[0] == "g":
+        text = block.text if (block := _paragraph_on_page(pages, id)) else None
     elif found := store.index.docs.get(id) if id[0] == "d" else store.index.facts.holder(f"f{id[1:]}"):
         text = found.text
     if text is None:
@@ -75,6 +83,8 @@ class _Tracer:
             return self._page(page, id)
         if id[0] == "d":
             return self._passage(id)
+        if id[0] == "g":
+            return self._paragraph(id)
         if id[0] in "fp":
             fact = self._holder(id)
             return self._line(fact) if id[0] == "p" else self._fact(fact)
@@ -87,6 +97,8 @@ class _Tracer:
             return self._fact_up(self._holder(id))
         if id[0] == "r":
             return replace(node, children=_capped(self.up(e.node_id or e.id) for e in self.index.events.with_ref(id)))
+        if node.layer == "source":
+            return replace(node, children=self._built_on([id, sourced_id("", f"passage:{id}")]))
         if node.layer in ("event", "step"):
             event = self._stored(id)
             return replace(node, children=self._built_on([event.id, event.node_id or event.id]))
@@ -98,12 +110,18 @@ class _Tracer:
 
     def _built_on(self, sources: list[str]) -> tuple[Node, ...]:
         built = self.index.facts.citing(sources)
-        return _capped(self._fact_up(f) for f in built if f.stands_for_its_words or f.status == "current")
+        facts = (self._fact_up(f) for f in built if f.stands_for_its_words or f.status == "current")
+        return _capped([*facts, *self._paragraphs_on(sources)])
+
+    def _paragraphs_on(self, sources: list[str]) -> tuple[Node, ...]:
+        ids = dict.fromkeys(record.target for record in self.index.records.naming("paragraph", sources))
+        citing = (each for id in ids if (each := wikis.paragraph(self.index, id)) and set(sources) & set(each.cites))
+        return tuple(replace(self._paragraph(e.id), children=()) for e in citing if self.index.pages.blocks([e.id]))
 
     def _fact_up(self, fact: Fact) -> Node:
         lines = self._persona_lines(fact.id)
         bullets = tuple(_bullet(block, fact, lines) for block in self._bullets(fact))
-        return replace(self._fact(fact), children=bullets or lines)
+        return replace(self._fact(fact), children=(*(bullets or lines), *self._paragraphs_on([fact.id])))
 
     def _persona_lines(self, fact: str) -> tuple[Node, ...]:
         blocks = self.index.pages.blocks([f"p{fact[1:]}"]) if fact[0] == "f" else []
@@ -112,6 +130,8 @@ class _Tracer:
     def _page(self, page: Page | None, path: str) -> Node:
         path = page.path if page else path
         ids = [block.id for block in self.index.pages.blocks_in(path)]
+        if page and page.kind == "wiki":
+            ids = [self._paragraph_at(id) or id for id in ids]
         if page and page.kind in ("canvas", "skill"):
             ids = [id for id in ID.findall(self.pages.text(page.id) or "") if id[0] == "n"]
         children = _capped(node for id in dict.fromkeys(ids) if (node := self._block(id, path)))
@@ -153,10 +173,11 @@ class _Tracer:
         edits = [
             self._act(event, record, records) for id, record in done.items() if (event := self.index.events.get(id))
         ]
+        gone = gone_names(self.index, fact)
         earlier = [f"was: {text}" for text in dict.fromkeys(acts.wordings(records)) if text != fact.text]
         return Node(
             id=fact.id, layer="fact", text=fact.text, path=path, line=line, label=_state(fact),
-            children=(*sources, *edits), notes=tuple(earlier),
+            children=(*sources, *edits), notes=(*earlier, *[f"doubtful: {told_of(gone)}"] * bool(gone)),
         )  # fmt: skip
 
     def _act(self, event: Event, record: Record, records: list[Record]) -> Node:
@@ -173,14 +194,49 @@ class _Tracer:
         return replace(self._step(event), children=(_marked(output, span),))
 
     def _event(self, event: Event) -> Node:
+        if event.kind == "excerpt" and (cited := self.index.records.last(event.id, "cited")):
+            return self._excerpt(event, cited.body)
         path, line = self.index.events.place(event.id) or (None, None)
         how = event.tool or (event.kind if event.kind != "message" else None)
         who = "document" if event.kind == "note" else event.speaker
         label = f"{who}{f' ({how})' if how else ''}, {day(event.time)} {event.time[11:16]}"
         amendments = self.index.events.amendments([event.id]).get(event.id, [])
         below = (self._step(event),) if event.node_id else ()
+        commits = {r.body["commit"]: r.body for r in self.index.records.about(event.id, "commit")}.values()
+        notes = tuple(f"commit {each['hash']}: {clip(', '.join(each['files']), 400)}" for each in commits)
         children = (*below, *map(self._event, amendments if not event.amends else ()))
-        return Node(id=event.id, layer="event", text=event.text, path=path, line=line, label=label, children=children)
+        node = Node(id=event.id, layer="event", text=event.text, path=path, line=line, label=label)
+        return replace(node, children=children, notes=notes)
+
+    def _excerpt(self, event: Event, cited: Mapping[str, Any]) -> Node:
+        """At the line where its words stand now, if this machine has the folder."""
+        project, file, place = cited["project"], cited["file"], self.index.sources.place(str(cited.get("of")))
+        line = place.line if place else self.index.sources.state(project, f"lines of {file}", {}).get(event.id)
+        label = _source_label(project, place.sheet if place else cited.get("sheet"), cited["version"])
+        notes = ("the file no longer says this",) * bool(recorded_as_gone(self.index, event.id))
+        return Node(
+            id=event.id, layer="source", text=event.text, path=file, line=line or cited.get("line"), label=label,
+            notes=notes,
+        )  # fmt: skip
+
+    def _paragraph(self, id: str) -> Node:
+        shown, blocks = _paragraph_on_page(self.pages, id), self.index.pages.blocks([id])
+        if not shown:
+            raise NotFoundError(f"{id} is no longer in the vault.", "Its page has changed; recall it again.")
+        written = wikis.paragraph(self.index, id)
+        cited = (self._block(each, "") for each in (written.cites if written else ()))
+        edited = written and not shown.text.endswith(written.text)
+        return Node(
+            id=id, layer="wiki", text=shown.text, path=blocks[0].path, line=blocks[0].line,
+            children=tuple(filter(None, cited)), notes=(f"was: {written.text}",) if written and edited else (),
+        )  # fmt: skip
+
+    def _paragraph_at(self, passage: str) -> str | None:
+        """The paragraph of a wiki that is searched under this id."""
+        for block in self.index.pages.blocks([passage]):
+            beside = (each for each in self.index.pages.blocks_in(block.path) if each.line == block.line)
+            return next((each.id for each in beside if each.id[0] == "g"), None)
+        return None
 
     def _step(self, event: Event) -> Node:
         path, line = self.index.events.place(event.id) or (None, None)
@@ -201,6 +257,14 @@ class _Tracer:
 
     def _passage(self, id: str) -> Node:
         doc, blocks = self.index.docs.get(id), self.index.pages.blocks([id])
+        if doc and (place := self.index.sources.place(id)):
+            label = _source_label(place.project, place.sheet, self.index.sources.version(place.project, place.file))
+            notes = (f"under {heading}",) if not place.line and (heading := doc.title.partition(" › ")[2]) else ()
+            return Node(
+                id=id, layer="source", text=doc.text, path=place.file, line=place.line, label=label, notes=notes
+            )
+        if doc and doc.kind == "wiki" and (paragraph := self._paragraph_at(id)):
+            return self._paragraph(paragraph)
         if not doc or not blocks:
             raise NotFoundError(f"{id} is no longer in the vault.", "Its note has changed; recall it again.")
         return Node(id=id, layer=doc.layer, text=doc.text, path=blocks[0].path, line=blocks[0].line, label=doc.title)
@@ -214,6 +278,15 @@ class _Tracer:
         if not (event := self.index.events.get(id)):
             raise NotFoundError(f"{id} is no longer in the vault.", "Run `memfs check`.")
         return event
+
+
+def _paragraph_on_page(pages: Pages, id: str) -> prose.Block | None:
+    texts = (pages.text(block.page or "") for block in pages.store.index.pages.blocks([id]))
+    return prose.blocks_of(redact(next(texts, None) or "")).get(id)
+
+
+def _source_label(project: str, sheet: int | None, version: str) -> str:
+    return f"{project}{f', page {sheet}' if sheet else ''}, version {version[:7]}"
 
 
 def _bullet(block: Block, fact: Fact, children: tuple[Node, ...]) -> Node:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from memfs.config import MachineSettings, machine_settings
 from memfs.errors import MemfsError, StorageError
 from memfs.pages.files import Pages
+from memfs.projects.projects import Project, Projects
 from memfs.providers.embedders import Embedder, embedder_for
 from memfs.publishing import Publisher
 from memfs.records import Conversation, Fact
@@ -23,6 +24,7 @@ from memfs.vault import Vault
 
 if TYPE_CHECKING:
     from memfs.editing import Editor
+    from memfs.projects.folder import Folder
     from memfs.recall import Recall, Recaller
 
 Result = TypeVar("Result")
@@ -51,6 +53,7 @@ class Workspace:
         self.pages = Pages(self.store)
         self.syncer = Syncer(self.pages)
         self.publisher = Publisher(self.syncer)
+        self.projects = Projects(self.store)
         self.embedding = Embedding(self.store, lambda: embedder(settings()))
         try:
             self.recovering(self.sync)
@@ -68,6 +71,7 @@ class Workspace:
                 self.publisher.flush()
         finally:
             self._closed = True
+            self.projects.close()
             self.store.close()
 
     def write_first_pages(self) -> None:
@@ -79,6 +83,14 @@ class Workspace:
         changes, repairs = self.syncer.take_in(paths)
         self.publisher.finish_purges()
         return changes + self.publisher.write() if repairs else changes
+
+    def follow(self, progress: Progress | None = None, *, if_due: bool = False) -> None:
+        """Take in what changed in the attached folders, and mark what rested on it. Never under the vault's lock."""
+        clock = self.store.index.records.latest_clock()
+        self.projects.follow(progress, if_due=if_due)
+        stored = self.store.index.records.latest_clock() != clock and self.projects.folders()
+        if (stored or self.store.index.work.wikis.waiting()) and not self.vault.read_only:
+            self.afterwards(partial(self.publisher.publish, progress))
 
     def recovering(self, call: Callable[[], Result]) -> Result:
         """If the index proves damaged, rebuild it and call once more."""
@@ -136,6 +148,9 @@ class Workspace:
         from memfs.recall import Recaller
 
         return Recaller(self.store, lambda: self.embedding.embedder)
+
+    def described(self, folder: "Folder") -> Project:
+        return self.projects.described(folder, lambda: self.current(lambda: self.follow(if_due=True)))
 
     def editor(self, by: str | None = None) -> "Editor":
         from memfs.editing import Editor

@@ -17,12 +17,13 @@ from memfs.writer.stages import Taken
 
 
 def jobs_of(workspace: Workspace) -> Jobs:
-    return Jobs(workspace.store, int(workspace.settings().writer_job_tokens))
+    return Jobs(workspace.store, int(workspace.settings().writer_job_tokens), folders=workspace.projects.folders())
 
 
 def write(workspace: Workspace, progress: Progress | None = None, again: bool = False) -> Written:
+    workspace.follow(progress)
     try:
-        written = running.write(workspace.store, workspace.settings(), progress, again)
+        written = running.write(workspace.store, workspace.settings(), workspace.projects.folders(), progress, again)
     except KeyboardInterrupt:
         workspace.publisher.publish()
         raise
@@ -32,6 +33,7 @@ def write(workspace: Workspace, progress: Progress | None = None, again: bool = 
 
 def next_job(workspace: Workspace) -> Job | None:
     """Pages follow once no job is left, so that they are not written over and over on the way."""
+    workspace.current(lambda: workspace.follow(if_due=True))
     if not (job := workspace.current(jobs_of(workspace).next)):
         workspace.current(workspace.catch_up)
     return job
@@ -55,7 +57,9 @@ def write_quietly(workspace: Workspace) -> bool:
     settings = workspace.settings()
     if not settings.writes_unasked:
         return False
-    if done := workspace.current(lambda: running.write_quietly(workspace.store, settings)).jobs:
+    if done := workspace.current(
+        lambda: running.write_quietly(workspace.store, settings, workspace.projects.folders())
+    ).jobs:
         workspace.current(workspace.catch_up)
     return bool(done)
 
@@ -82,4 +86,4 @@ def _told(taken: Taken | None) -> str:
     }
     facts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     facts += f" ({'; '.join(taken.reasons)})" if taken.reasons else ""
-    return " ".join(filter(None, ["Taken.", facts and f"Facts: {facts}.", running.WEAK * taken.untrusted]))
+    return " ".join(filter(None, ["Taken.", facts and f"{taken.noun}: {facts}.", running.WEAK * taken.untrusted]))

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 # Each command's module, in the order of --help: what a new user needs comes first.
 MODULES = {
-    "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "write": "write", "remember": "facts",
+    "demo": "demo", "init": "vault", "ingest": "vault", "connect": "connect", "attach": "projects", "write": "write",
+    "remember": "facts", "code": "projects", "detach": "projects",
     "recall": "recall", "ask": "ask", "trace": "trace", "facts": "facts", "history": "time", "doubts": "time",
     "correct": "facts", "change": "facts", "confirm": "facts", "forget": "forget", "restore": "facts",
     "watch": "watch", "run": "tasks", "canvas": "tasks", "skills": "tasks", "mcp": "mcp", "serve": "serve",

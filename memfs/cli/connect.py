@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memfs.cli.app import JsonOption, VaultOption, app, say, say_json, warn
+from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
+from memfs.cli.projects import offer_repository
 from memfs.cli.write import offer
 from memfs.errors import MemfsError
 from memfs.text.tokens import counted
@@ -32,6 +33,9 @@ def connect(
     allow: Annotated[
         bool | None,
         typer.Option("--allow-tools/--no-allow-tools", help="Let it call memfs's tools unasked. Default: ask."),
+    ] = None,
+    attach: Annotated[
+        bool | None, typer.Option("--attach/--no-attach", help="Attach the repository that you are in. Default: ask.")
     ] = None,
     vault: VaultOption = None,
     json: JsonOption = False,
@@ -71,8 +75,16 @@ def connect(
         say(f"Stored {stored}. Facts and pages follow in the background; `memfs status` shows what waits.")
     elif history and not (remove or dry_run):
         warn(f"memfs found no history of {name} that it can read.")
-    if not (json or remove or dry_run) and sys.stdin.isatty():
-        with Memory(root) as memory:
+    if not (remove or dry_run):
+        _go_on(name, root, attach if attach or (edits and not json) else False, json)
+
+
+def _go_on(name: str, root: Path, attach: bool | None, json: bool) -> None:
+    """After the history, so that a commit which a conversation made is not stored again."""
+    if attach is not False:
+        offer_repository(root, asked=bool(attach), quiet=json)
+    if not json and sys.stdin.isatty():
+        with open_memory(root) as memory:
             offer(memory, name)
 
 

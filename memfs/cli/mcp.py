@@ -36,7 +36,7 @@ def mcp(
             agent = Agent(memory, client, folder)
             yield Caller(
                 memory=memory, by=agent.name, project=agent.project, task=agent.task, storing=agent.storing,
-                asking=agent.asking, workspace=workspace_of(memory) if with_jobs else None,
+                asking=agent.asking, attached=agent.attached, workspace=workspace_of(memory) if with_jobs else None,
             )  # fmt: skip
 
         serve_stdio(build_server(caller, with_jobs))

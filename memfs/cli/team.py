@@ -23,7 +23,8 @@ Roles = Annotated[
     list[str] | None, typer.Option("--role", metavar="ROLE", help="`admin`, or any name of your own. Repeatable.")
 ]
 PageName = Annotated[
-    str | None, typer.Argument(metavar="[PAGE]", help="A scene or a skill. Without one, the whole vault.")
+    str | None,
+    typer.Argument(metavar="[PAGE]", help="A scene, a skill, wiki/PROJECT or code/PROJECT. Default: the whole vault."),
 ]
 
 
@@ -123,7 +124,7 @@ def share(
     hub: HubOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Set who reads an account's vault, or one scene or skill of it. The options for readers are repeatable."""
+    """Set who reads an account's vault, or one part of it. The options for readers are repeatable."""
     from memfs.server.hub.registry import Share
 
     opened = _open(hub)

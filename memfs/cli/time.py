@@ -44,7 +44,9 @@ def doubts(
     vault: VaultOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List facts that have probably gone stale, from how often they changed before."""
+    """List facts that have probably gone stale, from how often they changed before or since their code is gone."""
+    from memfs.store.gone import told_of
+
     with open_memory(vault) as memory:
         found = memory.doubts(below=below, at=at)
     if as_json:
@@ -52,7 +54,8 @@ def doubts(
         return
     for doubt in found:
         say(f"{doubt.chance:4.0%}  {short(doubt.fact.id)}  {doubt.fact.text}")
-        say(f"      last heard {counted(round(doubt.age), 'day')} ago; {counted(doubt.changes, 'change')} before that")
+        why = told_of(doubt.gone) if doubt.gone else f"{counted(doubt.changes, 'change')} before that"
+        say(f"      last heard {counted(round(doubt.age), 'day')} ago; {why}")
     if found:
         say("\nIf one still holds, `memfs confirm` it. If not, `memfs remember` what holds now.")
     else:

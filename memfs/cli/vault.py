@@ -11,6 +11,7 @@ import typer
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json, warn
 from memfs.cli.capture import pause_rows
 from memfs.cli.connect import hook_rows
+from memfs.cli.projects import contents
 from memfs.cli.write import offer, status_rows
 from memfs.errors import MemfsError
 from memfs.text.tokens import counted
@@ -117,9 +118,9 @@ def status(vault: VaultOption = None, json: JsonOption = False) -> None:
     from memfs.records import as_json
 
     with open_memory(vault) as memory:
-        state, hooks = memory.status(), hook_runs(memory.path)
+        state, hooks, projects = memory.status(), hook_runs(memory.path), memory.projects()
     if json:
-        say_json(as_json(state) | {"hooks": hooks})
+        say_json(as_json(state) | {"hooks": hooks, "projects": projects})
         return
     rows = [
         ("Vault", state.path + " (read-only)" * state.read_only),
@@ -127,6 +128,7 @@ def status(vault: VaultOption = None, json: JsonOption = False) -> None:
         ("Facts", _listed(state.facts)),
         ("Pages", _listed(state.pages)),
         ("Notes", f"{state.notes:,}"),
+        *(("Attached", f"{each.name} ({each.path}): {contents(each)}") for each in projects),
         ("Embedder", state.embedder),
         *hook_rows(hooks),
         *pause_rows(),

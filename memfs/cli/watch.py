@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from memfs.cli.app import VaultOption, app, open_memory, say, warn
+from memfs.errors import MemfsError
 from memfs.text.tokens import clip
 
 
@@ -22,9 +23,10 @@ def watch(
     vault: VaultOption = None,
     json: Annotated[bool, typer.Option("--json", help="Print each change as one line of JSON.")] = False,
 ) -> None:
-    """Take in edits as they are saved, and print a line for each."""
+    """Take in edits as they are saved, and print a line for each. Attached folders are followed too."""
     from memfs.memory import workspace_of
     from memfs.records import as_json
+    from memfs.vault import problems
     from memfs.watch import Watcher
 
     changed = threading.Event()
@@ -41,10 +43,15 @@ def watch(
         open_memory(vault) as memory,
         closing(Watcher(interval if poll else None)) as watcher,
     ):
+        workspace = workspace_of(memory)
         watcher.add(memory.path, take_in)
         warn(f"Watching {memory.path}. Ctrl-C stops.")
         while True:
+            try:
+                workspace.current(lambda: workspace.follow(if_due=True))
+            except MemfsError as error:
+                problems.record(memory.path, "watch", error)
             # Here rather than in the callback, so that the next save never waits for the model.
-            if changed.wait(1):
+            if changed.wait(1) or workspace.projects.folders():
                 changed.clear()
-                workspace_of(memory).embed()
+                workspace.embed()

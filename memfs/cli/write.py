@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from memfs.health import WriterStatus
     from memfs.writer.running import Written
 
-SENT = "your messages, imported notes and the assistant's replies and commands (no tool output)"
+SENT = (
+    "your messages, imported notes, the assistant's replies and commands (no tool output), and the commits, documents "
+    "and code of attached folders"
+)
 ASK_FROM = 8  # jobs; fewer are no backfill
 
 
@@ -66,7 +69,7 @@ def offer(memory: "Memory", client: str | None = None) -> None:
         save_choice("writer", name if wanted else "off")
         say("`memfs write --use off` stops it." if wanted else f"`memfs write --use {name}` turns it on later.")
         settings = machine_settings()
-    if settings.writes_unasked and memory.status().writer.unread:
+    if settings.writes_unasked and ((waiting := memory.status().writer).unread or waiting.wiki):
         written = _run(memory, again=False, yes=False, dry_run=False, json=False, ask_from=1)
         if written and written.problem:
             warn(written.problem)
@@ -81,6 +84,7 @@ def status_rows(writer: "WriterStatus") -> list[tuple[str, str]]:
         (writer.unread, "conversation", "read"),
         (writer.unchecked, "line", "check"),
         (writer.unarranged, "fact", "arrange"),
+        (writer.wiki, "wiki job", "do"),
     )
     waiting = ", ".join(f"{counted(count, noun)} to {verb}" for count, noun, verb in waits if count)
     return [("Writer", f"{writer.name}; {spent}"), *[("Waiting", f"{waiting}; run `memfs write`")] * bool(waiting)]
@@ -97,7 +101,11 @@ def _run(
     jobs, name = jobs_of(workspace), workspace.settings().chosen_writer
     estimate = jobs.estimate(again)
     price = f"about {counted(estimate.jobs, 'job')} and {round(estimate.tokens, -3):,} tokens"
-    told = f"Reading {counted(estimate.conversations, 'conversation')} takes {price}."
+    reading = [f"reading {counted(estimate.conversations, 'conversation')}"] * bool(
+        estimate.conversations or not estimate.wiki
+    )
+    work = " and ".join([*reading, *["writing the wiki"] * bool(estimate.wiki)])
+    told = f"{work.capitalize()} takes {price}."
     if dry_run:
         say_json(estimate) if json else say(told if estimate.jobs else "No conversation waits.")
         return None
@@ -113,7 +121,7 @@ def _run(
             return None
     with shown_progress() as progress:
         written = memory.write(again=again, progress=progress)
-    lines = f"{counted(written.facts, 'fact')} passed the check, and {written.dropped:,} did not"
+    lines = f"{counted(written.facts, 'line' if estimate.wiki else 'fact')} passed the check, and {written.dropped:,} did not"
     done = f"Did {counted(written.jobs, 'job')} for {counted(written.tokens, 'token')}: {lines}."
     if json:
         say_json(written)

@@ -78,6 +78,10 @@ def _start(event: Event) -> Span:
 def _event(editor: Editor, id: str) -> Event:
     """A note can change, so a passage is copied into an event before it is cited."""
     index = editor.store.index
+    if place := index.sources.place(id):
+        from memfs.projects import excerpts
+
+        return excerpts.copy(editor.store, filter(None, [excerpts.passage(index, place)]))[0]
     if id[0] == "d" and (passage := index.docs.get(id)):
         copier = Editor(editor.store, where=passage.session)
         event = copier.say(passage.text, "note", "noted", f"passage:{id}")

@@ -15,6 +15,7 @@ PRIOR_CHANGES = 0.15
 PRIOR_DAYS = 14.0
 DOUBTFUL = 0.5
 STALE_DAYS = 180
+NAME_GONE = 0.25  # the chance that is given to a fact whose code has gone. It is chosen, not fitted
 SETTLED = re.compile(r"\b(?:(?:was|were) (?:born|\w+(?:ed|en|lt|de)) (?:by|in|on)|died|birthday|date of birth)\b")
 
 
@@ -24,6 +25,7 @@ class Doubt:
     chance: float  # that it is still true
     age: float  # days since anyone stated or confirmed it
     changes: int  # earlier values of its key
+    gone: tuple[str, ...] = ()  # the symbols and files that it names, and that its project no longer has
 
 
 def still_true(age: float, changes: int, held: float) -> float:
@@ -40,6 +42,10 @@ def doubts(facts: Iterable[Fact], now: str, below: float = DOUBTFUL) -> list[Dou
             timelines[fact.project, key].append(fact)
     found = (doubt for timeline in timelines.values() for doubt in _on_key(timeline, now))
     return sorted((doubt for doubt in found if doubt.chance < below), key=lambda doubt: (doubt.chance, doubt.fact.id))
+
+
+def by_gone_names(fact: Fact, names: Sequence[str], now: str) -> Doubt:
+    return Doubt(fact, NAME_GONE, round(_days(_last_heard(fact), now), 1), 0, tuple(names))
 
 
 def stale(facts: Iterable[Fact], now: str, days: float = STALE_DAYS) -> list[Fact]:

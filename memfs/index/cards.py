@@ -25,6 +25,7 @@ class Sort(IntEnum):
     SKILL = 8
     DRAFT = 9
     FACT = 10
+    COMMIT = 11
 
 
 FIELDS = (
@@ -34,7 +35,10 @@ FIELDS = (
 LAYOUT = struct.Struct("<" + "".join(code for _, code in FIELDS) + f"{len(CUES)}s")
 NO_CUES = bytes(len(CUES))
 UNNAMED = ("", "user", "assistant", "system", "tool", SCRIPT)
-EVENT_SORTS = {"tool_call": Sort.CALL, "tool_result": Sort.OUTPUT, "summary": Sort.SUMMARY, "statement": Sort.STATEMENT}
+EVENT_SORTS = {
+    "tool_call": Sort.CALL, "tool_result": Sort.OUTPUT, "summary": Sort.SUMMARY, "statement": Sort.STATEMENT,
+    "commit": Sort.COMMIT,
+}  # fmt: skip
 
 
 def sort_of(doc: Doc) -> Sort:
@@ -66,7 +70,7 @@ def card(part: int, number: int, doc: Doc, start: int, text: str) -> bytes:
         seconds(doc.time),
         len(text),
         sort,
-        doc.speaker not in UNNAMED and (doc.layer, doc.kind) != ("event", "note"),
+        doc.speaker not in UNNAMED and not (doc.layer == "event" and doc.kind in ("note", "commit")),
         start == 0,
         len(text) == len(doc.text),
         NO_CUES if sort in (Sort.CALL, Sort.OUTPUT) else cues(text),

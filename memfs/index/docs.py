@@ -21,7 +21,7 @@ PROSE_PART = 400
 TOOL_PART = 2000
 # Tool traffic is most of a coding history, and is looked up by its exact words. So is the tail of a pasted log.
 WITHOUT_VECTORS = (Sort.CALL, Sort.OUTPUT, Sort.DRAFT)
-EMBEDDED_CHARACTERS = {Sort.USER: 6000, Sort.ASSISTANT: 8000}
+EMBEDDED_CHARACTERS = {Sort.USER: 6000, Sort.ASSISTANT: 8000, Sort.COMMIT: 2000}
 LONGEST_TITLE = 200
 
 # The comment makes a change to parts or cards a change of schema, which rebuilds the index.

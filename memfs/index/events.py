@@ -6,8 +6,9 @@ from operator import attrgetter
 from typing import Any
 
 from memfs.index.database import ANY_OF, Database, listed
+from memfs.index.ledger import DETACHED
 from memfs.records import Event
-from memfs.records.events import SCRIPT
+from memfs.records.events import FROM_FOLDERS, SCRIPT
 
 NAMES = [field.name for field in fields(Event)]
 COLUMNS = ", ".join(NAMES)
@@ -31,7 +32,8 @@ CREATE INDEX events_amending ON event_lines (amends) WHERE amends IS NOT NULL;
 CREATE VIEW events AS SELECT * FROM event_lines WHERE NOT shadowed;
 """
 DISTILLABLE = ("message", "summary", "tool_call", "tool_result", "note")
-READABLE = "kind IN ('message', 'note') AND role IN ('user', 'assistant') AND coalesce(tool, '') NOT LIKE 'noted in %'"
+SPOKEN = "kind IN ('message', 'note') AND role IN ('user', 'assistant') AND coalesce(tool, '') NOT LIKE 'noted in %'"
+READABLE = f"({SPOKEN} OR kind = 'commit' AND NOT {DETACHED.format(project='e.project')})"
 UNREAD = f"""{READABLE} AND NOT EXISTS (
     SELECT 1 FROM record_keys k JOIN record_lines r ON r.id = k.id WHERE k.type = 'read' AND k.key = e.id
     AND r.clock > coalesce((SELECT max(clock) FROM record_lines WHERE type = 'reread'), '')
@@ -87,6 +89,15 @@ class Events:
     def copied_notes(self) -> list[Event]:
         """Passages of the vault's own notes, as they were when a fact cited them."""
         return self._select("kind = 'note' AND tool LIKE 'noted in %'")
+
+    def from_folder(self, project: str) -> list[Event]:
+        """A project's commits and excerpts."""
+        return self._select(f"kind IN {FROM_FOLDERS} AND project = ? COLLATE NOCASE", project)
+
+    def calls_with(self, word: str, project: str, after: str = "") -> list[Event]:
+        """A project's tool calls that hold this word, and were stored after that clock."""
+        calls = "kind = 'tool_call' AND clock > ? AND project = ? COLLATE NOCASE AND instr(text, ?)"
+        return self._select(f"{calls} ORDER BY time, position", after, project, word)
 
     def stored_refs(self) -> list[str]:
         """The outputs that have a file."""
@@ -179,7 +190,7 @@ class Events:
     def unread_of(self, session: str, again: bool = False, stored_from: str = "") -> dict[str, int]:
         """Ids and positions."""
         waits = f"{READABLE if again else 'unread'} AND session = ? AND clock >= ?"
-        return dict(self.db.rows(f"SELECT id, position FROM events WHERE {waits}", session, stored_from))
+        return dict(self.db.rows(f"SELECT id, position FROM events e WHERE {waits}", session, stored_from))
 
     def insert(self, file: str, lines: Sequence[tuple[int, Event]]) -> None:
         marks = ", ".join("?" * (len(NAMES) + 2))

@@ -158,6 +158,11 @@ class Facts:
         """By `scope_of`, the latest first."""
         return self._select("scope = ? ORDER BY said_at DESC, id LIMIT ?", scope, limit)
 
+    def of_project(self, project: str) -> list[Fact]:
+        """The current ones, the latest first."""
+        own = "status = 'current' AND summary_of IS NULL AND data ->> 'project' = ? COLLATE NOCASE"
+        return self._select(f"{own} ORDER BY said_at DESC, id", project)
+
     def any_written(self) -> bool:
         return bool(self.db.value(f"SELECT 1 FROM facts WHERE {WRITTEN} LIMIT 1"))
 

@@ -22,10 +22,14 @@ CREATE TABLE latest (clock TEXT NOT NULL);
 INSERT INTO latest VALUES ('');
 """
 COLUMNS = "id, type, target, clock, replaces, body"
+DETACHED = """coalesce((
+    SELECT NOT body ->> 'attached' FROM record_lines WHERE type = 'project' AND body ->> 'project' = {project}
+    COLLATE NOCASE ORDER BY clock DESC LIMIT 1
+), 0)"""
 
 
 def keys_of(record: Record) -> list[str]:
-    """What else than its target a record is looked up by: the events that it names, a turn's keys or a page's topic."""
+    """What else than its target a record is looked up by: the events, files or page that it names, or a turn's keys."""
     if record.type == "retract":
         return [source for source, _, _ in record.body["spans"]]
     if record.type == "purge":
@@ -33,6 +37,10 @@ def keys_of(record: Record) -> list[str]:
         return [*(place[0] for place in places), *record.body.get("steps", ())]
     if record.type in ("distilled", "read"):
         return list(map(str, record.body["events"]))
+    if record.type == "commit":
+        return [record.body["commit"], record.body["hash"], *record.body["files"]]
+    if record.type == "paragraph":
+        return [record.body["page"], *record.body["cites"]]
     if record.type == "turn" and isinstance(keys := record.body.get("keys"), list):
         return list(map(str, keys))
     return [str(record.body["topic"])] if record.type == "rev" and "topic" in record.body else []
@@ -66,6 +74,25 @@ class Records:
 
     def of_type(self, type: str) -> list[Record]:
         return self._select("type = ?", type)
+
+    def of_project(self, type: str, project: str) -> list[Record]:
+        return self._select("type = ? AND body ->> 'project' = ? COLLATE NOCASE", type, project)
+
+    def unproved(self) -> list[Record]:
+        """The wordings of paragraphs that have no verdict."""
+        proved = "SELECT body ->> 'of' FROM record_lines WHERE type = 'proof'"
+        return self._select(f"type = 'paragraph' AND body ->> 'text' != '' AND id NOT IN ({proved})")
+
+    def projects(self) -> list[str]:
+        """All that were ever attached."""
+        return self.db.column("SELECT DISTINCT body ->> 'project' FROM record_lines WHERE type = 'project' ORDER BY 1")
+
+    def count_commits(self, project: str) -> int:
+        own = "type = 'commit' AND body ->> 'project' = ? COLLATE NOCASE"
+        return int(self.db.value(f"SELECT count(DISTINCT body ->> 'commit') FROM records WHERE {own}", project))
+
+    def is_detached(self, project: str | None) -> bool:
+        return bool(self.db.value(f"SELECT {DETACHED.format(project='?')}", project))
 
     def count(self, type: str) -> int:
         return int(self.db.value("SELECT count(*) FROM records WHERE type = ?", type))

@@ -42,10 +42,10 @@ class Pages:
         return self._select("kind = ? ORDER BY path", kind)
 
     def starting(self, prefix: str, limit: int) -> list[str]:
-        """The ids of pages and of passages that begin so, or that did in an earlier release."""
+        """The ids of pages, passages and paragraphs that begin so, or that did in an earlier release."""
         begins = "WHERE id >= ?1 AND id < ?1 || '~'"
         passages = f"SELECT id FROM blocks {begins} UNION SELECT passage FROM former {begins}"
-        found = passages if prefix.startswith("d-") else f"SELECT id FROM pages {begins}"
+        found = passages if prefix[0] in "dg" else f"SELECT id FROM pages {begins}"
         return self.db.column(f"{found} LIMIT ?2", prefix, limit)
 
     def counts(self) -> dict[str, int]:

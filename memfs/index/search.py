@@ -43,6 +43,13 @@ class Search:
         sql = f"SELECT 1 FROM {found} WHERE part_words MATCH ? AND {later} ORDER BY part_words.rowid DESC LIMIT 1"
         return bool(self.db.value(sql, _quoted(phrase), project, after))
 
+    def best_matching(self, phrases: Iterable[str], project: str, kind: str, limit: int) -> list[str]:
+        """The ids of a project's docs of one kind or layer that hold any of these, the best first."""
+        found = "part_words CROSS JOIN parts ON parts.n = part_words.rowid CROSS JOIN docs ON docs.n = doc"
+        wanted = "part_words MATCH ?1 AND project = ?2 COLLATE NOCASE AND ?3 IN (kind, layer)"
+        sql, query = f"SELECT id FROM {found} WHERE {wanted} ORDER BY rank LIMIT ?4", " OR ".join(map(_quoted, phrases))
+        return list(dict.fromkeys(self.db.column(sql, query, project, kind, limit))) if query else []
+
     def parts(self, numbers: Iterable[int]) -> dict[int, Part]:
         rows = self.db.rows(
             f"SELECT parts.n, start, text, {COLUMNS} FROM parts JOIN docs ON docs.n = doc WHERE parts.n IN {LISTED}",

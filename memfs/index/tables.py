@@ -3,19 +3,20 @@
 import zlib
 from pathlib import Path
 
-from memfs.index import docs, events, facts, files, ledger, pages, work
+from memfs.index import docs, events, facts, files, ledger, pages, sources, work
 from memfs.index.database import Database
+from memfs.records.pages import ATTACHED
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
 GENERATION = 3
-SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs, work))
+SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs, sources, work))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
 CONTENTS = {
     "events": "SELECT * FROM events",
     "records": "SELECT * FROM records",
     "facts": "SELECT * FROM facts",
     "pages": "SELECT b.*, p.id, p.title FROM blocks b FULL JOIN pages p USING (path)",
-    "searchable texts": f"SELECT {docs.COLUMNS} FROM docs",
+    "searchable texts": f"SELECT {docs.COLUMNS} FROM docs WHERE kind != '{ATTACHED}'",
 }
 
 
@@ -28,6 +29,7 @@ class Index:
         self.facts = facts.Facts(self.db)
         self.pages = pages.Pages(self.db)
         self.docs = docs.Docs(self.db)
+        self.sources = sources.Sources(self.db)
         self.work = work.Work(self.db)
 
     def is_current(self) -> bool:

@@ -35,4 +35,5 @@ class Work:
         self.topics = Queue[TopicKey](db, "topic")  # to lay out again, on however many scenes
         self.transcripts = Queue[TranscriptKey](db, "transcript")
         self.canvases = Queue[str](db, "canvas")  # by session
+        self.wikis = Queue[str](db, "wiki")  # by project
         self.purges = Queue[PurgeStep](db, "purge")

@@ -21,6 +21,7 @@ KINDS = {
     "project": "the project's overview, at the start",
     "recent": "where work stood, at the start",
     "recall": "what a prompt names",
+    "trap": "a known trap in a file, before its first edit",
     "rules": "the standing rules, for a subagent",
     "canvas": "the canvas, after a compaction",
     "output": "a digest of a large result, and a note on one that was cut",

@@ -81,6 +81,21 @@ TOOLS = {
         },
         writes=True,
     ),
+    "code": Schema(
+        "Ask the project's code graph. Answers have files and lines. Ask `why` before you change odd-looking code.",
+        {
+            "action": (
+                "string",
+                "find, outline (a file), callers, callees, impact (of a change), map (the repository), "
+                "or why (its decisions, fixes and commits).",
+            ),
+            "target": ("string", "A symbol, such as Class.method, or a file."),
+            "depth": ("integer", "For impact. Default 2."),
+            "budget": ("integer", "Most tokens to return. Default 1000."),
+            "project": ("string", "Default: this one."),
+        },
+        ("action",),
+    ),
     "write": Schema(
         "Only when the user asks for their memory to be written: get the next job. Answer it from its prompt alone, "
         "and call again with its id and your reply, until none waits.",

@@ -23,7 +23,7 @@ LARGEST_BUDGET = 8000  # tokens
 ROOM = 12_000  # characters of one answer
 AROUND = 150  # characters on each side of a quoted span
 MOST_FACTS = 50
-RAW = ("event", "step", "output", "note", "page")
+RAW = ("event", "step", "output", "note", "page", "source")
 
 
 def answer(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
@@ -59,8 +59,8 @@ def trace(caller: Caller, id: str, lines: str | None = None, grep: str | None = 
     from memfs.tasks import excerpts, mermaid
 
     node = caller.memory.trace(id)
-    if node.layer in RAW or node.id[:2] == "s-" or lines or grep:
-        head, text = [f"{node.layer} {short(node.id)} {node.label}".strip()], caller.memory.read(id)
+    if node.layer in RAW or node.id[:2] in ("s-", "w-") or lines or grep:
+        head, text = [f"{node.layer} {short(node.id)} {node.label}{_file_of(node)}".strip()], caller.memory.read(id)
         text = mermaid.unescaped(text) if node.id[:2] == "c-" else text
         body = excerpts.page(excerpts.select(io.StringIO(text, newline="\n"), lines, grep), ROOM, offset)
         return tagged("trace", "\n".join([*head, body if text else "It is empty."]))
@@ -101,6 +101,13 @@ def canvas(caller: Caller, finding: str | None = None, status: str | None = None
     return caller.storing(note, None) if finding or status else opened.canvas().prompt
 
 
+def code(
+    caller: Caller, action: str, target: str = "", depth: int = 2, budget: int = 1000, project: str | None = None
+) -> str:
+    budget, project = min(budget, LARGEST_BUDGET), project or caller.attached
+    return tagged("code", caller.memory.code(action, target, project=project, depth=depth, budget=budget))
+
+
 def write(caller: Caller, job: str | None = None, reply: str | Mapping[str, Any] | None = None) -> str:
     from memfs import writing
 
@@ -114,11 +121,15 @@ def write(caller: Caller, job: str | None = None, reply: str | Mapping[str, Any]
 
 
 def _tree(node: "Node", indent: str = "") -> Iterator[str]:
-    label = f" ({node.label})" if node.label else ""
+    label = f" ({node.label}{_file_of(node)})" if node.label else ""
     yield f"{indent}{node.layer} {short(node.id)}{label}: {_words(node)}"
     yield from (f"{indent}  ({clip(note, 300)})" for note in node.notes)
     for child in node.children:
         yield from _tree(child, indent + "  ")
+
+
+def _file_of(node: "Node") -> str:
+    return f", {node.path}{f':{node.line}' if node.line else ''}" if node.layer == "source" else ""
 
 
 def _words(node: "Node") -> str:
@@ -136,5 +147,5 @@ def _dated(fact: Fact) -> str:
 
 
 ANSWERS: dict[str, Callable[..., str]] = {
-    tool.__name__: tool for tool in (recall, remember, trace, forget, history, canvas, write)
+    tool.__name__: tool for tool in (recall, remember, trace, forget, history, canvas, code, write)
 }

@@ -11,16 +11,16 @@ from functools import cached_property
 
 from memfs.errors import StorageError, TooLargeError
 from memfs.index.files import Seen
-from memfs.markdown import frontmatter
+from memfs.markdown import frontmatter, inline
 from memfs.markdown.blocks import blocks, lines_of
 from memfs.markdown.escape import unescape
-from memfs.pages import outline, transcript
-from memfs.pages.passages import passages_of
+from memfs.pages import outline, prose, transcript
+from memfs.pages.passages import Passage, passages_of
 from memfs.pages.revisions import Revisions
 from memfs.records import Doc, Page
 from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
 from memfs.store import Store
-from memfs.text.ids import ID
+from memfs.text.ids import ID, make_id
 from memfs.text.redact import redact
 from memfs.text.unicode import LEGACY, Decoded, decoded
 from memfs.vault import files, names
@@ -31,7 +31,7 @@ LARGEST_PAGE = 64 << 20
 ATTEMPTS = 20
 MID_SAVE_SECONDS = 10  # a page that is empty or cut short for longer is not being saved any more
 KINDS = {letter: kind for kind, letter in LETTERS.items()}
-FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills"}
+FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills", "wiki": "wiki"}
 FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
 LINK = re.compile(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]")
 STEP = re.compile(r"\bn-[0-9a-z]{6,12}\b")
@@ -73,7 +73,7 @@ class File:
 def claimed_id(text: str) -> str | None:
     """The `memfs_id` of a page, if it is one that memfs could have written."""
     id = frontmatter.prop(text, "memfs_id")
-    return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stck") else None
+    return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stckw") else None
 
 
 class Pages:
@@ -103,19 +103,19 @@ class Pages:
                     return page
         raise StorageError(f"{path} keeps changing.", "Try again when its editor has finished saving.")
 
-    def new_path(self, kind: PageKind, name: str) -> str:
+    def new_path(self, kind: PageKind, name: str, folder: str = "") -> str:
         """A path that nothing has, in any letter case."""
         vault = self.store.vault
         if kind not in FOLDERS:
             return vault.own(kind)
-        folder = vault.own(FOLDERS[kind])
+        folder = folder or vault.own(FOLDERS[kind])
 
         def taken(path: str) -> bool:
             top = path.removesuffix("/SKILL.md")
             return self.store.index.files.has_like(path) or os.path.lexists(vault.root / top)
 
         pattern = f"{folder}/*/SKILL.md" if kind == "skill" else f"{folder}/*.md"
-        return names.unused(pattern, names.title_name(name) if kind == "scene" else names.slug(name), taken)
+        return names.unused(pattern, names.title_name(name) if kind in ("scene", "wiki") else names.slug(name), taken)
 
     def load(self, path: str) -> File | None:
         place = self.store.vault.file(path)
@@ -184,6 +184,8 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
         body = frontmatter.body_of(text)
         words = redact(unescape(LINK.sub(r"\1", body)))
         return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)], {}
+    if page and page.kind == "wiki":
+        return *_wiki_contents(page, text), {}
     ranges = _own_ranges(text, page)
     lines = {id: start + 1 for id, start, _ in reversed(ranges) if id}
     passages = passages_of(path, text, {at for _, start, end in ranges for at in range(start, end)}, note=not page)
@@ -193,6 +195,21 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
     ]
     former = {id: passage.id for passage in passages for id in passage.former}
     return lines | {passage.id: passage.line for passage in passages}, docs, former
+
+
+def _wiki_contents(page: Page, text: str) -> tuple[dict[str, int], list[Doc]]:
+    """A paragraph is searched as a passage on the same line. One that cites nothing only leads elsewhere."""
+    blocks, project = prose.blocks_of(text).values(), (frontmatter.value(text, "memfs_project") or "").strip("\"'")
+    skipped = {at for block in blocks for at in range(block.start, block.end)}
+    passages = passages_of(page.path, text, skipped, note=False)
+    for block in (block for block in blocks if inline.BLOCK_LINK.search(block.raw)):
+        title = " › ".join(filter(None, (page.title, block.heading)))
+        passages.append(Passage(make_id("d", page.path, block.id), block.start + 1, redact(title), redact(block.text)))
+    docs = [
+        Doc(id=p.id, layer="page", kind="wiki", text=p.text, session=page.path, project=project or None, title=p.title)
+        for p in passages
+    ]
+    return {block.id: block.start + 1 for block in blocks} | {p.id: p.line for p in passages}, docs
 
 
 def _own_ranges(text: str, page: Page | None) -> list[tuple[str | None, int, int]]:

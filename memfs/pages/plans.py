@@ -12,6 +12,7 @@ from memfs.pages.persona import choose
 from memfs.pages.selection import TOPIC_WORDS, project_room
 from memfs.records import Fact, Section
 from memfs.records.pages import INBOX, PERSONA, PageKind, TopicKey
+from memfs.store.gone import gone_names
 from memfs.store.later_words import CHANGED, later_message, later_words
 from memfs.text.ids import make_id
 from memfs.text.times import day
@@ -135,7 +136,7 @@ def _source_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
         event = fact.spans[0].source
         label = day(fact.said_at) if not fact.valid_until else f"until {day(fact.valid_until)}"
         linked = event in paths and not fact.is_summary  # the bullets under a summary have the links
-        links[fact.id] = wikilink(paths[event], event, _marked(label, fact)) if linked else ""
+        links[fact.id] = wikilink(paths[event], event, _marked(index, label, fact)) if linked else ""
     return links
 
 
@@ -144,10 +145,11 @@ def _scene_links(index: Index, facts: Sequence[Fact]) -> dict[str, str]:
     for block in reversed(index.pages.blocks(links)):
         if block.page != PERSONA:
             links[block.id] = wikilink(
-                block.path, block.id, _marked(block.path.rpartition("/")[2][:-3], by_id[block.id])
+                block.path, block.id, _marked(index, block.path.rpartition("/")[2][:-3], by_id[block.id])
             )
     return links
 
 
-def _marked(label: str, fact: Fact) -> str:
-    return f"{label}, {CHANGED}" if fact.touched_by and fact.status == "current" else label
+def _marked(index: Index, label: str, fact: Fact) -> str:
+    doubted = (fact.touched_by and fact.status == "current") or gone_names(index, fact)
+    return f"{label}, {CHANGED}" if doubted else label

@@ -20,6 +20,7 @@ from memfs.pages.revisions import Mark, Revision, heading_key
 from memfs.pages.selection import TOPIC_WORDS
 from memfs.pages.templating import render, template_text
 from memfs.records import Event, Fact
+from memfs.records.events import FROM_FOLDERS
 from memfs.records.pages import (
     IN_A_NOTE,
     INBOX,
@@ -134,7 +135,7 @@ class PagePass:
         parsed = outline.parse(text)
         entries = {str(each.said.id): str(Mark.of(each)) for each in parsed.bullets if each.said.id in wanted}
         entries |= {heading_key(heading.text): "" for heading in parsed.headings if heading.text in own}
-        bare = plan.kind == "scene" and text != old and _is_bare(text)
+        bare = plan.kind == "scene" and text != old and is_bare(text)
         unfinished = file and 0 <= file.age < MID_SAVE_SECONDS and self._may_be_cut_short(plan.id, old, parsed)
         if file and (bare or unfinished):
             # Recorded first, so that no other device takes a page that goes for a deletion.
@@ -174,6 +175,8 @@ class PagePass:
         part, _, session = key.partition(":")
         id, start = transcript_id(key), int(part) * TRANSCRIPT_EVENTS
         events = transcript.shown(self.index.events.of_session(session, start, start + TRANSCRIPT_EVENTS))
+        if events and events[0].kind in FROM_FOLDERS and self.index.records.is_detached(events[0].project):
+            events = [event for event in events if self.index.facts.citing([event.id])]
         if not events and not self._path(id):
             return
         title = (self.index.events.title(session) or _title(events) or session) + f" ({int(part) + 1})" * bool(start)
@@ -183,7 +186,7 @@ class PagePass:
         base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev"))
         amended = {id: found[-1].text for id, found in self.index.events.amendments(e.id for e in events).items()}
         text, entries = transcript.patch(self.store.vault, old, events, amended, base.entries if base else {})
-        if file and not events and _is_bare(text):
+        if file and not events and is_bare(text):
             self.pages.delete(file)
             return
         linkable = {block.id for block in self.index.pages.blocks_in(path)}
@@ -236,7 +239,7 @@ def _title(events: list[Event]) -> str:
     return clip(first.text, 60) if first else ""
 
 
-def _is_bare(text: str) -> bool:
+def is_bare(text: str) -> bool:
     """Nothing but memfs's own properties and a title."""
     top = frontmatter.body_start(text)
     lines = [line for line in lines_of(text) if line.strip()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from memfs.markdown import frontmatter
 from memfs.pages.outline import Bullet
 from memfs.records import Record
 from memfs.records.pages import TopicKey
@@ -89,6 +90,11 @@ class Revisions:
             entries |= record.body["set"]
         kept = {id: entry for id, entry in entries.items() if isinstance(entry, str)}
         return Revision(chain[0].body["rev"], kept, chain[-1].body.get("topic"), len(chain))
+
+    def shown_in(self, page: str, text: str) -> Mapping[str, str]:
+        """The entries of the revision that a page's text names. None, if that has not arrived."""
+        revision = self.get(page, frontmatter.prop(text, "memfs_rev"))
+        return revision.entries if revision else {}
 
     def clock(self, page: str, name: str) -> str:
         """When a revision was written."""

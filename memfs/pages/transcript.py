@@ -141,6 +141,8 @@ def _render(vault: Vault, event: Event, amended: str | None) -> str:
         )
     elif event.kind == "note":
         label = f"Document ({event.tool})" if event.tool else "Document"
+    elif event.kind == "excerpt":
+        label = event.tool or label
     elif how := event.tool or LABELS.get(event.kind):
         label = f"{label} ({how})"
     more = f"{len(text) - SHOWN:,}" if len(text) > SHOWN else ""

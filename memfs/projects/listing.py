@@ -2,15 +2,14 @@
 
 import os
 import stat
-import time
 from pathlib import Path
 
 from memfs.config import SETTINGS_FILE
 from memfs.errors import TooLargeError
+from memfs.vault.scan import settled_stamp
 
 MOST_FILES = 200_000
 UNSURE = ""  # the stamp of a file so fresh that another save could leave its times as they are
-SETTLING_NS = 2 * 10**9  # the coarsest file systems count in steps of two seconds
 SHOWN_THOUGH_HIDDEN = (".github", ".gitlab")
 NOT_ITS_OWN = ("node_modules", "__pycache__")
 MARKS_ANOTHER_THING = ("pyvenv.cfg", "CACHEDIR.TAG", SETTINGS_FILE)  # a virtual environment, a cache, a vault
@@ -22,11 +21,14 @@ def repository_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
-def listing(root: Path) -> Listing:
-    """The regular files that git would not ignore, also where the folder is no repository."""
+def listing(root: Path, before: Listing | None = None) -> Listing:
+    """The regular files that git would not ignore, also where the folder is no repository.
+
+    Those of `before` stay whose folder cannot be read now.
+    """
     import rignore
 
-    tracked, fresh = repository_of(root) is not None, time.time_ns() - SETTLING_NS
+    tracked = repository_of(root) is not None
     walk = rignore.walk(
         root, ignore_hidden=False, read_ignore_files=False, read_parents_ignores=tracked, require_git=tracked,
         follow_links=False, should_exclude_entry=_is_left_out,
@@ -39,11 +41,12 @@ def listing(root: Path) -> Listing:
         except OSError:  # it went while we walked
             continue
         if stat.S_ISREG(status.st_mode) and (name := str(path)[start:].replace(os.sep, "/")).isprintable():
-            settled = max(status.st_mtime_ns, status.st_ctime_ns) < fresh
-            found[name] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" if settled else UNSURE
+            found[name] = settled_stamp(status)
         if len(found) > MOST_FILES:
             raise TooLargeError(f"{root} has more than {MOST_FILES:,} files.", "Attach a folder inside it.")
-    return found
+    return {
+        name: stamp for name, stamp in (before or {}).items() if name not in found and _is_hidden(root / name)
+    } | found
 
 
 def read_file(root: Path, path: str, largest: int) -> bytes:
@@ -55,6 +58,14 @@ def read_file(root: Path, path: str, largest: int) -> bytes:
         if os.fstat(stream.fileno()).st_size > largest:
             raise TooLargeError(f"It is larger than {largest / 2**20:g} MiB.")
         return stream.read(largest)
+
+
+def _is_hidden(file: Path) -> bool:
+    try:
+        file.lstat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def _is_left_out(path: Path) -> bool:

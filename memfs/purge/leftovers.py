@@ -2,9 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from memfs.errors import MemfsError
 from memfs.pages.files import LARGEST_NOTE
+from memfs.projects.excerpts import passages_in
+from memfs.projects.listing import read_file
+from memfs.projects.projects import Projects
 from memfs.purge import logs
 from memfs.purge.masking import masked
 from memfs.purge.sought import SHORTEST_CUT, Phrase, Sought
@@ -33,9 +38,11 @@ def left(store: Store, sought: Sought, tombstones: Tombstones, facts: Iterable[F
             unread.append(path)
         if sought.copies(Spelt(path)) or (text and (sought.copies(Spelt(text)) or mentions(text))):
             own.append(path)
+    attached = [name for name, text in _attached_files(store) if sought.copies(Spelt(text)) or mentions(text)]
     said = list(dict.fromkeys(name for name, text in _remaining(store, tombstones) if mentions(text)))
     found = (
         ("Your own files, which memfs never writes", own),
+        ("Files of attached folders, which stay searched until you edit or detach them", attached),
         ("Messages, outputs and tasks that have some of the words, to purge by id or with --text", said),
         ("Files that were not searched, being binary, unreadable or larger than 4 MiB", unread),
     )
@@ -59,6 +66,18 @@ def _own_files(store: Store) -> Iterator[tuple[str, str | None]]:
         for place in (Path(folder, name) for name in sorted(names) if not files.is_leftover(name)):
             if place not in written and not place.is_symlink() and place.is_file():
                 yield place.relative_to(vault.root).as_posix(), _text(place)
+
+
+def _attached_files(store: Store) -> Iterator[tuple[str, str]]:
+    """What the index has of each document, and each file of code."""
+    for folder in (projects := Projects(store)).folders():
+        for file in store.index.sources.documents(folder.project):
+            passages = passages_in(store.index, folder.project, file)
+            yield f"{folder.project}/{file}", "\n".join([file, *(f"{each.title}\n{each.text}" for each in passages)])
+        for file in folder.graph.paths():
+            with suppress(OSError, MemfsError):
+                yield f"{folder.project}/{file}", f"{file}\n{decoded(read_file(folder.root, file, LARGEST_NOTE)).text}"
+    projects.close()
 
 
 def _text(place: Path) -> str | None:

@@ -16,14 +16,14 @@ from memfs.vault.scan import LOG_FOLDERS, is_log
 Line = dict[str, Any]
 Steps = tuple[str | int, ...]  # the keys that lead to one string of a line
 
-WORDLESS = ("purge", "rev", "distilled", "read", "reread")
+WORDLESS = ("purge", "rev", "distilled", "read", "reread", "planned")
 # Ids, times, hashes and the format's own words. A purged text may equal one, and must not spoil its line.
 STRUCTURE = frozenset({
     "id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends",
     "call_id", "session", "target", "source", "said_at", "valid_at", "event", "view", "with", "page", "overrules",
     "origin", "mode", "waits", "on", "to", "after", "undoes", "bullet", "gone", "mark", "keys", "parent", "ask", "path",
     "reply", "shown", "response", "upstream_response", "by", "job", "cites", "basis", "into", "verdict", "ends",
-    "why", "seal",
+    "why", "seal", "commit", "hash", "version", "seen", "related", "of", "asked",
 })  # fmt: skip
 
 

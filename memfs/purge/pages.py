@@ -12,7 +12,7 @@ from itertools import accumulate
 from memfs.errors import StorageError
 from memfs.markdown import frontmatter, inline
 from memfs.markdown.blocks import lines_of, newline_of
-from memfs.pages import outline, transcript
+from memfs.pages import outline, prose, transcript
 from memfs.pages.files import ATTEMPTS, KINDS, Pages
 from memfs.pages.identity import fact_of
 from memfs.purge.masking import Range, masked, merged
@@ -43,7 +43,7 @@ DATED = re.compile(r"(?:\d{4}-\d\d-\d\d-)?")
 def surviving_words(pages: Pages, tombstones: Tombstones) -> Iterator[Survivor]:
     """Purged words on pages that came back from before the purge."""
     for path, id in pages.store.index.files.marked().items():
-        text = file.text if id[0] in "tspi" and (file := pages.load(path)) else ""
+        text = file.text if id[0] in "tspiw" and (file := pages.load(path)) else ""
         if id[0] == "t" and any(event in text for event in tombstones.events):
             for block in transcript.blocks_of(text):
                 event = tombstones.events.get(block.id)
@@ -51,6 +51,10 @@ def surviving_words(pages: Pages, tombstones: Tombstones) -> Iterator[Survivor]:
                     line = {"id": block.id, "position": 0, "text": block.text}
                     aligned = tombstones.apply(dict(line))["text"] == event.text
                     yield from tombstones.survivors(line) if aligned else [Survivor()]
+        elif id[0] == "w" and text:
+            base = pages.revisions.shown_in(id, text)
+            back = (block for block in prose.blocks_of(text).values() if block.id in tombstones.paragraphs)
+            yield from (Survivor() for block in back if MASK not in block.text and not block.is_edited(base))
         elif id[0] in "spi" and any(fact[1:] in text for fact in tombstones.facts):
             said = (bullet.said for bullet in outline.parse(text).bullets)
             yield from (
@@ -84,7 +88,9 @@ class Sweep:
         for path, id in pages.store.index.files.marked().items():
             _change(pages, path, partial(self._swept, id))
             if name := self._new_name(path, id):
-                _rename(pages, path, new := pages.new_path(KINDS[id[0]], name))
+                _rename(
+                    pages, path, new := pages.new_path(KINDS[id[0]], name, path.rpartition("/")[0] * (id[0] == "w"))
+                )
                 self._named.add(_name(new))
         for name in self.names:
             for letter in "ck":
@@ -105,6 +111,8 @@ class Sweep:
         """With a mask for each block of something purged, and the places of the other blocks."""
         if id[0] in "ck":
             return erased(text) if id[0] == "c" and id in self.near else text, []
+        if id[0] == "w":
+            return self._emptied_wiki(id, text), []
         if id[0] == "t":
             blocks = [(b.id, b.start, b.end, b.id in self.blocks) for b in transcript.blocks_of(text)]
         else:
@@ -117,6 +125,15 @@ class Sweep:
         # A comment inside a bullet is no part of its fact, and may hold the string.
         own = [] if id[0] != "t" and self.sought.strings else blocks
         return "".join(lines), [(starts[start], starts[end]) for _, start, end, _ in own]
+
+    def _emptied_wiki(self, id: str, text: str) -> str:
+        """A paragraph that the person has reworded is their prose, and only loses copies."""
+        lines, base = lines_of(text), self.pages.revisions.shown_in(id, text)
+        for block in prose.blocks_of(text).values():
+            if block.id in self.tombstones.paragraphs and not block.is_edited(base):
+                emptied = f"{MASK} ^{block.id}{newline_of(text)}"
+                lines[block.start : block.end] = [emptied, *[""] * (block.end - block.start - 1)]
+        return "".join(lines)
 
     def _ranges(self, id: str, text: str, open_text: str) -> list[Range]:
         if id not in self.near:

@@ -86,6 +86,7 @@ class _Search:
         self.spans: defaultdict[str, set[Range]] = defaultdict(set)  # by event id or result_ref
         self.places: defaultdict[tuple[str, Steps], set[Range]] = defaultdict(set)  # in any other string of a line
         self.sessions: set[str] = set()
+        self.paragraphs: set[str] = set()
         self.names: tuple[str, ...] = ()
         self.damaged: list[str] = []
         self.task_records: dict[str, int] = {}
@@ -124,6 +125,10 @@ class _Search:
 
     def find_excerpts(self) -> None:
         """In titles, names, the tasks' logs, and whatever else memfs made from the words."""
+        if not self.sought.strings:  # a wiki's paragraph retells what it cites, so all of it goes
+            self.paragraphs = {
+                each.target for each in self.index.records.naming("paragraph", [*self.facts, *self.spans])
+            }
         self.sought.orphans = names.orphans(self.store, self.sought, self.sessions, self.spans)
         whole, quoted, seen = {event.node_id for event in self.target.events}, set[str](), set[str | None]()
         for line in logs.all_lines(self.store.vault):
@@ -186,6 +191,8 @@ class _Search:
             return self.sought.in_title(spelt)
         # A fold lists single words, so the task folds anew.
         if near and ((kind == "account" and not self.sought.strings) or (kind == "fold" and steps == ("body", "text"))):
+            return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
+        if kind in ("paragraph", "proof") and line["target"] in self.paragraphs and steps[-1] in ("text", "heading"):
             return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
         if kind in ("turn", "fold") or (kind == "note" and near):
             return self.sought.excerpts(spelt)

@@ -52,6 +52,8 @@ class Tombstones:
         for record in records:
             self._add(record)
         self.events = events_under(index, [*self.spans, *self.places])
+        worded = (index.records.get(id) for id in self.places if id[0] == "l")
+        self.paragraphs = {each.target for each in worded if each and each.type in ("paragraph", "proof")}
         self._holders = {event.node_id: holder_of(event) for event in self.events.values() if event.node_id}
         self._names = {name.encode() for name in (*self.facts, *self.spans, *self.places, *self._holders)}
 

@@ -8,6 +8,7 @@ from memfs.facts.doubts import doubts
 from memfs.markdown.escape import printable
 from memfs.recall.request import Request
 from memfs.records import Fact
+from memfs.store.gone import gone_names, told_of
 from memfs.store.later_words import CHANGED, later_message, later_words
 from memfs.text.times import day
 
@@ -57,8 +58,10 @@ class Beliefs:
         return max(newer, key=lambda other: (other.valid_from, other.known_from, other.position), default=None)
 
     def later_words(self, fact: Fact) -> str | None:
-        """A note on what was said since, if that may have ended it by the time asked about."""
+        """A note on what was said or removed since, if that may have ended it by the time asked about."""
         index = self._store.index
+        if not (self._request.as_of or self._request.known_at) and (gone := gone_names(index, fact)):
+            return f"doubtful: {told_of(gone)}"
         event = later_message(index, fact)
         if not event or event.time > (self._request.as_of or event.time):
             return None

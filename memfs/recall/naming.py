@@ -48,8 +48,9 @@ class Match:
 class Subject:
     """A text's terms, and how common each is in what was said. Of symbols, only those in the person's `own` words."""
 
-    def __init__(self, text: str, catalog: Catalog, own: str | None = None) -> None:
-        self._catalog, counted = catalog, catalog.alive & (catalog["sort"] <= Sort.ASSISTANT)
+    def __init__(self, text: str, catalog: Catalog, own: str | None = None, with_commits: bool = False) -> None:
+        said = (catalog["sort"] <= Sort.ASSISTANT) | (with_commits & (catalog["sort"] == Sort.COMMIT))
+        self._catalog, counted = catalog, catalog.alive & said
         named, self._sought = set(terms(text)), set(sought(text))
         words = {stem(word): word for word in search_words(text[:READ]) if stem(word) in named}
         self._postings = {term: catalog.holding(word) for term, word in list(words.items())[:MOST_TERMS]}

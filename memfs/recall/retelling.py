@@ -9,6 +9,7 @@ from memfs.recall.staleness import UNCONFIRMED, outdated_note
 from memfs.recall.threads import Thread
 from memfs.recall.turns import plain
 from memfs.records import Doc, Fact
+from memfs.text.commits import without_trailers
 from memfs.text.tokens import clip
 
 ROOM = 2700  # characters of a thread and its amendments
@@ -29,7 +30,7 @@ def hits_of_statement(doc: Doc, beliefs: Beliefs) -> list[Hit]:
 def hits_of_threads(threads: Sequence[Thread], beliefs: Beliefs) -> list[Hit]:
     """`threads` come newest first. Nothing is told of one in which a person has retracted or corrected something."""
     facts = beliefs.citing(id for thread in threads for id in thread.ids)
-    if any(fact.status == "retracted" or fact.questioned or beliefs.corrected(fact) for fact in facts):
+    if _is_taken_back(facts, beliefs):
         return []
     docs = [doc for thread in threads for doc in _told(thread)]
     replaced = [fact for fact in facts if fact.status == "superseded"]
@@ -53,6 +54,18 @@ def hits_of_threads(threads: Sequence[Thread], beliefs: Beliefs) -> list[Hit]:
         replace(_hit(doc, clip(doc.text, kept[doc.id])), note=notes.get(doc.id, "")) for doc in docs if doc.id in kept
     )
     return [*ahead, *told]
+
+
+def hits_of_commits(docs: Sequence[Doc], beliefs: Beliefs) -> list[Hit]:
+    """`docs` come newest first. One is not told once a fact that was drawn from it has ended."""
+    facts = beliefs.citing(doc.id for doc in docs)
+    if _is_taken_back(facts, beliefs) or any(fact.status == "superseded" for fact in facts):
+        return []
+    return [_hit(doc, clip(plain(without_trailers(doc.text)), ENDING)) for doc in docs]
+
+
+def _is_taken_back(facts: Sequence[Fact], beliefs: Beliefs) -> bool:
+    return any(fact.status == "retracted" or fact.questioned or beliefs.corrected(fact) for fact in facts)
 
 
 def _told(thread: Thread) -> Iterator[Doc]:

@@ -10,7 +10,7 @@ from memfs.recall.catalog import Catalog
 from memfs.recall.request import Request
 
 SORTS = {
-    "event": (Sort.USER, Sort.ASSISTANT, Sort.SUMMARY, Sort.STATEMENT, Sort.CALL),
+    "event": (Sort.USER, Sort.ASSISTANT, Sort.SUMMARY, Sort.STATEMENT, Sort.CALL, Sort.COMMIT),
     "output": (Sort.OUTPUT,),
     "note": (Sort.NOTE,),
     "fact": (Sort.FACT,),

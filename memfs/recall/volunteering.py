@@ -13,6 +13,7 @@ from memfs.index.search import Search
 from memfs.recall import scope
 from memfs.recall.beliefs import Beliefs
 from memfs.recall.catalog import Catalog
+from memfs.recall.commits import commits_named
 from memfs.recall.naming import Bar, Match, Subject
 from memfs.recall.related import Related
 from memfs.recall.request import Request
@@ -21,6 +22,7 @@ from memfs.recall.retelling import hits_of_statement, hits_of_threads
 from memfs.recall.vectors import best
 from memfs.records import Doc
 from memfs.records.facts import PAGE_WEIGHT
+from memfs.records.pages import ATTACHED
 
 if TYPE_CHECKING:
     from memfs.store import Store
@@ -52,6 +54,7 @@ class Volunteer:
     def __init__(self, store: "Store", catalog: Catalog, request: Request) -> None:
         self._catalog, self._prompt, self._project = catalog, request.query, request.prefer_project
         self._search, self._beliefs = Search(store.index.db), Beliefs(store, request)
+        self._index = store.index
         self._allowed = scope.allowed(self._search, catalog, request)
         self._in_view = frozenset(request.exclude)
         if project := request.prefer_project:
@@ -64,7 +67,14 @@ class Volunteer:
         told = {id for thing in threads for id in thing.ids}
         # An amendment may lead to its decision where the decision does not lead to it.
         threads = [thing for thing in threads if not any(set(thing.ids) < set(other.ids) for other in threads)]
+        if not is_errand(self._prompt):
+            threads += self._commits()
+            told |= {id for thing in threads for id in thing.ids}
         return [*threads, *(thing for thing in self._statements(subject) if not self._is_scrap(thing, told))]
+
+    def _commits(self) -> Iterator[Thing]:
+        for thing in commits_named(self._prompt, self._index, self._catalog, self._allowed, self._beliefs):
+            yield replace(thing, hits=tuple(map(self._placed, thing.hits)))
 
     def _placed(self, hit: Hit) -> Hit:
         foreign = hit.project and self._project and hit.project.casefold() != self._project.casefold()
@@ -92,6 +102,8 @@ class Volunteer:
 
     def _stands_alone(self, doc: Doc) -> bool:
         """A canvas quotes tool output. At work, what the rules keep off the pages is a scrap of some conversation."""
+        if doc.kind in (ATTACHED, "wiki"):  # work shares its words with its documents all the time
+            return _asks(self._prompt)
         if doc.layer != "fact":
             return not self._search.is_canvas(doc.session)
         return not any(

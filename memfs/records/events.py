@@ -16,8 +16,11 @@ EventKind = Literal[
     "statement",  # given to `remember`, or an imported memory
     "note",  # a passage of the person's notes, copied because a fact cites it
     "edit",  # a person's act on a fact
+    "commit",  # a commit's message, from an attached folder's history
+    "excerpt",  # a passage or some code of an attached folder, copied because something cites it
     "amendment",  # a person's new wording of the event that `amends` names
 ]
+FROM_FOLDERS = ("commit", "excerpt")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,18 +5,19 @@ from typing import Literal, NewType
 
 from memfs.records.facts import Fact
 
-PageKind = Literal["scene", "persona", "inbox", "transcript", "canvas", "skill"]
+PageKind = Literal["scene", "persona", "inbox", "transcript", "canvas", "skill", "wiki"]
 Layer = Literal["event", "output", "fact", "page", "note", "skill"]
 TopicKey = NewType("TopicKey", str)
 TranscriptKey = NewType("TranscriptKey", str)
 
 LETTERS: dict[PageKind, str] = {
-    "scene": "s", "persona": "p", "inbox": "i", "transcript": "t", "canvas": "c", "skill": "k",
+    "scene": "s", "persona": "p", "inbox": "i", "transcript": "t", "canvas": "c", "skill": "k", "wiki": "w",
 }  # fmt: skip
 WITH_BULLETS = ("scene", "persona", "inbox")
 PERSONA = "p-persona00000"
 INBOX = "i-inbox0000000"
 IN_A_NOTE = "note"  # the page of a fact that a person moved into a note of their own
+ATTACHED = "attached"  # the kind of a passage of an attached folder
 TRANSCRIPT_EVENTS = 400  # a longer conversation goes on in another page
 
 

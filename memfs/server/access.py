@@ -135,6 +135,21 @@ class Access:
             }
         return merged(results, self.name, budget, request.count_tokens)
 
+    def code(
+        self, action: str, target: str, *, project: str | None, depth: int, budget: int, vault: str | None = None
+    ) -> str:
+        """Like `Memory.code`. A project is looked for in the caller's vault first, and never as a path."""
+        views = [self.view(vault)] if vault else [self.own(), *self.others()]
+        found = [(view, name) for view in views for name in view.projects()]
+        names = list({name.casefold(): name for _, name in reversed(found)}.values())
+        if project is None and names[1:]:
+            raise MemfsError("You can read several code graphs.", f"Name the project: {', '.join(sorted(names))}.")
+        for view, name in found:
+            if project is None or name.casefold() == project.casefold():
+                return view.code(action, target, name, depth, budget)
+        hint = f"You can read those of {', '.join(sorted(names))}." if names else "`memfs attach DIR` adds one."
+        raise NotFoundError(f"You can read no code graph{f' of `{clip(project, 60)}`' if project else ''}.", hint)
+
     def _ask(self, vault: str, query: str, options: dict[str, Any], among_others: bool) -> Recall:
         try:
             return self.view(vault).recall(query, **options)

@@ -32,7 +32,11 @@ def _caller(context: ServerRequestContext[Any, Any]) -> Iterator[Caller]:
     request: Any = context.request
     access, chosen = access_of(request), request.query_params
     yield Caller(
-        memory=Reachable(access), by=access.by or "agent", project=chosen.get("project"), task=chosen.get("task")
+        memory=Reachable(access),
+        by=access.by or "agent",
+        project=chosen.get("project"),
+        attached=chosen.get("project"),
+        task=chosen.get("task"),
     )
 
 
@@ -76,6 +80,9 @@ class Reachable:
         shared = ((view.name, page) for view in self.access.others() for page in view.scenes())
         named = [replace(page, id=f"{vault}/{page.id}", title=f"{page.title} ({vault})") for vault, page in shared]
         return [*self.access.own().scenes(), *named]
+
+    def code(self, action: str, target: str, *, project: str | None, depth: int, budget: int) -> str:
+        return self.access.code(action, target, project=project, depth=depth, budget=budget)
 
     def task(self, name: str) -> Task:
         return self.access.own().memory.task(name)

@@ -22,8 +22,9 @@ from memfs.vault.scan import stamp_of
 
 BATCH = 2000
 SEARCHED_BYTES = 1 << 20  # of a larger output, the head and the tail
-UNSEARCHED = ("injected", "edit", "amendment")
+UNSEARCHED = ("injected", "edit", "amendment", "excerpt")
 ABOUT_FACTS = ("fact", "check", *ACTS, "purge")
+ABOUT_WIKIS = ("project", "topic", "drafted", "paragraph", "proof", "gone")
 GIT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 Item = TypeVar("Item")
@@ -83,7 +84,7 @@ class _Reader:
         ids = iter(self.events)
         while batch := list(islice(ids, BATCH)):
             events, amendments = self.index.events.many(batch), self.index.events.amendments(batch)
-            searched = [events[id] for id in batch if id in events and events[id].kind not in UNSEARCHED]
+            searched = [events[id] for id in batch if id in events and self._is_searched(events[id])]
             self.index.docs.drop(set(batch) - {event.id for event in searched})
             self.index.docs.put(self._doc(event, amendments.get(event.id, [])) for event in searched)
             shown = (
@@ -91,6 +92,10 @@ class _Reader:
             )
             self.index.work.transcripts.add(set(shown))
         resettle(self.index, self.facts)
+
+    def _is_searched(self, event: Event) -> bool:
+        hidden = event.kind == "commit" and self.index.records.is_detached(event.project)
+        return event.kind not in UNSEARCHED and not hidden
 
     def _batches(self, file: BinaryIO, decode: Callable[[bytes], Item]) -> Iterator[list[tuple[int, Item]]]:
         size, number, crc, problem = self.seen.size, self.seen.lines, int(self.seen.digest), self.seen.problem
@@ -128,6 +133,7 @@ class _Reader:
         self.index.events.review(key for r in records if r.type in ("distilled", "read") for key in keys_of(r))
         if any(record.type == "reread" for record in records):
             self.index.events.review_all()
+        self._touch_projects(records)
         told = {record.target for record in records if record.type == "account"}
         self.index.work.canvases.add(filter(self.index.events.has_steps, told))
         cited = [span["source"] for record in records if record.type == "fact" for span in record.body["spans"]]
@@ -140,6 +146,14 @@ class _Reader:
         spans = [key for r in (*records, *undone) if r.type == "retract" for key in keys_of(r)]
         self.facts.update(fact.id for fact in self.index.facts.citing(spans))
         self.index.records.saw_clock(max((record.clock for record in records), default=""))
+
+    def _touch_projects(self, records: Sequence[Record]) -> None:
+        self.index.work.wikis.add({record.body["project"] for record in records if record.type in ABOUT_WIKIS})
+        for project in {record.body["project"] for record in records if record.type == "project"}:
+            self._touch_events(events := self.index.events.from_folder(project))
+            self.index.events.review(event.id for event in events)
+        doubted = [record.target for record in records if record.type == "gone"]
+        self.index.work.pages.add({block.page for block in self.index.pages.blocks(doubted) if block.page})
 
     def _watch_for_purged(self, names: Sequence[str]) -> None:
         """A line about something that was purged may have brought the words back."""
@@ -154,6 +168,10 @@ class _Reader:
         )  # fmt: skip
         if event.kind == "note":
             doc = replace(doc, speaker=_document_name(self.index, event), title="")
+        elif event.kind == "commit":  # it has nothing in common with the next, so it is a conversation of its own
+            doc = replace(
+                doc, session=f"{event.session}/{event.id}", speaker="", title=f"{doc.title}, by {doc.speaker}"
+            )
         elif event.role == "user" and is_tool_output(event.text):
             doc = replace(doc, role="tool", speaker="tool")
         if amendments and amendments[-1].text != event.text:

@@ -12,7 +12,7 @@ from memfs.text.unicode import encodable
 CANDIDATES = 8
 LONGEST_NAME = 1000
 BARE = re.compile(r"[0-9a-z]{4,12}")
-LETTERS = "efnrdstck"
+LETTERS = "efnrdstckwg"
 HINT = "Ids are shown by `memfs recall` and `memfs facts`, and at the end of each bullet."
 
 
@@ -42,7 +42,8 @@ def _starting(index: Index, prefix: str) -> list[str]:
     if letter in "enr":
         return index.events.starting(prefix, limit)
     facts = index.facts.starting(f"f{prefix[1:]}", limit) if letter in "fpi" else []
-    return [f"{'p' if letter == 'p' else 'f'}{id[1:]}" for id in facts] + index.pages.starting(prefix, limit)
+    found = [f"{'p' if letter == 'p' else 'f'}{id[1:]}" for id in facts]
+    return found + index.pages.starting(prefix, limit) + index.sources.starting(prefix, limit)
 
 
 def _nearest(index: Index, id: str) -> list[str]:

@@ -6,6 +6,7 @@ from memfs.facts.dating import order
 from memfs.facts.history import in_order, keys_named
 from memfs.index.tables import Index
 from memfs.records import Fact
+from memfs.store.gone import gone_names
 from memfs.text.ids import PREFIX
 from memfs.text.tokens import clip
 
@@ -48,7 +49,11 @@ def _chain(index: Index, fact: Fact) -> list[Fact]:
 def doubtful(index: Index, now: str, below: float) -> list[doubts.Doubt]:
     if not isinstance(below, int | float) or not 0 <= below <= 1:
         raise MemfsError(f"A chance is a number from 0 to 1, not {below!r}.", "Try 0.5.")
-    return doubts.doubts(index.facts.keyed(), now, below)
+    found = {doubt.fact.id: doubt for doubt in doubts.doubts(index.facts.keyed(), now, below)}
+    for fact in index.facts.many(record.target for record in index.records.of_type("gone")).values():
+        if (names := gone_names(index, fact)) and below > doubts.NAME_GONE:
+            found[fact.id] = doubts.by_gone_names(fact, names, now)
+    return sorted(found.values(), key=lambda doubt: (doubt.chance, doubt.fact.id))
 
 
 def stale(index: Index, now: str, days: float) -> list[Fact]:

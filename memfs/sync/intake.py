@@ -235,10 +235,13 @@ class Intake:
     def _mark(self, page: Page | None) -> None:
         if page and page.kind in WITH_BULLETS:
             self.index.work.pages.add([page.id])
+        elif page and page.kind == "wiki":
+            self.index.work.wikis.add(self.index.records.projects())
         elif page and page.kind == "transcript" and (key := transcript_key_of(self.pages, page.id)):
             self.index.work.transcripts.add([key])
 
     def _relink(self) -> None:
         pages = self.index.pages
         self.index.work.pages.add([page.id for kind in WITH_BULLETS for page in pages.of_kind(kind)])
+        self.index.work.wikis.add(self.index.records.projects())
         self.repairs = True

@@ -53,8 +53,9 @@ class Vault:
         return self.settings.paths[name]
 
     def owner_of(self, path: str) -> str | None:
-        """The name of the own file or folder that holds this path."""
-        return next((name for name, own in self.settings.paths.items() if f"{path}/".startswith(f"{own}/")), None)
+        """The name of the own file or folder that holds this path. An older vault's `wiki/` may be the person's."""
+        owners = (name for name, own in self.settings.paths.items() if f"{path}/".startswith(f"{own}/"))
+        return next((name for name in owners if name != "wiki"), None)
 
     def file(self, path: str) -> Path:
         """Where a path is on disk. It is refused if it, or a symbolic link on the way, leads elsewhere."""

@@ -29,7 +29,17 @@ BODY_TYPES: dict[str, dict[str, type | UnionType]] = {
     "read": {"events": list, "dropped": dict | None},
     "check": {"verdict": str, "text": str | None},
     "rev": {"rev": str, "set": dict, "parent": str | None, "topic": str | None},
+    "project": {"project": str, "attached": bool},
+    "commit": {"project": str, "commit": str, "hash": str, "files": list},
+    "cited": {"project": str, "file": str, "version": str, "line": int | None, "sheet": int | None},
+    "gone": {"project": str, "names": list},
+    "planned": {"project": str, "seen": list},
+    "topic": {"project": str, "title": str, "about": str, "files": list, "words": str},
+    "drafted": {"project": str, "seen": list, "related": list},
+    "paragraph": {"project": str, "page": str, "heading": str, "text": str, "cites": list},
+    "proof": {"project": str, "of": str, "verdict": str, "text": str | None},
 }
+LISTS_OF_TEXTS = ("files", "names", "seen", "related", "cites")
 
 
 def encode(items: Iterable[Event] | Iterable[Record]) -> bytes:
@@ -66,6 +76,7 @@ def decode_record(line: bytes) -> Record:
     _require(isinstance(body, dict), "body")
     for name, wanted in BODY_TYPES.get(data["type"], {}).items():
         _require(isinstance(body.get(name), wanted), name)
+        _require(name not in LISTS_OF_TEXTS or all(isinstance(each, str) for each in body[name]), name)
     _check_body(data["type"], data["target"], body)
     record: Record = _build(Record, data | {"replaces": tuple(replaces)})
     return record

@@ -68,7 +68,8 @@ def prompt(store: Store, facts: Sequence[Fact]) -> Prompt:
     return Prompt(render(store.vault, "write-check.txt.j2", lines=lines), {"lines": order, "rivals": rivals})
 
 
-def take(store: Store, reply: Reply) -> Taken:
+def verdicts_in(reply: Reply) -> tuple[dict[str, Any], bool]:
+    """What a reply says of each line, by id, and whether it judged the controls rightly."""
     order: list[str | int] = reply.shown["lines"]
     given = [each for each in items(reply.data, "verdicts") if field(each, "verdict").lower() in VERDICTS]
     verdicts = {numbered(order, each.get("line")): each for each in given}
@@ -76,7 +77,12 @@ def take(store: Store, reply: Reply) -> Taken:
         raise misshapen(f"line {missing[0]} has no verdict")
     passed = {each: field(verdicts[each], "verdict").lower() == "supported" for each in order}
     trusted = all(passed[each] == CONTROLS[each].holds for each in order if isinstance(each, int))
-    drafts = store.index.facts.many(each for each in order if isinstance(each, str)).values()
+    return {each: verdicts[each] for each in order if isinstance(each, str)}, trusted
+
+
+def take(store: Store, reply: Reply) -> Taken:
+    verdicts, trusted = verdicts_in(reply)
+    drafts = store.index.facts.many(verdicts).values()
     kept = dropped = held = 0
     facts = in_order(fact for fact in drafts if fact.status == "unchecked")
     checks = {fact.id: _verdict(store, fact, verdicts[fact.id], trusted) for fact in facts}

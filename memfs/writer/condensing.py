@@ -12,6 +12,7 @@ from memfs.index.tables import Index
 from memfs.markdown.blocks import fenced, lines_of
 from memfs.records import Event
 from memfs.records.events import SCRIPT
+from memfs.text.commits import holds_a_reason, without_trailers
 from memfs.text.passages import cut
 from memfs.text.tags import is_tool_output
 from memfs.text.tokens import estimate_tokens, one_line
@@ -24,7 +25,6 @@ BRIEF_REPORT = 150
 ANSWER = 120  # a message this short takes its meaning from the reply before
 LOG_LINES = 4  # shown of a fenced block in a prompt
 GAP = "[…]"
-TRAILER = re.compile(r"\n\s*[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: .*")
 TABLE_RULE = re.compile(r"\s*\|?[-:| ]{3,}\s*")
 
 Voice = Literal["person", "assistant", "document", "commit", "command"]
@@ -72,6 +72,9 @@ def unread_turns(index: Index, session: str, selection: Selection) -> Iterator[T
         events = _amended(index, index.events.of_session(session, start - LEAD_IN, start + STRETCH))
         for note in (event for event in events if event.kind == "note" and event.id in unread):
             yield Turn((note,), (Said(note, "document", _head(note.text, SAID)),), (), selection.calls)
+        for commit in (event for event in events if event.kind == "commit" and event.id in unread and selection.calls):
+            told = Said(commit, "commit", _head(without_trailers(commit.text), PROPOSAL))
+            yield Turn((commit,), (told,) * holds_a_reason(commit.text), (), selection.calls)
         found, before = exchanges(events), tuple[Said, ...]()
         for exchange, following in zip(found, [*found[1:], None], strict=True):
             fresh = tuple(event for event in (exchange.prompt, *exchange.replies) if event and event.id in unread)
@@ -86,8 +89,8 @@ def unread_turns(index: Index, session: str, selection: Selection) -> Iterator[T
 
 
 def speaker_of(event: Event, owner: str | None) -> str:
-    if event.kind == "note":
-        return "A document"
+    if event.kind in ("note", "commit"):
+        return "A document" if event.kind == "note" else "A commit"
     if event.name == SCRIPT:
         return "A script"
     return event.name or owner or "The user" if event.role == "user" else "The assistant"
@@ -108,7 +111,7 @@ def _said(exchange: Exchange, following: Event | None, seen: set[str]) -> Iterat
         yield Said(prompt, "person", text)
     committed = False
     for call in (call for call in exchange.calls if call.worked):
-        if message := TRAILER.sub("", commit_message(call)):
+        if message := without_trailers(commit_message(call)):
             committed = True
             yield Said(call.event, "commit", _head(message, COMMIT))
         for command in commands_in(call.action.command):

@@ -1,7 +1,7 @@
 """The queue of jobs. What waits is worked out from the ledger each time, and only leases are stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from memfs.distill import pipeline
 from memfs.errors import NotFoundError
+from memfs.projects.folder import Folder
 from memfs.providers.chat import Schema
 from memfs.records import Record
 from memfs.records.ledger import WRITER
@@ -26,6 +27,7 @@ from memfs.writer.portraying import PORTRAY
 from memfs.writer.reading import READ
 from memfs.writer.stages import Piece, Reply, Stage, Taken
 from memfs.writer.state import Lease, State
+from memfs.writer.wiki import wiki_jobs, wiki_stages
 
 LEASE = timedelta(minutes=30)
 NEARLY_FULL = 0.85
@@ -53,13 +55,18 @@ class Estimate:
     conversations: int
     jobs: int
     tokens: int
+    wiki: int = 0  # of the jobs
 
 
 class Jobs:
-    def __init__(self, store: Store, tokens: int, selection: Selection = EVERYTHING) -> None:
-        self._store, self._tokens = store, tokens
+    def __init__(
+        self, store: Store, tokens: int, selection: Selection = EVERYTHING, folders: Sequence[Folder] = ()
+    ) -> None:
+        """`folders` are those whose wikis are written."""
+        self._store, self._tokens, self._folders = store, tokens, folders
         bounded = replace(READ, waiting=partial(reading.waiting, selection=selection))
-        self._stages = {stage.name: bounded if stage is READ else stage for stage in STAGES}
+        stages = (*STAGES, *wiki_stages(folders, tokens))
+        self._stages = {stage.name: bounded if stage is READ else stage for stage in stages}
 
     def next(self, *, pulled: bool = True) -> Job | None:
         """Lease a job. None if nothing waits, or if what waits must follow a job that is out."""
@@ -122,7 +129,8 @@ class Jobs:
             shown += piece.tokens
             tokens += piece.tokens * (AT_WORK if piece.item.events[0].project else IN_CHAT)
         jobs = round(-(-shown // max(self._tokens, 1)) * JOBS_A_READ) + LAST_JOBS if shown else 0
-        return Estimate(len(sessions), jobs, round(tokens) + jobs * TOKENS_A_JOB)
+        wiki = wiki_jobs(self._store, self._folders)
+        return Estimate(len(sessions), jobs + wiki, round(tokens) + jobs * TOKENS_A_JOB + wiki * self._tokens, wiki)
 
     def _plan(self, held: State, pulled: bool) -> tuple[Stage[Any], list[Piece[Any]]] | None:
         now, running = self._store.now(), pulled and state.is_running(self._store.vault)

@@ -47,9 +47,9 @@ def evidence_in(events: Iterable[Event], *days: str | None) -> str:
     return "\n".join([*told, *(day[:10] for day in days if day)])
 
 
-def fault_in(line: str, evidence: str, translated: bool = False) -> str | None:
+def fault_in(line: str, evidence: str, translated: bool = False, longest: int = LONGEST_LINE) -> str | None:
     """Why a line cannot stand on this evidence. Its meaning is left to the check, as are `translated` names."""
-    if not line or len(line) > LONGEST_LINE or MASK in line or MARK in line:
+    if not line or len(line) > longest or MASK in line or MARK in line:
         return "it is empty or too long"
     known = folded(evidence)
     exact = (*CODE.findall(line), *IDENTIFIER.findall(line))

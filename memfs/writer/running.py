@@ -2,17 +2,19 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from memfs.config import MachineSettings
 from memfs.errors import MemfsError, ProviderError
+from memfs.projects.folder import Folder
 from memfs.providers.chat import Chat, CutOffError, LimitError, ReplyError, SlowError
 from memfs.providers.chats import writer_for
 from memfs.records.progress import Progress
 from memfs.store import Store
+from memfs.store.wikis import wiki_id
 from memfs.text.times import moment_of, stamp
 from memfs.text.tokens import counted, estimate_tokens
 from memfs.vault import problems
@@ -36,15 +38,17 @@ log = logging.getLogger("memfs")
 @dataclass(slots=True)
 class Written:
     jobs: int = 0
-    facts: int = 0  # that passed the check
+    facts: int = 0  # and paragraphs, that passed the check
     dropped: int = 0
     tokens: int = 0
     problem: str | None = None  # why some work still waits
 
 
-def write(store: Store, settings: MachineSettings, progress: Progress | None = None, again: bool = False) -> Written:
+def write(
+    store: Store, settings: MachineSettings, folders: Sequence[Folder], progress: Progress | None, again: bool
+) -> Written:
     """Do all that waits, whatever it costs."""
-    chat, jobs = _model(store, settings), Jobs(store, int(settings.writer_job_tokens))
+    chat, jobs = _model(store, settings), Jobs(store, int(settings.writer_job_tokens), folders=folders)
     if again:
         jobs.reread()
     with state.changing(store.vault) as held:
@@ -66,8 +70,8 @@ def distill(store: Store, settings: MachineSettings, progress: Progress | None =
     return written
 
 
-def write_quietly(store: Store, settings: MachineSettings) -> Written:
-    """Only conversations that are recent and have gone quiet, and only while the day's tokens last."""
+def write_quietly(store: Store, settings: MachineSettings, folders: Sequence[Folder]) -> Written:
+    """Only recent conversations that have gone quiet, and wikis that were asked for, while the day's tokens last."""
     chat = writer_for(settings) if settings.writes_unasked else None
     if not chat or state.read(store.vault).paused_until > store.now():
         return Written()
@@ -77,7 +81,9 @@ def write_quietly(store: Store, settings: MachineSettings) -> Written:
         return spent + estimate_tokens(job.prompt) <= int(settings.writer_daily_tokens)
 
     now = moment_of(store.now())
-    jobs = Jobs(store, int(settings.writer_job_tokens), Selection((stamp(now - RECENT), stamp(now - QUIET))))
+    selection = Selection((stamp(now - RECENT), stamp(now - QUIET)))
+    begun = [each for each in folders if store.index.records.last(wiki_id(each.project), "planned")]
+    jobs = Jobs(store, int(settings.writer_job_tokens), selection, begun)
     return _Run(store, chat, jobs).alone(None, affordable)
 
 

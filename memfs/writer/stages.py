@@ -47,12 +47,13 @@ class Taken(NamedTuple):
     dropped: int = 0
     reasons: tuple[str, ...] = ()  # for which code dropped them
     untrusted: bool = False  # the model failed the check's controls
+    noun: str = "Facts"  # what the counts are of
 
 
 @dataclass(frozen=True, slots=True)
 class Stage(Generic[Item]):
     name: str
-    kind: str  # read, check or arrange
+    kind: str  # read, check, arrange or wiki
     schema: Schema
     waiting: Callable[[Store], Iterator[Piece[Item]]]
     prompt: Callable[[Store, Sequence[Item]], Prompt]

@@ -16,6 +16,8 @@ from memfs.integrations.hooks.protocol import EVENTS
 from memfs.integrations.hooks.worker import PYTHON
 
 HOOK_MODULE = "memfs.cli.hook"
+# Context reaches the model with the call's result. Claude Code edits no file unread, so there a trap comes in time.
+OPENING = {"claude-code": "^(Read|Edit|MultiEdit|Write|NotebookEdit)$", "codex": "^apply_patch$"}
 TIMEOUT = 15  # seconds; a hook gives up by itself well before
 END_TIMEOUT = 3  # the most that Codex allows as it closes
 # Clients give a server few of their variables, and it must find the same folders as the hooks.
@@ -84,6 +86,7 @@ def hook_entries(client: str, vault: Path) -> dict[str, dict[str, Any]]:
         hook = _command(client, words) | {"timeout": END_TIMEOUT if moment == "end" else TIMEOUT}
         matcher = {"matcher": MATCHERS[client]} if moment == "result" and client in MATCHERS else {}
         matcher = {"matcher": SHELLS} if moment == "failure" else matcher
+        matcher = {"matcher": OPENING[client]} if moment == "editing" else matcher
         entries[event] = hook if client == "cursor" else matcher | {"hooks": [{"type": "command", **hook}]}
     return entries
 

@@ -12,6 +12,8 @@ from memfs.pages.plans import scene_id
 from memfs.pages.prompt import for_prompt
 from memfs.records import Fact
 from memfs.records.facts import ORDERS
+from memfs.store.gone import gone_names
+from memfs.store.wikis import OVERVIEW, page_id
 from memfs.text.ids import short
 from memfs.text.tags import tagged
 from memfs.text.tokens import clip, counted
@@ -47,7 +49,8 @@ def overview(workspace: Workspace, project: str, known: Instructions, told: Coll
     """The project's first page as far as it fits, and the titles of its others."""
 
     def is_sure(fact: Fact) -> bool:
-        return fact.id not in told and fact.status == "current" and (not fact.is_rule_made or fact.kind in SURE_KINDS)
+        holds = fact.status == "current" and not gone_names(workspace.store.index, fact)
+        return fact.id not in told and holds and (not fact.is_rule_made or fact.kind in SURE_KINDS)
 
     page = for_prompt(workspace.pages.text(scene_id(project)) or "")
     text, facts = _chosen(workspace, page, known, is_sure, OVERVIEW_ROOM)
@@ -55,6 +58,8 @@ def overview(workspace: Workspace, project: str, known: Instructions, told: Coll
     others = [each for each in workspace.store.index.pages.of_kind("scene") if each.title.casefold().startswith(prefix)]
     if listed := ", ".join(f"{clip(each.title[len(prefix) :], 40)} [{short(each.id)}]" for each in others[:MOST_PAGES]):
         text = f"{text}\nMore pages, for `trace`: {listed}".lstrip()
+    if wiki := workspace.pages.find(page_id(project, OVERVIEW)):
+        text = f"{text}\n`recall` also searches its wiki, which begins at [{short(wiki.id)}].".lstrip()
     about = f"the overview of {clip(project, 40)} ({counted(len(facts), 'line')})"
     return _block("project", text, about, facts) if text else None
 

@@ -40,6 +40,13 @@ class Agent:
         return self.session.project if self.session else project_of(self.folder) if self.placed else None
 
     @property
+    def attached(self) -> str | None:
+        folder = self._workspace.projects.around(
+            self.session.folders[0] if self.session and self.session.folders else self.folder
+        )
+        return folder.project if folder else None
+
+    @property
     def task(self) -> str:
         return self.session.id if self.session else f"{self.project or self.name} {now()[:10]}"
 

@@ -64,7 +64,7 @@ class _Run:
         self.signal = signal = read_signal(self.client, json.loads(data.decode("utf-8-sig", "replace")))
         if signal:
             runs.note(self.root, signal.client, signal.event)
-        if not signal or not _matters(signal):
+        if not signal or not _matters(self.root, signal):
             return
         from memfs.integrations.hooks.handlers import handle
         from memfs.vault import problems
@@ -79,8 +79,12 @@ class _Run:
         problems.record(self.root, self.part, cause)
 
 
-def _matters(signal: Signal) -> bool:
+def _matters(root: Path, signal: Signal) -> bool:
     """Most calls are for a small result that the transcript will bring anyway."""
+    if signal.moment == "editing":
+        from memfs.integrations.hooks import traps
+
+        return traps.may_have_one(root, signal)
     if signal.moment == "failure":
         return len(outputs.text_of(signal)) > outputs.SHOWN_OF_FAILURE
     return signal.moment != "result" or signal.client == "cursor" or outputs.is_large(signal)

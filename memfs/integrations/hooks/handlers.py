@@ -13,6 +13,7 @@ from memfs.integrations.context.blocks import Block, joined, notice
 from memfs.integrations.hooks import outputs, sessions, worker
 from memfs.integrations.hooks.protocol import Answer, Moment, Signal
 from memfs.integrations.hooks.sessions import Session
+from memfs.projects import attachments
 from memfs.records import Message
 from memfs.text.tags import tagged
 from memfs.text.times import now
@@ -36,7 +37,12 @@ GUIDE = (
 
 def handle(root: Path, signal: Signal) -> Answer:
     session = _noted(root, signal)
+    ends_unread = signal.moment == "end" or (signal.moment == "stop" and not signal.transcript)
+    if signal.moment == "prompt" or ends_unread:
+        attachments.note_turn(root, session.id, under_way=not ends_unread and _may_store(session))
     if signal.moment == "end" or (signal.moment == "stop" and signal.client == "cursor"):
+        worker.wake(root)
+    if signal.moment == "start" and attachments.attached(root):  # a pull may have come since the last turn
         worker.wake(root)
     if signal.moment not in HANDLERS or (signal.moment == "stop" and not signal.transcript):
         return Answer()
@@ -108,6 +114,16 @@ def _recalled(workspace: "Workspace", session: Session, prompt: str) -> Block | 
     return prompting.block(thing for thing in things if said.isdisjoint(thing.ids))
 
 
+def _editing(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
+    return _telling(workspace, session, _trap(workspace, session, signal))
+
+
+def _trap(workspace: "Workspace", session: Session, signal: Signal) -> Block | None:
+    from memfs.integrations.hooks import traps
+
+    return traps.block(workspace, signal, session.shown) if "trap" in controls.wanted() else None
+
+
 def _result(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
     from memfs.integrations.hooks import capture
 
@@ -117,7 +133,8 @@ def _result(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
         if signal.client == "cursor":
             step = capture.step_of(session, signal, outputs.text_of(signal))
             capture.store_said(workspace, session, step[0].call_id or "", step)
-        return _telling(workspace, session, _canvas(workspace, session))
+        trap = _trap(workspace, session, signal) if signal.client == "cursor" else None  # it has no earlier chance
+        return _telling(workspace, session, trap, _canvas(workspace, session))
     if not (digest := _offloaded(workspace, session, signal)):
         return Answer()
     log.record(workspace.path, session.client, session.id, [digest])
@@ -164,6 +181,7 @@ def _stop(workspace: "Workspace", session: Session, signal: Signal) -> Answer:
     from memfs.integrations.hooks import capture
 
     capture.catch_up(workspace, session)
+    attachments.note_turn(workspace.path, session.id, under_way=False)
     worker.wake(workspace.path)
     if not Path(signal.transcript or "").expanduser().is_file():
         raise NotFoundError(f"The transcript {signal.transcript} is missing.", "Nothing is captured without it.")
@@ -197,7 +215,7 @@ def _telling(workspace: "Workspace", session: Session, *offered: Block | None) -
     log.record(workspace.path, session.client, session.id, blocks)
     # A subagent's rules are not in the conversation's view, and a recent conversation is only pointed to.
     whole = (block for block in blocks if block.kind not in ("rules", "recent"))
-    if ids := [id for block in whole for id in (*block.shown, *block.covers)]:
+    if ids := [id for block in whole for id in (*(block.shown if block.kind != "trap" else ()), *block.covers)]:
         with sessions.editing(workspace.path, session.id) as latest:
             latest.shown = [*latest.shown, *ids][-MOST_SHOWN:]
     return Answer(joined(block.text for block in blocks), notice=notice(blocks) if "notice" in kinds else "")
@@ -215,5 +233,5 @@ def _may_store(session: Session) -> bool:
 
 HANDLERS: dict[Moment, Callable[["Workspace", Session, Signal], Answer]] = {
     "start": _start, "prompt": _prompt, "result": _result, "reply": _reply, "stop": _stop,
-    "failure": _failure, "subagent": _subagent,
+    "failure": _failure, "subagent": _subagent, "editing": _editing,
 }  # fmt: skip

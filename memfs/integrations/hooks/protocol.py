@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 from memfs.errors import MemfsError
 from memfs.text.paths import native
 
-Moment = Literal["start", "prompt", "result", "failure", "subagent", "reply", "compacting", "stop", "end"]
+Moment = Literal["start", "prompt", "editing", "result", "failure", "subagent", "reply", "compacting", "stop", "end"]
 
 SHARED: dict[str, Moment] = {
     "SessionStart": "start", "UserPromptSubmit": "prompt", "PostToolUse": "result", "Stop": "stop", "SessionEnd": "end",
-    "SubagentStart": "subagent",
+    "SubagentStart": "subagent", "PreToolUse": "editing",
 }  # fmt: skip
 CURSOR: dict[str, Moment] = {
     "sessionStart": "start", "beforeSubmitPrompt": "prompt", "postToolUse": "result", "postToolUseFailure": "result",
@@ -40,6 +40,7 @@ class Signal(NamedTuple):
     call_id: str
     arguments: Any
     output: Any
+    agent: str = ""  # of a subagent
 
 
 class Answer(NamedTuple):
@@ -55,7 +56,7 @@ def read_signal(client: str, payload: object) -> Signal | None:
     if not isinstance(payload, Mapping) or not (event := _text(payload, "hook_event_name")):
         raise MemfsError("The hook's input names no event.", "Only the client should run this command.")
     # Cursor also runs Claude Code's hooks, and a subagent's work is read from its transcript.
-    inside = payload.get("agent_id") and event != "SubagentStart"
+    inside = payload.get("agent_id") and event not in ("SubagentStart", "PreToolUse")
     foreign = client != "cursor" and ("cursor_version" in payload or inside)
     if foreign or event not in EVENTS[client]:
         return None
@@ -77,6 +78,7 @@ def read_signal(client: str, payload: object) -> Signal | None:
         call_id=_text(payload, "tool_use_id"),
         arguments=payload.get("tool_input"),
         output=next((payload[key] for key in OUTPUTS if key in payload), ""),
+        agent=_text(payload, "agent_id"),
     )
 
 

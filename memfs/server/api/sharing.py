@@ -13,11 +13,12 @@ from memfs.server.hub.rules import reads_entry
 from memfs.server.hub.sharing import page_id
 
 routes = router("sharing")
+PAGE = "A scene, a skill, wiki/PROJECT or one page of it, or code/PROJECT. Null is the whole vault."
 Names = Annotated[tuple[Name, ...], Field(max_length=1000)]
 
 
 class Grant(Body):
-    page: Annotated[Name | None, Field(description="A scene or a skill, or null for the whole vault.")]
+    page: Annotated[Name | None, Field(description=PAGE)]
     visibility: Visibility
     teams: Names = ()
     users: Names = ()
@@ -26,7 +27,7 @@ class Grant(Body):
 
 
 class Withdrawal(Body):
-    page: Annotated[Name | None, Field(description="A scene or a skill, or null for the whole vault.")]
+    page: Annotated[Name | None, Field(description=PAGE)]
 
 
 @routes.get("/shares")
@@ -37,7 +38,7 @@ def shares(caller: Caller, paging: Paging) -> Paged[Share]:
 
 @routes.post("/share")
 def share(caller: Caller, own: Owned, body: Grant) -> Share:
-    """Set the visibility of the caller's vault, or of one scene or skill, in place of what it was."""
+    """Set the visibility of the caller's vault, or of one part of it, in place of what it was."""
     page = page_id(own.workspace, body.page) if body.page else None
     return _hub(caller).share(Share(vault=own.name, page=page, **body.model_dump(exclude={"page"})), by=caller.name)
 

@@ -26,6 +26,10 @@ class Reach:
     def reads(self, page: str) -> bool:
         return self.pages.get(page, self.vault)
 
+    def reads_wiki(self, page: str, wiki: str) -> bool:
+        """A wiki may retell a withheld page, so among some pages it is read only if it was shared itself."""
+        return self.pages.get(page, self.pages.get(wiki, False))
+
 
 def reaches(registry: Registry, account: str) -> dict[str, Reach]:
     """The vaults that an account reads some of, its own first."""

@@ -5,14 +5,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError
+from memfs.projects.projects import code_id
 from memfs.server.hub.registry import Kind, Registry, Share, checked_name
 from memfs.store.resolve import resolve
+from memfs.store.wikis import wiki_id
 from memfs.text.tokens import clip
 
 if TYPE_CHECKING:
     from memfs.workspace import Workspace
 
 READERS = ("teams", "users", "roles", "agents")
+WHOLES = {"wiki": wiki_id, "code": code_id}
+SHAREABLE = "Only those, wiki/PROJECT, code/PROJECT or a whole vault can be shared."
 TAKES = {"private": (), "team": ("teams",), "restricted": ("users", "roles", "agents"), "agent": ("agents",)}
 
 
@@ -39,16 +43,19 @@ def checked(registry: Registry, share: Share) -> Share:
 
 
 def page_id(workspace: "Workspace", name: str, shares: Iterable[Share] = ()) -> str:
-    """The id of a scene or skill. One that `shares` name need not exist any more."""
+    """The id of a scene, skill, wiki, wiki page or code graph. One that `shares` name need not exist any more."""
     from memfs.memory import Memory
 
     if any(share.page == name for share in shares):
         return name
     if named := [skill.id for skill in Memory(workspace).skills() if skill.name == name]:
         return named[0]
+    part, _, project = name.strip().strip("/").casefold().partition("/")
+    if part in WHOLES and project in map(str.casefold, workspace.store.index.records.projects()):
+        return WHOLES[part](project)
     page = workspace.pages.find(resolve(workspace.store.index, name))
-    if not page or page.kind not in ("scene", "skill"):
-        raise MemfsError(f"`{clip(name, 80)}` is no scene or skill.", "Only those, or a whole vault, can be shared.")
+    if not page or page.kind not in ("scene", "skill", "wiki"):
+        raise MemfsError(f"`{clip(name, 80)}` is no scene, skill or page of a wiki.", SHAREABLE)
     return page.id
 
 

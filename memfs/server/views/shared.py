@@ -1,4 +1,4 @@
-"""A vault of which the caller reads some scenes and skills, and nothing behind them.
+"""A vault of which the caller reads some scenes, skills, wikis and code graphs, and nothing behind them.
 
 Each answer is built from what those pages show, field by field; none is a whole vault's answer with parts struck out.
 So a field that a later release adds stays private, and a name is looked up among the shared things only.
@@ -18,14 +18,18 @@ from memfs.facts.history import in_order, keys_named
 from memfs.health import Status
 from memfs.markdown import inline
 from memfs.memory import Memory
+from memfs.projects.projects import code_id
+from memfs.projects.wiki import pages_of
 from memfs.recall import Decision, Recall, Recaller
 from memfs.recall.results import Thing
 from memfs.records import Doc, Fact, Page
 from memfs.records.pages import PERSONA
+from memfs.server.errors import ForbiddenError
 from memfs.server.hub.rules import Reach
-from memfs.server.views.page_json import COMMENT, Sheet, page_json
+from memfs.server.views.page_json import COMMENT, Sheet, among, page_json
 from memfs.server.views.shared_index import shared_index_of
 from memfs.store.timelines import names_fact
+from memfs.store.wikis import wiki_id
 from memfs.tasks.skills import Skill
 from memfs.text.ids import PREFIX
 from memfs.text.redact import redact
@@ -38,6 +42,7 @@ from memfs.workspace import Workspace
 PROBING = ("known_at", "speaker", "session", "project")
 HARMLESS = ("budget", "depth", "as_of", "since", "until", "layer", "exclude", "count_tokens")
 EDGE = "The conversations behind this are not shared, so the trace stops here."
+WHY = "`why` needs the whole vault."
 
 
 @dataclass(frozen=True)
@@ -100,12 +105,13 @@ class SharedView:
         if id != page.id:
             return replace(self._block(id), children=(self._page(page, ()),)) if up else self._block(id)
         blocks = [each for each, home in self._homes.items() if home is page and each != id][:MOST_CHILDREN]
+        blocks = [each for each in blocks if each[0] == "g"] if page.kind == "wiki" else blocks
         return self._page(page, () if up else tuple(map(self._block, blocks)) or (self._edge(),))
 
     def pieces(self, id: str) -> Iterator[str]:
         id = self.resolve(id)
         page = self._pages.get(id)
-        text = self._block(id).text if not page else self.skill(id).text if page.kind == "skill" else self.scene(id)
+        text = self._block(id).text if not page else self.skill(id).text if page.kind == "skill" else self._sheet(page)
         return io.StringIO(str(text), newline="\n")
 
     def scenes(self) -> list[Page]:
@@ -115,7 +121,23 @@ class SharedView:
         page = self._pages.get(self.resolve(id))
         if not page or page.kind != "scene":
             raise self._missing(id)
-        return page_json(page, self._workspace.pages.text(page.id) or "")
+        return self._sheet(page)
+
+    def wiki(self) -> list[Page]:
+        return [page for page in self._pages.values() if page.kind == "wiki"]
+
+    def wiki_page(self, id: str) -> Sheet:
+        return self._sheet(among(self.wiki(), self.resolve(id), id))
+
+    def projects(self) -> list[str]:
+        folders = self._workspace.current(self._workspace.projects.folders)
+        return [folder.project for folder in folders if self._reach.reads(code_id(folder.project))]
+
+    def code(self, action: str, target: str, project: str, depth: int, budget: int) -> str:
+        """`project` is one of `projects`."""
+        if action.strip().lower() == "why":
+            raise ForbiddenError(f"{self.name} shares this code graph, but not the history behind it.", WHY)
+        return Memory(self._workspace).code(action, target, project=project, depth=depth, budget=budget)
 
     def skills(self) -> list[Skill]:
         return [
@@ -157,7 +179,15 @@ class SharedView:
     @cached_property
     def _pages(self) -> dict[str, Page]:
         pages = [*Memory(self._workspace).scenes(), *self._workspace.store.index.pages.of_kind("skill")]
-        return {page.id: page for page in pages if self._reach.reads(page.id)}
+        return {page.id: page for page in (*(each for each in pages if self._reach.reads(each.id)), *self._wikis())}
+
+    def _wikis(self) -> Iterator[Page]:
+        store = self._workspace.store
+        for project in store.index.records.projects():
+            yield from (page for page in pages_of(store, project) if self._reach.reads_wiki(page.id, wiki_id(project)))
+
+    def _sheet(self, page: Page) -> Sheet:
+        return page_json(page, self._workspace.pages.text(page.id) or "")
 
     @cached_property
     def _blocks(self) -> dict[str, Page]:
@@ -181,7 +211,7 @@ class SharedView:
     @cached_property
     def _homes(self) -> dict[str, Page]:
         """Every id that the caller may read, and the page that it is on."""
-        return self._pages | {id: page for id, page in self._blocks.items() if id[0] == "d" or id in self._facts}
+        return self._pages | {id: page for id, page in self._blocks.items() if id[0] in "dg" or id in self._facts}
 
     def _searched(self) -> AbstractContextManager[Recaller]:
         docs, facts = list(filter(None, map(self._doc, self._homes))), list(self._facts.values())
@@ -208,8 +238,12 @@ class SharedView:
         if fact := self._facts.get(id):
             label = f"{fact.kind}, {fact.status}"
             return Node(id=id, layer="fact", text=fact.text, path=path, label=label, children=(self._edge(),))
+        if id[0] == "g":
+            text = next((line.text for line in self._sheet(self._homes[id]).lines if line.id == id), "")
+            return Node(id=id, layer="wiki", text=text, path=path, children=(self._edge(),))
         passage = self._workspace.store.index.docs.get(id)
-        return Node(id=id, layer="page", text=_bare(passage.text if passage else ""), path=path)
+        below = (self._edge(),) if self._homes[id].kind == "wiki" else ()
+        return Node(id=id, layer="page", text=_bare(passage.text if passage else ""), path=path, children=below)
 
     def _edge(self) -> Node:
         return Node(id="", layer="edge", text=EDGE, label=f"private to {self.name}")

@@ -13,7 +13,7 @@ from memfs.recall import Recall
 from memfs.recall.results import Thing
 from memfs.records import Fact, Page
 from memfs.records.pages import PERSONA
-from memfs.server.views.page_json import Sheet, page_json
+from memfs.server.views.page_json import Sheet, among, page_json
 from memfs.store.resolve import resolve
 from memfs.store.timelines import names_fact
 from memfs.tasks import Canvas
@@ -75,6 +75,20 @@ class WholeView:
         if not page or page.kind != "scene":
             raise NotFoundError(f"`{clip(id, 80)}` is not a scene.", "A scene's id begins with s-.")
         return self._sheet(page)
+
+    def wiki(self) -> list[Page]:
+        self.workspace.current(lambda: self.workspace.follow(if_due=True))
+        return self.workspace.store.index.pages.of_kind("wiki")
+
+    def wiki_page(self, id: str) -> Sheet:
+        return self._sheet(among(self.wiki(), self.resolve(id), id))
+
+    def projects(self) -> list[str]:
+        return [folder.project for folder in self.workspace.current(self.workspace.projects.folders)]
+
+    def code(self, action: str, target: str, project: str, depth: int, budget: int) -> str:
+        """`project` is one of `projects`."""
+        return self.memory.code(action, target, project=project, depth=depth, budget=budget)
 
     def inbox(self, kind: str) -> list[Fact]:
         """The facts that wait for a person's word: the `uncertain` ones, which may replace another, or the `new`."""
