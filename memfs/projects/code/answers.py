@@ -14,6 +14,7 @@ GUESS = "?"
 LEGEND = f"{GUESS} is a guess: matched by name, or called through a base type."
 SMALLEST_BUDGET = 20
 MOST_LINES = 6  # that are given for one caller
+MOST_NEAR = 3  # names that only contain the one that was asked for, when that is found
 MOST_IN_A_FILE = 6  # symbols on the map, until every file has had its turn
 MAP_SIGNATURE = 80
 MAP_POOL = 3000
@@ -47,7 +48,9 @@ def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budg
 
 def _find(graph: CodeGraph, name: str) -> Answer:
     found = graph.find(name)
-    return Answer("", (Entry(each.path, each.line, _described(each)) for each in found), len(found))
+    exact = sum(name.strip().removesuffix("()").endswith(each.name) for each in found)
+    shown = found[: exact + MOST_NEAR] if exact else found
+    return Answer("", (Entry(each.path, each.line, _described(each)) for each in shown), len(found))
 
 
 def _outline(graph: CodeGraph, path: str) -> Answer:
@@ -55,15 +58,19 @@ def _outline(graph: CodeGraph, path: str) -> Answer:
     for symbol in symbols:
         if symbol.line > end:  # what is local to a function is left out
             shown.append(symbol)
-            end = symbol.end if symbol.kind in f.FUNCTIONS and symbol.end > symbol.line else end
-    shown.sort(key=lambda each: (each.kind in ("variable", "constant"), each.qualified.count("."), each.name[0] == "_"))
-    entries = (Entry(each.path, each.line, _outlined(each, shown)) for each in shown)
+            end = symbol.end if symbol.kind in (*f.FUNCTIONS, "property") and symbol.end > symbol.line else end
+    spans = {each.qualified: range(each.line, each.end + 1) for each in shown}
+    entries = (Entry(each.path, each.line, _outlined(each, spans)) for each in sorted(shown, key=_public_first))
     return Answer("" if shown else "It defines nothing.", entries, len(shown))
 
 
-def _outlined(symbol: Symbol, others: list[Symbol]) -> str:
-    owner = symbol.qualified.rpartition(".")[0]
-    is_nested = owner and any(it.qualified == owner and it.line <= symbol.line <= it.end for it in others)
+def _public_first(symbol: Symbol) -> tuple[object, ...]:
+    is_private = symbol.name[0] in "_#" and not symbol.name.endswith("__")
+    return symbol.kind in ("variable", "constant", "variant"), symbol.qualified.count("."), is_private
+
+
+def _outlined(symbol: Symbol, spans: dict[str, range]) -> str:
+    is_nested = symbol.line in spans.get(symbol.qualified.rpartition(".")[0], ())
     return " " * symbol.qualified.count(".") + symbol.signature if is_nested else _described(symbol)
 
 
@@ -72,7 +79,10 @@ def _callers(graph: CodeGraph, symbol: str) -> Answer:
     lines: dict[tuple[str, str, bool], list[int]] = {}
     for call in calls:
         lines.setdefault((call.path, call.caller, call.guess), []).append(call.line)
-    entries = (Entry(path, at[0], _caller(caller) + _also(at), guess) for (path, caller, guess), at in lines.items())
+    entries = (
+        Entry(path, at[0], _caller(caller) + _also(list(dict.fromkeys(at))), guess)
+        for (path, caller, guess), at in lines.items()
+    )
     title = f"{counted(len(calls), 'call')} of {_place(graph, symbol)}"
     return Answer(title if calls else f"{title}. Uses that are not calls are not seen.", entries, len(lines))
 

@@ -6,11 +6,12 @@ expression for a value of that type, so the two need only one evaluator.
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 Expression = list[Any] | None
+Row = TypeVar("Row")
 
 NAME = "name"  # name, scope, moment
 MEMBER = "member"  # of, name
@@ -86,27 +87,46 @@ class Facts:
     sites: list[Site] = field(default_factory=list)
     aliases: list[Alias] = field(default_factory=list)
 
-    def enclosing(self, number: int) -> Iterator[Definition]:
-        """This definition, and those around it from the inside out."""
-        while number != TOP:
-            yield (definition := self.definitions[number])
-            number = definition.parent
-
-    def qualified(self, number: int) -> str:
-        return ".".join(reversed([each.name for each in self.enclosing(number) if each.name]))
-
     def packed(self) -> bytes:
-        tables = ([[getattr(row, slot) for slot in row.__slots__] for row in rows] for rows in self._records())
-        text = json.dumps([*tables, self.sites, self.aliases], separators=(",", ":"), check_circular=False)
-        return zlib.compress(text.encode(), 1)
+        """A line for each scope and each site, since a query reads few of them."""
+        encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        definitions = [[getattr(each, slot) for slot in Definition.__slots__] for each in self.definitions]
+        head = [definitions, self.aliases, [site[1] for site in self.sites], len(self.scopes)]
+        rows = [head, *((each.parent, each.names, each.stars) for each in self.scopes), *self.sites]
+        return zlib.compress("\n".join(map(encode, rows)).encode(), 1)
 
-    def _records(self) -> tuple[list[Any], list[Any]]:
-        return self.definitions, self.scopes
+
+class Rows(Generic[Row]):
+    def __init__(self, lines: list[str], make: Callable[[Any], Row]) -> None:
+        self.lines, self.make = lines, make
+        self.made: dict[int, Row] = {}
+
+    def __getitem__(self, number: int) -> Row:
+        if number not in self.made:
+            self.made[number] = self.make(json.loads(self.lines[number]))
+        return self.made[number]
 
 
-def unpacked(data: bytes) -> Facts:
-    definitions, scopes, sites, aliases = json.loads(zlib.decompress(data))
-    return Facts([Definition(*row) for row in definitions], [Scope(*row) for row in scopes], sites, aliases)
+class StoredFacts:
+    def __init__(self, packed: bytes) -> None:
+        head, *lines = zlib.decompress(packed).decode().split("\n")
+        definitions, aliases, called, scopes = json.loads(head)
+        self.definitions = [Definition(*row) for row in definitions]
+        self.aliases: list[Alias] = aliases
+        self.called: list[str] = called  # each site's name
+        self.scopes = Rows(lines[:scopes], lambda row: Scope(*row))
+        self.sites: Rows[Site] = Rows(lines[scopes:], lambda row: row)
+
+
+def enclosing(definitions: list[Definition], number: int) -> Iterator[Definition]:
+    """This definition, and those around it from the inside out."""
+    while number != TOP:
+        yield definitions[number]
+        number = definitions[number].parent
+
+
+def qualified(definitions: list[Definition], number: int) -> str:
+    return ".".join(reversed([each.name for each in enclosing(definitions, number) if each.name]))
 
 
 def last_name(expression: Expression) -> str:

@@ -1,6 +1,7 @@
 """Which language a file is in, and what its path says about it."""
 
 import re
+from functools import lru_cache
 
 GRAMMARS = {
     "py": "python", "pyi": "python", "pyw": "python",
@@ -22,6 +23,7 @@ def grammar_of(path: str) -> str:
     return GRAMMARS.get(suffix.lower(), "") if dot else ""
 
 
+@lru_cache(maxsize=1 << 15)
 def language_of(path: str) -> str:
     """TypeScript and JavaScript call each other, so they count as one."""
     grammar = grammar_of(path)
@@ -32,5 +34,6 @@ def is_manifest(path: str) -> bool:
     return path.rpartition("/")[2] in MANIFESTS
 
 
+@lru_cache(maxsize=1 << 15)
 def is_test(path: str) -> bool:
     return bool(TEST.search(path))

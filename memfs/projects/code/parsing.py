@@ -17,7 +17,7 @@ from memfs.text.tokens import clip, one_line
 from memfs.text.unicode import decoded
 
 if TYPE_CHECKING:
-    from tree_sitter import Language
+    from tree_sitter import Language, Tree
 
 LARGEST = 2 << 20
 SLOWEST_SECONDS = 5
@@ -26,6 +26,8 @@ WIDEST_AVERAGE = 250  # bytes in a line
 LONGEST_SIGNATURE = 140
 BUNDLE = re.compile(r"[.-](?:min|bundle)\.[cm]?js$", re.IGNORECASE)
 BUNDLER_MARKS = re.compile(rb"\n(?:/\*+/)?\s{0,8}function __webpack_require__\(|\nvar __(?:commonJS|toESM) = ")
+# Without a semicolon before it, the grammar takes an interface's `<T>(…)` for the end of the line above.
+GENERIC_SIGNATURE = re.compile(rb"(?<=[^;,(=\s]\n)[ \t](?=[ \t]{0,16}<[A-Z].{0,200}>\()")
 READERS = {"python": "Python", "javascript": "JavaScript", "go": "Go", "rust": "Rust", "java": "Java"}
 
 SymbolRow = tuple[int, str, str, str, int, int, str, bool]  # number, name, qualified, kind, line, end, signature, local
@@ -81,13 +83,23 @@ def grammar(name: str) -> "Language":
     return Language(import_module(f"tree_sitter_{name}").language())
 
 
-def _facts(path: str, source: bytes) -> f.Facts:
+def _tree(rules: "Language", source: bytes) -> "Tree":
     from tree_sitter import Parser
 
-    rules, language, deadline = grammar(grammar_of(path)), language_of(path), time.thread_time() + SLOWEST_SECONDS
+    deadline = time.thread_time() + SLOWEST_SECONDS
     tree = Parser(rules).parse(lambda at, _: source[at : at + CHUNK] if time.thread_time() < deadline else b"")
     if time.thread_time() >= deadline:
         raise TooLargeError(f"It takes more than {SLOWEST_SECONDS} seconds to parse.")
+    return tree
+
+
+def _facts(path: str, source: bytes) -> f.Facts:
+    rules, language = grammar(grammar_of(path)), language_of(path)
+    tree = _tree(rules, source)
+    if tree.root_node.has_error and grammar_of(path) == "typescript":
+        mended = GENERIC_SIGNATURE.sub(b";", source)
+        if mended != source and not (other := _tree(rules, mended)).root_node.has_error:
+            tree, source = other, mended
     reader = getattr(import_module(f"{__package__}.readers.{language}"), READERS[language])(source, rules)
     reader.search(tree.root_node)
     facts: f.Facts = reader.facts
@@ -107,5 +119,16 @@ def _shorten_signatures(facts: f.Facts) -> None:
 def _symbols(facts: f.Facts) -> Iterator[SymbolRow]:
     for number, each in enumerate(facts.definitions):
         if each.is_symbol:
-            local = any(outer.kind in (*f.FUNCTIONS, "property") for outer in facts.enclosing(each.parent))
-            yield number, each.name, facts.qualified(number), each.kind, each.line, each.end, each.signature, local
+            local = any(
+                outer.kind in (*f.FUNCTIONS, "property") for outer in f.enclosing(facts.definitions, each.parent)
+            )
+            yield (
+                number,
+                each.name,
+                f.qualified(facts.definitions, number),
+                each.kind,
+                each.line,
+                each.end,
+                each.signature,
+                local,
+            )

@@ -15,6 +15,8 @@ CREATE TABLE symbols (
 CREATE INDEX symbols_by_name ON symbols (name);
 CREATE TABLE uses (file INTEGER, role TEXT, name TEXT, module TEXT, PRIMARY KEY (file, role, name, module)) WITHOUT ROWID;
 CREATE INDEX uses_by_name ON uses (role, name);
--- Drawn anew whenever an answer may have changed. A counter could repeat itself in a rebuilt database.
-CREATE TABLE state (revision INTEGER NOT NULL);
-INSERT INTO state VALUES (random());
+CREATE TABLE state (
+    revision INTEGER NOT NULL,  -- drawn anew with each change: a counter could repeat itself in a rebuilt database
+    folder TEXT NOT NULL  -- the root's name, which imports use if it is a Python package
+);
+INSERT INTO state VALUES (random(), '');

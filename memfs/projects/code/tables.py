@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import apsw
 
 from memfs.index.database import ANY_OF, DAMAGE, Database, Row, listed
-from memfs.projects.code.facts import Facts, unpacked
+from memfs.projects.code.facts import StoredFacts
 from memfs.projects.code.manifests import Roots
 from memfs.projects.code.results import Symbol
 
 if TYPE_CHECKING:
     from memfs.projects.code.parsing import Parsed
 
-VERSION = 1  # raise it when the schema changes, or what a reader makes of a file
+VERSION = 2  # raise it when the schema changes, or what a reader makes of a file
 BROKEN = (*DAMAGE, apsw.SQLError, apsw.ConstraintError, zlib.error, UnicodeDecodeError)
 SYMBOLS = "SELECT name, qualified, kind, path, line, last, signature, local FROM symbols JOIN files ON n = file"
 
@@ -40,6 +40,13 @@ class Tables:
 
     def revision(self) -> int:
         return int(self.db.value("SELECT revision FROM state") or 0)
+
+    def folder(self) -> str:
+        return str(self.db.value("SELECT folder FROM state"))
+
+    def name_folder(self, name: str) -> None:
+        if name != self.folder():
+            self.db.run("UPDATE state SET folder = ?, revision = random()", name)
 
     def stamps(self) -> dict[str, tuple[str, str]]:
         """Each file's stamp and hash."""
@@ -74,8 +81,8 @@ class Tables:
         stored = self.db.column("SELECT roots FROM files WHERE roots IS NOT NULL ORDER BY path")
         return [root for roots in stored for root in json.loads(roots)]
 
-    def facts(self, path: str) -> Facts:
-        return unpacked(self.db.value("SELECT packed FROM facts JOIN files ON n = file WHERE path = ?", path) or b"")
+    def facts(self, path: str) -> StoredFacts:
+        return StoredFacts(self.db.value("SELECT packed FROM facts JOIN files ON n = file WHERE path = ?", path) or b"")
 
     def symbols_named(self, names: Iterable[str]) -> list[tuple[Symbol, bool]]:
         """Each with whether it is local to a function."""

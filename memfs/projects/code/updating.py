@@ -30,6 +30,7 @@ class Update:
         self.refused: list[tuple[str, Parsed]] = []
 
     def run(self, progress: Progress | None) -> Updated:
+        self.tables.name_folder(self.root.name if self.root.name.isidentifier() else "")
         stale = [path for path, stamp in self.wanted.items() if stamp == UNSURE or stamp != self._stamp(path)]
         changed = sorted(self.known.keys() - self.wanted.keys())
         done = 0

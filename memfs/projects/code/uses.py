@@ -27,16 +27,17 @@ def _borrowed(facts: f.Facts) -> Iterator[Use]:
     for name, value in bound.items():
         if value and value[0] == f.MEMBER and (module := _module(value, {})) is not None:
             yield TAKES, name if value[2] == f.DEFAULT else value[2], module
-    written = [callee for *_, callee, _ in facts.sites]
-    written += [each for one in facts.definitions for each in (*one.bases, *one.parameters, one.value)]
-    for each in written:
+    called = [callee for *_, callee, _ in facts.sites]
+    written = [each for one in facts.definitions for each in (*one.bases, *one.parameters, one.value)]
+    for position, each in enumerate(called + written):
         while each and each[0] == f.INSTANCE:
             each = each[1]
         if each and each[0] == f.NAME and each[1] not in bound:
             yield TAKES, each[1], OWN_PACKAGE
-        elif each and each[0] == f.MEMBER:
-            module = _module(each, bound)
-            yield (SENDS, each[2], "") if module is None else (TAKES, each[2], module)
+        elif each and each[0] == f.MEMBER and (module := _module(each, bound)) is not None:
+            yield TAKES, each[2], module
+        elif each and each[0] == f.MEMBER and position < len(called):
+            yield SENDS, each[2], ""
 
 
 def _module(member: f.Expression, bound: dict[str, f.Expression]) -> str | None:

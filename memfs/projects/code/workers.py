@@ -33,7 +33,7 @@ class Worker:
         homes = [Path(__file__).parents[3], *([Path(library.origin).parents[1]] if library and library.origin else [])]
         self.process: subprocess.Popen[bytes] | None = None
         with suppress(OSError):
-            command = [sys.executable or "", "-I", "-c", START, *map(str, homes)]
+            command = [sys.executable or "", "-I", "-S", "-c", START, *map(str, homes)]
             self.process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
             )

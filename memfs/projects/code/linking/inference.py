@@ -59,15 +59,14 @@ class Inference(Names):
         return self.project.solved(("context", file, number), self.value, file, context)
 
     def _macro(self, file: File, name: str) -> Values:
-        """Macros are not scoped as other names are, so the nearest of that name is taken."""
-        found = [each for each in self.project.symbols(name, file.language) if each.kind == "macro"]
+        """Macros are not scoped as other names are: this file's comes first, then this crate's."""
+        macros = [it for each in self.project.symbols(name, file.language) for it in self.project.entities(each)]
+        macros = [it for it in macros if it.definition.kind == "macro" and (it.file is file or not it.owner)]
         crate = self.module(file, "crate")
-        found = (
-            [it for it in found if it.path == file.path]
-            or [it for it in found if self.module(self.project.file(it.path), "crate") == crate]
-            or found
+        nearest = min(
+            macros, key=lambda it: (it.file is not file, self.module(it.file, "crate") != crate), default=None
         )
-        return tuple(Declared(entity) for each in found for entity in self.project.entities(each)) or OUTSIDE
+        return (Declared(nearest),) if nearest else OUTSIDE
 
     def _import(self, file: File, written: str) -> Values:
         return self.module(file, written) or OUTSIDE
@@ -153,8 +152,9 @@ class Inference(Names):
         if file.language == "java" and functions:
             fitting = [each for each in functions if len(each.entity.definition.parameters) == len(site[4])]
             return self._best_overloads(file, site[4], fitting or functions)
-        if file.language == "rust" and functions:  # a field may have a method's name
-            return tuple(functions)
+        if file.language == "rust" and functions:  # they hide a field of their name, and a type's own hide a trait's
+            own = [it for it in functions if it.entity.owner and not it.entity.owner.definition.bases]
+            return tuple(own or functions)
         return values
 
     def _best_overloads(self, file: File, arguments: list[f.Expression], functions: list[Declared]) -> Values:

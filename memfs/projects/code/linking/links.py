@@ -29,7 +29,7 @@ class Links:
         self.inference = Inference(project)
 
     def in_file(self, file: File) -> list[Link]:
-        return [self._link(file, number) for number, site in enumerate(file.facts.sites) if site[1]]
+        return [self._link(file, number) for number, name in enumerate(file.facts.called) if name]
 
     def _link(self, file: File, number: int) -> Link:
         return self.project.remembered(("link", file, number), lambda: self._linked(file, file.facts.sites[number]))
@@ -116,8 +116,8 @@ class Links:
     def _sites(self, file: File) -> dict[str, list[int]]:
         def group() -> dict[str, list[int]]:
             found = defaultdict(list)
-            for number, site in enumerate(file.facts.sites):
-                found[site[1]].append(number)
+            for number, name in enumerate(file.facts.called):
+                found[name].append(number)
             return found
 
         return self.project.remembered(("sites", file), group)

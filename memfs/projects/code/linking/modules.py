@@ -19,15 +19,15 @@ Paths = tuple[str, ...]
 
 
 class Modules:
-    def __init__(self, paths: Collection[str], roots: Roots) -> None:
-        self.paths = paths
-        self.roots = sorted(roots, key=lambda root: (-len(root[0]), -len(root[1])))
+    def __init__(self, paths: Collection[str], roots: Roots, folder: str) -> None:
+        self.paths, self.folder = paths, folder
+        self.roots = sorted(roots, key=lambda root: (-len(root[1]), -len(root[2])))
         self._found: dict[tuple[str, str], Paths] = {}
 
     def resolve(self, module: str, importer: str) -> Paths:
         """Nothing for a module outside the project. A Python package with no `__init__.py` is given one."""
         language = language_of(importer)
-        key = (module, importer if language == "rust" else joined(dirname(importer), language))
+        key = (module, importer if language == "rust" else f"{importer.rpartition('/')[0]}/{language}")
         if key not in self._found:
             self._found[key] = getattr(self, f"_{language}")(module, importer)
         return self._found[key]
@@ -63,10 +63,8 @@ class Modules:
         return next(((path,) for path in candidates if path in self.paths), ())
 
     def _rooted(self, module: str, importer: str) -> Iterator[str]:
-        for folder, start, place in self.roots:
-            if f"/{importer}".startswith(f"/{folder}/" if folder else "") and f"{module}/".startswith(
-                start and f"{start}/"
-            ):
+        for language, folder, start, place in self.roots:
+            if language == language_of(importer) and _starts_with(importer, folder) and _starts_with(module, start):
                 yield joined(place, module[len(start) :].lstrip("/"))
 
     def _python(self, module: str, importer: str) -> Paths:
@@ -83,8 +81,7 @@ class Modules:
                 found := self._python_at(place, bare=not above or bool(rest))
             ):
                 return found
-        is_inside = "__init__.py" in self.paths and any(start == head for _, start, _ in self.roots)
-        return self._python_at(rest) if is_inside else ()
+        return self._python_at(rest) if head == self.folder and "__init__.py" in self.paths else ()
 
     def _python_at(self, place: str, bare: bool = True) -> Paths:
         package = joined(place, "__init__.py")
@@ -103,7 +100,8 @@ class Modules:
 
     def _go(self, module: str, importer: str) -> Paths:
         places = [dirname(importer)] if module == OWN_PACKAGE else list(self._rooted(module, importer))
-        if not places and not self.roots and "." in module.partition("/")[0]:  # go.mod is above the folder
+        if not places and "." in module.partition("/")[0] and all(root[0] != "go" for root in self.roots):
+            # Its go.mod is above the folder.
             steps = module.split("/")
             places = ["/".join(steps[start:]) for start in range(1, len(steps))]
         places += [joined(folder, "vendor", module) for folder in _upwards(dirname(importer))]
@@ -130,6 +128,10 @@ class Modules:
 
     def _rust_at(self, place: str) -> Paths:
         return self._first(f"{place}.rs", *(joined(place, name) for name in ("mod.rs", *CRATE_ROOTS)))
+
+
+def _starts_with(path: str, steps: str) -> bool:
+    return not steps or f"{path}/".startswith(f"{steps}/")
 
 
 def _upwards(folder: str) -> Iterator[str]:

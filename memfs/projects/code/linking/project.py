@@ -36,7 +36,7 @@ class Project:
 
     @cached_property
     def modules(self) -> Modules:
-        return Modules(self.hashes, self.tables.roots())
+        return Modules(self.hashes, self.tables.roots(), self.tables.folder())
 
     def file(self, path: str) -> File:
         if path not in self.opened:
@@ -44,8 +44,7 @@ class Project:
         return self.opened[path]
 
     def entities(self, symbol: Symbol) -> list[Entity]:
-        found = self.file(symbol.path).entities
-        return [each for each in found if each.definition.line == symbol.line and each.symbol == symbol]
+        return [each for each in self.file(symbol.path).by_name[symbol.name] if each.symbol == symbol]
 
     def symbols(self, name: str, language: str) -> list[Symbol]:
         """Those of this name that are not local to a function."""
@@ -64,12 +63,7 @@ class Project:
         """Those of a type that has this one's name."""
         name = entity.definition.name
         files = map(self.file, self.files_using(uses.EXTENDS, name, entity.file.language) if name else ())
-        return [
-            it
-            for file in files
-            for it in file.entities
-            if (it.definition.kind, it.definition.name) == ("extension", name)
-        ]
+        return [it for file in files for it in file.by_name[name] if it.definition.kind == "extension"]
 
     def remembered(self, key: Hashable, work: Callable[[], Found]) -> Found:
         if key not in self._known:

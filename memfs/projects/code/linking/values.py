@@ -1,7 +1,9 @@
 """What an expression can turn out to be. An empty tuple of them means that nothing is known."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from memfs.projects.code import facts as f
 from memfs.projects.code.languages import language_of
@@ -12,9 +14,16 @@ DEEPEST_ARGUMENTS = 4
 
 
 class File:
-    def __init__(self, path: str, facts: f.Facts) -> None:
+    def __init__(self, path: str, facts: f.StoredFacts) -> None:
         self.path, self.facts, self.language = path, facts, language_of(path)
         self.entities = [Entity(self, number, each) for number, each in enumerate(facts.definitions)]
+
+    @cached_property
+    def by_name(self) -> dict[str, list["Entity"]]:
+        found = defaultdict(list)
+        for entity in self.entities:
+            found[entity.definition.name].append(entity)
+        return dict(found)
 
 
 @dataclass(slots=True, eq=False)
@@ -33,7 +42,7 @@ class Entity:
     @property
     def symbol(self) -> Symbol:
         if self._symbol is None:
-            it, qualified = self.definition, self.file.facts.qualified(self.number)
+            it, qualified = self.definition, f.qualified(self.file.facts.definitions, self.number)
             self._symbol = Symbol(it.name, qualified, it.kind, self.file.path, it.line, it.end, it.signature)
         return self._symbol
 

@@ -7,7 +7,8 @@ from tree_sitter import Language, Node
 
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Definition, Expression
-from memfs.projects.code.readers.reader import Reader, last_identifier, parts
+from memfs.projects.code.readers.reader import Reader
+from memfs.projects.code.readers.walker import last_identifier, parts
 from memfs.projects.code.uses import OWN_PACKAGE
 
 NOT_IN_PACKAGE_NAME = re.compile(r"[/.]v\d+$|-go$|(?<=/)go-(?=[^/]*$)")

@@ -8,7 +8,7 @@ from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Expression
 from memfs.projects.code.readers.javascript_declarations import FUNCTIONS, THIS, Declarations
 from memfs.projects.code.readers.javascript_modules import EXPORTS, FILE
-from memfs.projects.code.readers.reader import either, last_identifier, parts
+from memfs.projects.code.readers.walker import either, last_identifier, parts
 
 EXPORTED = ("exports", "module.exports")
 
@@ -69,11 +69,17 @@ class JavaScript(Declarations):
             return self.module(next(iter(parts(given)), None))
         callee = self.read(function)
         arguments = self.each(given) if given and given.type == "arguments" else [self.read(given)]
-        if callee and callee[0] == f.MEMBER and callee[2] == "bind":
-            return either([callee[1], self.call(last_identifier(function), callee, arguments)])
         if function and function.type == "super":
             callee = [f.MEMBER, callee, "constructor"]
-        return self.call(last_identifier(function), callee, arguments)
+        name = last_identifier(function)
+        if function and callee and callee[0] == f.MEMBER and callee[2] in ("call", "apply"):
+            self.call(last_identifier(function.named_child(0)), callee[1], [])
+        result = self.call(name, callee, arguments)
+        if callee and callee[0] == f.MEMBER and callee[2] in ("bind", "freeze", "assign"):
+            return either(
+                arguments if f.last_name(callee[1]) == "Object" else [callee[1], result][callee[2] != "bind" :]
+            )
+        return result
 
     def on_new_expression(self, node: Node) -> Expression:
         result = self.on_call_expression(node)
@@ -159,7 +165,7 @@ class JavaScript(Declarations):
         return base != owner or bool(self.scope == FILE and value and value.type in FUNCTIONS)
 
     def _assign_field(self, name: str, value: Expression) -> None:
-        owners = (each for each in self.facts.enclosing(self.inside) if each.kind in ("class", "object"))
+        owners = (each for each in f.enclosing(self.facts.definitions, self.inside) if each.kind in ("class", "object"))
         if value and (owner := next(owners, None)):
             self.bind(f.FIELD + name, value, owner.scope)
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Definition, Expression
 from memfs.projects.code.readers.javascript_modules import JavaScriptModules
-from memfs.projects.code.readers.reader import either, parts
+from memfs.projects.code.readers.walker import either, parts
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "function_type")
 METHODS = ("method_definition", "method_signature", "abstract_method_signature")

@@ -4,7 +4,8 @@ from tree_sitter import Language, Node
 
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Expression
-from memfs.projects.code.readers.reader import Reader, parts
+from memfs.projects.code.readers.reader import Reader
+from memfs.projects.code.readers.walker import parts
 
 EXPORTS, FILE = 0, 1  # scopes
 

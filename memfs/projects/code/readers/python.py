@@ -7,7 +7,7 @@ from tree_sitter import Language, Node
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Definition, Expression
 from memfs.projects.code.readers.python_types import PythonTypes
-from memfs.projects.code.readers.reader import either, last_identifier, parts
+from memfs.projects.code.readers.walker import either, last_identifier, parts
 
 PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
 SAME_ELEMENTS = ("list", "set", "frozenset", "sorted", "reversed", "iter", "tuple")
@@ -33,6 +33,7 @@ class Python(PythonTypes):
     def __init__(self, source: bytes, grammar: Language) -> None:
         super().__init__(source, grammar)
         self.receiver = ("", f.TOP)  # the name of `self` here, and its class
+        self.marks: list[str] = []  # the decorators of the function that is read next
 
     def on_string(self, node: Node) -> Expression:
         return self.built_in(node) if node.named_child_count > 3 or self.source[node.start_byte] > 64 else f.LITERAL
@@ -59,7 +60,9 @@ class Python(PythonTypes):
         result = self.call(last_identifier(function), callee, arguments[:3])
         first, name = arguments[0] if arguments else None, f.last_name(callee)
         if name == "cast" and len(nodes) == 2:
-            return self.annotation(nodes[0])
+            return (
+                self.annotation(nodes[0]) if b"(" not in self.source[nodes[0].start_byte : nodes[0].end_byte] else None
+            )
         if name == "TypeVar" and nodes:
             bounds = [each.child_by_field_name("value") for each in nodes if self.text(each).startswith("bound")]
             return self.generic(self.text(nodes[0]).strip("'\""), node, [self.annotation(each) for each in bounds])
@@ -83,11 +86,15 @@ class Python(PythonTypes):
         is_receiver = value and value[0] == f.NAME and value[1] == self.receiver[0]
         return [f.DEFINED, self.receiver[1]] if is_receiver else None
 
-    def on_decorator(self, node: Node) -> None:
-        for each in parts(node):
-            found = self.read(each)
-            if each.type != "call":
-                self.call(last_identifier(each), found, [])
+    def on_decorated_definition(self, node: Node) -> None:
+        marks = []
+        for written in (parts(each)[0] for each in parts(node) if each.type == "decorator"):
+            marks.append(f.last_name(found := self.read(written)))
+            if written.type != "call":
+                self.call(last_identifier(written), found, [])
+        definition = node.child_by_field_name("definition")
+        self.marks = marks if definition and definition.type == "function_definition" else []
+        self.read(definition)
 
     def on_class_definition(self, node: Node) -> None:
         bases = [self._base(each) for each in parts(node.child_by_field_name("superclasses"))]
@@ -106,7 +113,7 @@ class Python(PythonTypes):
 
     def on_function_definition(self, node: Node) -> Expression:
         name, owner, outer = node.child_by_field_name("name"), self._class(), self.receiver
-        marks = self._decorators(node)
+        marks, self.marks = self.marks, []
         is_property = any(mark.endswith("property") for mark in marks)
         defined = self.define("property" if is_property else "method" if owner else "function", name, node)
         if name and not {"setter", "deleter"} & set(marks):
@@ -125,13 +132,6 @@ class Python(PythonTypes):
             self.returns.append(self.field(node, "body"))
         self.receiver = outer
         return defined
-
-    def _decorators(self, node: Node) -> list[str]:
-        marks, mark = [], node.prev_named_sibling if node.type != "lambda" else None
-        while mark and (mark.type == "decorator" or mark.is_extra):
-            marks.append(self.text(mark).strip("@ ").rpartition(".")[2])
-            mark = mark.prev_named_sibling
-        return marks
 
     def _parameters(self, nodes: list[Node], definition: Definition) -> None:
         for node in nodes:

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Expression
-from memfs.projects.code.readers.reader import DEEPEST, Reader, either, parts
+from memfs.projects.code.readers.reader import Reader
+from memfs.projects.code.readers.walker import DEEPEST, either, parts
 
 QUOTED = re.compile(r"""['"](?:Optional\[)?([A-Za-z_][\w.]{0,200})(?:\[(.*)\]|\]| \| None)?['"]""")
 SAY_NOTHING = ("Any", "object", "None", "TypeAlias", "Final")

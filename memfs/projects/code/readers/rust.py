@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Definition, Expression
-from memfs.projects.code.readers.reader import either, last_identifier, parts
 from memfs.projects.code.readers.rust_paths import RustPaths
+from memfs.projects.code.readers.walker import either, last_identifier, parts
 
 POINTERS = ("Box", "Rc", "Arc")
 
