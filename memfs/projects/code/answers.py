@@ -21,7 +21,7 @@ MAP_POOL = 3000
 
 
 class Entry(NamedTuple):
-    """Entries with the same group share a heading. Of these, the first are kept, and then set in order of line."""
+    """Entries with the same group share a heading. The first are the ones that are kept."""
 
     group: str
     line: int
@@ -33,6 +33,7 @@ class Answer(NamedTuple):
     title: str
     entries: Iterable[Entry]
     total: int
+    by_line: bool = True
 
 
 def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budget: int = 1000) -> str:
@@ -50,7 +51,7 @@ def _find(graph: CodeGraph, name: str) -> Answer:
     found = graph.find(name)
     exact = sum(name.strip().removesuffix("()").endswith(each.name) for each in found)
     shown = found[: exact + MOST_NEAR] if exact else found
-    return Answer("", (Entry(each.path, each.line, _described(each)) for each in shown), len(found))
+    return Answer("", (Entry(each.path, each.line, _described(each)) for each in shown), len(found), by_line=False)
 
 
 def _outline(graph: CodeGraph, path: str) -> Answer:
@@ -172,7 +173,10 @@ def _set(found: Answer, kept: list[Entry]) -> str:
         groups.setdefault(entry.group, []).append(entry)
     lines = [found.title]
     for group, entries in groups.items():
-        lines += [group, *(f" {it.line}{GUESS * it.guess} {it.text}" for it in sorted(entries))]
+        lines += [
+            group,
+            *(f" {it.line}{GUESS * it.guess} {it.text}" for it in (sorted(entries) if found.by_line else entries)),
+        ]
     lines += [LEGEND * any(entry.guess for entry in kept)]
     lines += [f"{found.total - len(kept):,} more left out." * (found.total > len(kept))]
     return "\n".join(line for line in lines if line)

@@ -103,7 +103,8 @@ class CodeGraph:
 
     def named(self, target: str) -> list[Symbol] | str:
         """The full path of the one file that this names, or else the one symbol with its overloads."""
-        return self._ask(lambda project: Search(project, target).file_or_symbols())
+        found = self._ask(lambda it: it.remembered(("named", target), Search(it, target).file_or_symbols))
+        return found if isinstance(found, str) else list(found)
 
     def ranked(
         self, paths: Collection[str] | None = None, limit: int | None = 50, words: Iterable[str] = ()
@@ -192,7 +193,7 @@ class CodeGraph:
             self.close()
             self._is_lost = True
         self._tables = self._tables or Tables(self.database)
-        self._tables.prepare()
+        self._is_lost |= self._tables.prepare()
         return self._tables
 
     def _discard(self) -> None:

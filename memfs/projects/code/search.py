@@ -1,7 +1,8 @@
 """From what a person or an agent types to files and symbols."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import contains, eq
 from posixpath import splitext
 
 from memfs.errors import MemfsError, NotFoundError
@@ -11,9 +12,9 @@ from memfs.projects.code.linking.project import Project
 from memfs.projects.code.results import Symbol
 
 LONGEST = 500
-MOST_NAMES = 200  # that a search for part of a name goes on with
 CANDIDATES = 6
 IN_FILE = re.compile(r"(.+?\.\w+)::?(.+)")
+ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?/")
 STEP = re.compile(r"::|[./:]|(?<=\w)#")
 NOT_IN_MODULE_NAMES = ("crate", "src", "prototype")
 
@@ -30,6 +31,8 @@ class Search:
     def files(self, text: str) -> list[str]:
         if text in self.project.hashes:
             return [text]
+        if ABSOLUTE.match(text):
+            return sorted((path for path in self.project.hashes if text.endswith(f"/{path}")), key=len)[-1:]
         found = [path for path in self.project.hashes if path.endswith(f"/{text}")]
         return found or [path for path in self.project.hashes if f"/{path}".lower().endswith(f"/{text.lower()}")]
 
@@ -45,39 +48,38 @@ class Search:
         near = [by_name[name] for name in _near(self.text.rpartition("/")[2], by_name)]
         raise NotFoundError(f"The code graph has no file {self.typed!r}.", _choice("Near it", near))
 
-    def matches(self) -> list[list[Symbol]]:
-        """Those that it names exactly, those in another letter case, and those that have it in their names."""
+    def matches(self, fits: Callable[[str, str], bool]) -> list[Symbol]:
+        """Those whose names fit, in lower case, the last name that was typed. The closest come first."""
         match = IN_FILE.fullmatch(self.text)
         paths, text = (self.files(match[1]), match[2]) if match and grammar_of(match[1]) else (None, self.text)
-        if paths and text.isdecimal():
-            around = [it for it, _ in self.project.tables.symbols_in(paths[0]) if it.line <= int(text) <= it.end]
-            return [around[-1:] if len(paths) == 1 else [], [], []]
+        if paths and len(paths) == 1 and text.isdecimal():
+            return [it for it, _ in self.project.tables.symbols_in(paths[0]) if it.line <= int(text) <= it.end][-1:]
         *steps, name = [step for step in STEP.split(text) if step] or [text]
-        steps = [step.lower() for step in steps if step not in NOT_IN_MODULE_NAMES]
-        lower = name.lower()
-        similar = sorted((each for each, folded in self._names() if lower in folded), key=lambda it: (len(it), it))
-        found = self.project.tables.symbols_named({name, *similar[:MOST_NAMES]})
+        steps, lower = [step.lower() for step in steps if step not in NOT_IN_MODULE_NAMES], name.lower()
+        found = self.project.tables.symbols_named(each for each, folded in self._names() if fits(folded, lower))
         found = [it for it in found if (paths is None or it[0].path in paths) and _lies_in(it[0], steps)]
-        written = ".".join(STEP.split(text))
-        found.sort(key=lambda it: _order(it[0], it[1], written))
-        tiers: list[list[Symbol]] = [[], [], []]
-        for symbol, _ in found:
-            tiers[(symbol.name != name) + (symbol.name.lower() != lower)].append(symbol)
-        return tiers
+        written = ".".join(["", *steps, lower])
+
+        def order(symbol: Symbol, local: bool) -> tuple[object, ...]:
+            likeness = symbol.name != name, symbol.name.lower() != lower
+            is_whole = written.endswith(f".{symbol.qualified.lower()}")
+            return likeness, is_test(symbol.path), local, len(symbol.name), not is_whole, symbol.kind in f.HOLDERS
+
+        return [symbol for symbol, _ in sorted(found, key=lambda it: order(*it))]
 
     def _names(self) -> list[tuple[str, str]]:
         return self.project.remembered("names", lambda: [(each, each.lower()) for each in self.project.tables.names()])
 
     def find(self) -> list[Symbol]:
-        if found := [symbol for tier in self.matches() for symbol in tier]:
+        if found := self.matches(contains):
             return found
-        raise self._unknown([])
+        raise self._unknown()
 
     def symbols(self) -> list[Symbol]:
         """One symbol, with its overloads. Tests give way to other code, and members to what is at the top."""
-        exact, other_case, partial = self.matches()
-        if not (found := exact or other_case):
-            raise self._unknown(partial)
+        if not (found := self.matches(eq)):
+            raise self._unknown()
+        found = [each for each in found if self.text.endswith(each.name)] or found
         found = [each for each in found if not is_test(each.path)] or found
         found = [each for each in found if each.kind != "constructor"] or found
         found = [each for each in found if self.text.endswith(each.qualified)] or found
@@ -88,11 +90,11 @@ class Search:
     def file_or_symbols(self) -> str | list[Symbol]:
         if not grammar_of(self.text):
             return self.symbols()
-        is_symbol = "/" not in self.text and not self.files(self.text) and self.matches()[0]  # as `Router.go`
+        is_symbol = "/" not in self.text and not self.files(self.text) and self.matches(eq)  # as `Router.go`
         return self.symbols() if is_symbol else self.file()
 
-    def _unknown(self, partial: list[Symbol]) -> NotFoundError:
-        if not partial:
+    def _unknown(self) -> NotFoundError:
+        if not (partial := self.matches(contains)):
             name = STEP.split(self.text)[-1]
             near = _near(
                 name,
@@ -115,11 +117,6 @@ def _lies_in(symbol: Symbol, steps: list[str]) -> bool:
         return True
     way = iter([*splitext(symbol.path)[0].lower().split("/"), *symbol.qualified.lower().split(".")[:-1]])
     return all(step in way for step in steps)
-
-
-def _order(symbol: Symbol, local: bool, written: str) -> tuple[object, ...]:
-    is_whole = f".{written}".endswith(f".{symbol.qualified}")
-    return is_test(symbol.path), local, len(symbol.name), not is_whole, symbol.kind in f.HOLDERS
 
 
 def _near(name: str, names: Iterable[str]) -> list[str]:

@@ -17,7 +17,7 @@ from memfs.projects.code.results import Symbol
 if TYPE_CHECKING:
     from memfs.projects.code.parsing import Parsed
 
-VERSION = 2  # raise it when the schema changes, or what a reader makes of a file
+VERSION = 3  # raise it when the schema changes, or what a reader makes of a file
 BROKEN = (*DAMAGE, apsw.SQLError, apsw.ConstraintError, zlib.error, UnicodeDecodeError)
 SYMBOLS = "SELECT name, qualified, kind, path, line, last, signature, local FROM symbols JOIN files ON n = file"
 
@@ -28,15 +28,17 @@ class Tables:
         self.db = Database(path)
         self.opened = identity(path)
 
-    def prepare(self) -> None:
+    def prepare(self) -> bool:
+        """Make the tables anew unless they are this version's. Return whether they were not."""
         if self.db.value("PRAGMA user_version") == VERSION:
-            return
+            return False
         with self.db.transaction():
             if self.db.value("PRAGMA user_version") != VERSION:
                 for table in self.db.column("SELECT name FROM sqlite_schema WHERE type = 'table'"):
                     self.db.script(f'DROP TABLE "{table}"')
                 self.db.script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
                 self.db.script(f"PRAGMA user_version={VERSION}")
+        return True
 
     def revision(self) -> int:
         return int(self.db.value("SELECT revision FROM state") or 0)

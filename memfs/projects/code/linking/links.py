@@ -105,13 +105,7 @@ class Links:
 
     def _direct(self, entity: Entity) -> list[Link]:
         language = entity.file.language
-        found = [link for name in self._names(entity) for link in self._calls_named(name, language).get(entity, ())]
-        return found + self._renamed_at_home(entity.file).get(entity, [])
-
-    def _renamed_at_home(self, file: File) -> dict[Entity, list[Link]]:
-        """Calls such as `cls()`, which no name leads to."""
-        numbers = [number for name in ("cls", f.SELF) for number in self._sites(file).get(name, ())]
-        return self.project.remembered(("home", file), lambda: _by_target([self._link(file, it) for it in numbers]))
+        return [link for name in self._names(entity) for link in self._calls_named(name, language).get(entity, ())]
 
     def _sites(self, file: File) -> dict[str, list[int]]:
         def group() -> dict[str, list[int]]:

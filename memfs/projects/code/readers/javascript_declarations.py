@@ -25,7 +25,10 @@ class Declarations(JavaScriptModules):
 
     def on_lookup_type(self, node: Node) -> Expression:
         key = self.text(node.named_children[-1]).strip("'\"")
-        return [f.PART, self.first(node), None] if key == "number" else [f.MEMBER, self.first(node), key[:80]]
+        return [f.PART, self.first(node), None] if key == "number" else self._keyed(self.first(node), key)
+
+    def _keyed(self, of: Expression, key: str) -> Expression:
+        return [f.MEMBER, of, key] if of and key.replace("$", "_").isidentifier() else None
 
     def on_union_type(self, node: Node) -> Expression:
         """Without recursion: a union of hundreds of members is as deep a tree."""
@@ -92,7 +95,7 @@ class Declarations(JavaScriptModules):
             match pattern and pattern.type:
                 case "object_pattern":
                     key = each.child_by_field_name("key") or each.child_by_field_name("left") or each
-                    taken = value if each.type == "rest_pattern" else value and [f.MEMBER, value, self.text(key)[:80]]
+                    taken = value if each.type == "rest_pattern" else self._keyed(value, self.text(key))
                     self.assign(each.child_by_field_name("value") or each, taken)
                 case "array_pattern":
                     self.assign(each, value and [f.PART, value, position])

@@ -54,7 +54,7 @@ class JavaScriptModules(Reader):
         if "=" in kinds:
             self.export_whole(self.last(node))
         elif "default" in kinds:
-            self.bind(f.DEFAULT, self.last(node), scope)
+            self._export_default(self.last(node), scope)
         elif "namespace_export" in kinds:
             self.bind(self.text(kinds["namespace_export"].children[-1]), module, scope)
         elif "*" in kinds:
@@ -76,6 +76,12 @@ class JavaScriptModules(Reader):
                 self.facts.scopes[EXPORTS].names[name] = [(f.HOISTED, self.named(name))]
         scope.names = names
 
+    def _export_default(self, value: Expression, scope: int) -> None:
+        definition = self.facts.definitions[value[1]] if value and value[0] == f.DEFINED else None
+        if definition and not definition.name and definition.kind != "object":
+            definition.name, definition.signature = f.DEFAULT, f"export default {definition.kind}"
+        self.bind(f.DEFAULT, value, scope)
+
     def export_whole(self, value: Expression) -> None:
-        self.bind(f.DEFAULT, value, EXPORTS)
+        self._export_default(value, EXPORTS)
         self.star(value, EXPORTS)

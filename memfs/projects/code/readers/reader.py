@@ -42,8 +42,10 @@ class Reader(Walker):
         if scope is None and self.scope >= self.FIRST_LOCAL_SCOPE:
             moment = self.moment = self.moment + 1
         self.facts.scopes[self.scope if scope is None else scope].names.setdefault(name, []).append((moment, value))
-        if value and value[0] in (f.NAME, f.MEMBER) and (other := f.last_name(value)) != name:
-            self.facts.aliases.append((other, name, value))
+        if value and value[0] != f.INSTANCE:
+            other = self.facts.definitions[value[1]].name if value[0] == f.DEFINED else f.last_name(value)
+            if other and other != name.removeprefix(f.FIELD):
+                self.facts.aliases.append((other, name.removeprefix(f.FIELD), value))
 
     def star(self, value: Expression, scope: int | None = None) -> None:
         self.facts.scopes[self.scope if scope is None else scope].stars.append(value)
