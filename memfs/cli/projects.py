@@ -88,7 +88,7 @@ def offer_repository(vault: Path, asked: bool, quiet: bool) -> None:
             raise MemfsError("You are in no repository, so none was attached.", "Run `memfs attach DIR`.")
         return
     with open_memory(vault) as memory:
-        if workspace_of(memory).projects.around(root):
+        if (known := workspace_of(memory).projects.around(root)) and not known.is_missing:
             return
         if asked or (sys.stdin.isatty() and typer.confirm(OFFER.format(root), default=True)):
             _attached(memory, root, None, quiet)

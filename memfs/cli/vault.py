@@ -128,7 +128,7 @@ def status(vault: VaultOption = None, json: JsonOption = False) -> None:
         ("Facts", _listed(state.facts)),
         ("Pages", _listed(state.pages)),
         ("Notes", f"{state.notes:,}"),
-        *(("Attached", f"{each.name} ({each.path}): {contents(each)}") for each in projects),
+        *(("Attached", f"{each.name} ({each.path or 'elsewhere'}): {contents(each)}") for each in projects),
         ("Embedder", state.embedder),
         *hook_rows(hooks),
         *pause_rows(),

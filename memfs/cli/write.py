@@ -121,7 +121,8 @@ def _run(
             return None
     with shown_progress() as progress:
         written = memory.write(again=again, progress=progress)
-    lines = f"{counted(written.facts, 'line' if estimate.wiki else 'fact')} passed the check, and {written.dropped:,} did not"
+    passed = counted(written.facts, "line" if estimate.wiki else "fact")
+    lines = f"{passed} passed the check, and {written.dropped:,} did not"
     done = f"Did {counted(written.jobs, 'job')} for {counted(written.tokens, 'token')}: {lines}."
     if json:
         say_json(written)

@@ -87,7 +87,7 @@ def _inserted(text: str, wanted: Sequence[Wanted], fresh: set[str]) -> tuple[str
     sections = {heading: at + 1 for at, heading in reversed(list(_headings(lines, frontmatter.body_start(text))))}
     added, headings = dict[int, list[str]](), []
     first = next((blocks[each.id].start for each in wanted if each.id in blocks), len(lines))
-    at, under = min([first, *(sections.get(each.heading, first + 1) - 1 for each in wanted if each.heading)]), ""
+    at, under = min([first, *(start - 1 for start in sections.values())]), ""
     for each in wanted:
         if each.id in blocks:
             at, under = blocks[each.id].end, each.heading

@@ -1,6 +1,7 @@
 """What this machine keeps of a vault's attached folders, outside the vault: their paths, and notes for the hooks."""
 
 import json
+import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from memfs.errors import MemfsError, StorageError
 from memfs.text.ids import fingerprint
 from memfs.vault import files
 
+NOWHERE = Path(os.devnull)  # the path of a folder that this machine does not know
 LONGEST_TURN = 2 * 3600  # seconds, after which a turn that never ended holds no commit back
 
 

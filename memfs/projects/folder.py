@@ -31,11 +31,15 @@ class Folder:
 
     @property
     def repository(self) -> Repository | None:
-        return Repository(self.root) if repository_of(self.root) else None
+        return Repository(self.root) if self.root.is_dir() and repository_of(self.root) else None
+
+    @property
+    def is_here(self) -> bool:
+        return self.root != attachments.NOWHERE
 
     @property
     def is_missing(self) -> bool:
-        return bool(self._store.index.sources.state(self.project, "folder problem"))
+        return not self.is_here or bool(self._store.index.sources.state(self.project, "folder problem"))
 
     @property
     def files(self) -> Files:
@@ -52,10 +56,18 @@ class Folder:
                 self._follow(progress)
 
     def problems(self) -> list[str]:
+        from memfs.projects.wiki import is_left_out
+
         sources = self._store.index.sources
         found = [sources.state(self.project, f"{part} problem") for part in ("folder", "history")]
+        if not self.is_here:
+            found.append("This machine does not know its folder, so it is not followed. Attach it again, or detach it.")
         if unread := sources.state(self.project, "unread documents"):
             found.append(f"{unread:,} documents are past the limit, and are not read.")
+        if is_left_out(self._store, self.project):
+            found.append(
+                "The vault ignores its wiki's folder, so it has no wiki. Set `paths: {wiki: NAME}` in memfs.yaml."
+            )
         return [f"{self.project}: {problem}" for problem in found if problem]
 
     def skipped(self) -> dict[str, str]:

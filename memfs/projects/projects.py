@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.projects import attachments
+from memfs.projects.listing import listing
 from memfs.records import Record
 from memfs.records.progress import Progress
 from memfs.store import Store
@@ -30,7 +31,7 @@ class Project:
     JSON_FIELDS: ClassVar = ("name", "path", "commits", "documents", "code_files", "skipped", "problems")
 
     name: str
-    path: Path
+    path: Path | None  # None where this machine has only what was read of it
     commits: int
     documents: int
     code_files: int
@@ -59,10 +60,10 @@ class Projects:
         self._folders: dict[tuple[str, Path], Folder] = {}
 
     def folders(self) -> list["Folder"]:
-        """One that has been detached meanwhile, on any machine, is left out."""
-        attached = attachments.attached(self._store.vault.root)
-        wanted = [each for each in attached.items() if not self._store.index.records.is_detached(each[0])]
-        if not wanted:
+        """Also those that the index has read without this machine knowing their path, as after the vault has moved."""
+        attached, index = attachments.attached(self._store.vault.root), self._store.index
+        known = dict.fromkeys(index.sources.projects(), attachments.NOWHERE) | attached
+        if not (wanted := [each for each in known.items() if not index.records.is_detached(each[0])]):
             return []
         from memfs.projects.folder import Folder
 
@@ -116,6 +117,7 @@ class Projects:
         other = attached.get(chosen, root)
         if other != root and other.is_dir() and not all((each / ".git").exists() for each in (root, other)):
             raise MemfsError(f"The project {chosen} has the folder {other}.", "Detach that, or give another --name.")
+        listing(root)  # it refuses a folder that is too large
         self._mark(chosen, attached=True)
         attachments.change(vault.root, chosen, root)
         return self.find(chosen)
@@ -127,7 +129,7 @@ class Projects:
 
         index, name = self._store.index, folder.project
         return Project(
-            name=name, path=folder.root, code=CodeGraph(graph_path(self._store, name), refresh),
+            name=name, path=folder.root if folder.is_here else None, code=CodeGraph(graph_path(self._store, name), refresh),
             commits=index.records.count_commits(name), code_files=len(folder.graph.paths()),
             documents=sum(not each.problem for each in index.sources.documents(name).values()),
             skipped=folder.skipped(), problems=tuple(folder.problems()),
@@ -147,13 +149,13 @@ class Projects:
     def follow(self, progress: Progress | None = None, *, if_due: bool = False) -> None:
         self.drop_detached()
         for folder in self.folders():
-            if folder.is_due() or not if_due:
+            if folder.is_here and (folder.is_due() or not if_due):
                 folder.follow(progress, wait=not if_due)
 
     def drop_detached(self) -> None:
         """What the index and the graphs still hold of them."""
         store = self._store
-        if gone := set(store.index.sources.projects()) - {folder.project for folder in self.folders()}:
+        if gone := list(filter(store.index.records.is_detached, store.index.sources.projects())):
             from memfs.projects.documents import drop_documents
 
             for project in gone:
@@ -162,7 +164,7 @@ class Projects:
                 store.index.sources.forget_state(project)
 
     def drop_graphs(self) -> None:
-        for folder in self.folders():
+        for folder in (each for each in self.folders() if each.is_here):
             self._drop_graph(folder.project)
 
     def _drop_graph(self, project: str) -> None:

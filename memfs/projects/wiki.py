@@ -22,6 +22,7 @@ from memfs.text.redact import redact
 from memfs.text.times import day
 from memfs.text.tokens import clip, counted
 from memfs.vault.names import title_name
+from memfs.vault.scan import is_read
 
 STALE = "*Its sources have changed since this was written:*"
 DISPUTED = "**The sources disagree.**"
@@ -40,6 +41,11 @@ class Touched(NamedTuple):
 
 def folder_of(store: Store, project: str) -> str:
     return f"{store.vault.own('wiki')}/{title_name(project)}"
+
+
+def is_left_out(store: Store, project: str) -> bool:
+    """Whether the vault ignores the wiki's folder, as one may that had a `wiki/` of its own."""
+    return not is_read(store.vault, f"{folder_of(store, project)}/{INDEX}.md")
 
 
 def pages_of(store: Store, project: str) -> list[Page]:
@@ -81,6 +87,8 @@ class WikiPass:
 
     def run(self) -> bool:
         """Return whether every page could be written. A page that is new is linked to in a second round."""
+        if is_left_out(self._store, self._project):
+            return True
         before, written = None, True
         while before != (before := self._shown()):
             written = self._write_index()

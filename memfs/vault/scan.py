@@ -61,6 +61,11 @@ def scan(vault: Vault, tops: Iterable[str] = ("",)) -> Listing:
     return listing
 
 
+def is_read(vault: Vault, path: str) -> bool:
+    """Whether a note at this path would be indexed."""
+    return _reachable(vault, path) and not _ignored(vault, path, True)
+
+
 def _reachable(vault: Vault, path: str) -> bool:
     """Whether a walk from the root would come to this path."""
     parts = path.split("/")

@@ -67,6 +67,8 @@ def _action(tool: str, values: dict[str, Any]) -> Action:
     command = next((values[key] for key in COMMAND_KEYS if values.get(key)), "")
     if isinstance(command, list):  # ["bash", "-lc", "…"], or a program and its arguments
         command = str(command[-1]) if command[1:2] in (["-lc"], ["-c"]) else " ".join(map(str, command))
+    if isinstance(command, str) and command.startswith("*** Begin Patch"):  # as Codex tells a hook of `apply_patch`
+        values, command = {"input": command}, ""
     paths = tuple(values[key] for key in PATH_KEYS if isinstance(values.get(key), str) and values[key])
     if command and isinstance(command, str) and not paths:
         purpose = values.get("description")

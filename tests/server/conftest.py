@@ -1,15 +1,21 @@
-"""A fictional team. Ana's vault holds one scene and one skill worth sharing, and much that is not."""
+"""A fictional team. Ana's vault holds a scene, a skill, a wiki and a code graph worth sharing, and much that is not."""
 
 from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+from projects.repos import WikiModel, commit, git
 from serving import client_of, serving
 
 from memfs import Memory
+from memfs.memory import workspace_of
+from memfs.projects.projects import code_id
 from memfs.server.access import Site
 from memfs.server.app import create_app
 from memfs.server.hub import Hub
+from memfs.store.wikis import wiki_id
+from memfs.writer.condensing import Selection
+from memfs.writer.jobs import Jobs
 
 ACCOUNTS = {
     "ana": ("user", {"core": []}),
@@ -22,6 +28,20 @@ ACCOUNTS = {
     "granted-bot": ("agent", {}),
     "team-bot": ("agent", {"core": []}),
 }
+
+
+def attach_kiln(memory):
+    (repo := memory.path.parent.parent.with_name(f"{memory.path.parent.parent.name}-kiln")).mkdir()
+    git(repo, "init")
+    files = {"README.md": "The kiln glows vermilion.\nIt is hushglazed.", "kiln.py": "def sinterize(): ..."}
+    commit(repo, "Begin, hushcommit", files)
+    memory.attach(repo, name="kiln")
+    jobs = Jobs(workspace_of(memory).store, 12_000, Selection(stored_from="~"), workspace_of(memory).projects.folders())
+    while job := jobs.next():
+        jobs.submit(job.id, WikiModel(cues=("vermilion",), plan={"Overview": ["README.md"]})(job.prompt))
+    memory.distill()
+    page = memory.trace("wiki/kiln/Overview")
+    return {"page": page.id, "paragraph": page.children[0].id, "copy": page.children[0].children[0].id}
 
 
 def fill(memory):
@@ -41,13 +61,15 @@ def fill(memory):
     task.offload("hushoutput\nall fine", "shell", arguments={"command": "certtool renew --frobnicate"})
     task.finish()
     skill = memory.accept_skill("rotate-certs")
+    wiki = attach_kiln(memory)
     memory.distill()
     scenes = {page.id: memory.read(page.id) for page in memory.scenes()}
     (scene,) = [id for id, text in scenes.items() if "kiloticks" in text]
     (private_scene,) = [id for id, text in scenes.items() if "Hushville" in text]
     return SimpleNamespace(
         event=event, fact=fact.id, old=old.id, private=private.id, scene=scene, private_scene=private_scene,
-        skill=skill.id, node=task.steps[0].node_id, ref=task.steps[0].result_ref,
+        skill=skill.id, node=task.steps[0].node_id, ref=task.steps[0].result_ref, wiki=wiki_id("kiln"),
+        code=code_id("kiln"), **wiki,
     )  # fmt: skip
 
 

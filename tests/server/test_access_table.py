@@ -27,9 +27,9 @@ VISIBILITIES = {
     ),
     "agent": ({"agents": ("bound-bot",)}, {"bound-bot"}),
 }
-# What a reader then sees: all of the vault, or its one scene, or its one skill.
-TARGETS = {"vault": {"vault", "scene", "skill"}, "scene": {"scene"}, "skill": {"skill"}}
-WORDS = {"vault": "hush", "scene": "kiloticks", "skill": "frobnicate"}
+# What a reader then sees: all of the vault, or one part.
+WORDS = {"vault": "hush", "scene": "kiloticks", "skill": "frobnicate", "wiki": "vermilion", "code": "sinterize"}
+TARGETS = {name: {name} for name in WORDS} | {"vault": set(WORDS)}
 NUMBERS = count()
 KEYLESS = ("nobody", "revoked")
 
@@ -56,6 +56,7 @@ class Read:
     needs: str
     word: str = ""
     listing: bool = False
+    refused: str = ""  # whoever reads only this is told that it does not suffice
 
 
 @dataclass
@@ -101,6 +102,7 @@ RULES = {
         Read("/api/recall?query=billing timeout", "scene", listing=True),
         Read("/api/recall?query=billing timeout&depth=raw", "vault", listing=True),
         Read("/api/recall?query=certtool renew&layer=skill", "skill", listing=True),
+        Read("/api/recall?query=the kiln glows", "wiki", listing=True),
     ],
     "GET /api/facts": [
         Read("/api/facts", "scene", listing=True),
@@ -113,10 +115,23 @@ RULES = {
     "GET /api/persona": [Read("/api/persona", "vault", listing=True)],
     "GET /api/scenes": [Read("/api/scenes", "vault", "$private_scene", listing=True)],
     "GET /api/scenes/{id}": [Read("/api/scenes/$scene", "scene"), Read("/api/scenes/$private_scene", "vault")],
-    "GET /api/trace/{id:path}": [Read("/api/trace/$fact", "scene"), Read("/api/trace/$event?up=true", "vault")],
+    "GET /api/wiki": [Read("/api/wiki", "wiki", "$page", listing=True)],
+    "GET /api/wiki/{id}": [Read("/api/wiki/$page", "wiki")],
+    "GET /api/code": [
+        Read("/api/code?action=outline&target=kiln.py", "code"),
+        Read("/api/code?action=why&target=kiln.py&project=Kiln", "vault", refused="code"),
+    ],
+    "GET /api/trace/{id:path}": [
+        Read("/api/trace/$fact", "scene"),
+        Read("/api/trace/$event?up=true", "vault"),
+        Read("/api/trace/$paragraph", "wiki"),
+        Read("/api/trace/$page", "wiki"),
+        Read("/api/trace/$copy", "vault"),
+    ],
     "GET /api/read/{id:path}": [
         Read("/api/read/$scene", "scene"),
         Read("/api/read/$skill", "skill"),
+        Read("/api/read/$page", "wiki"),
         Read("/api/read/$ref", "vault"),
         Read("/api/read/diary.md", "vault"),
     ],
@@ -147,6 +162,8 @@ RULES = {
         tool("trace", "scene", id="$fact"),
         tool("trace", "skill", id="$skill"),
         tool("trace", "vault", id="$event"),
+        tool("code", "code", action="map"),
+        tool("code", "vault", action="why", target="kiln.py"),
         tool("history", "scene", key="$fact"),
         Tool("resources/read", {"uri": "memfs://scenes/$prefix$scene"}, "scene"),
         # These reach the caller's own vault only.
@@ -206,7 +223,7 @@ def faults(team, who, reads, route, rule):
     elif isinstance(rule, Write):
         expected = 403 if reads else 404
     elif isinstance(rule, Read):
-        expected = 200 if rule.needs in reads or (reads and rule.listing) else 404
+        expected = 200 if rule.needs in reads or (reads and rule.listing) else 403 if rule.refused in reads else 404
     else:
         expected = 200
     if status != expected:

@@ -207,7 +207,7 @@ def evidence_of(sources: Sequence[Source], *more: str) -> str:
 
 
 def _pages(store: Store, folder: Folder) -> Iterator[Page]:
-    for topic in wikis.topics(store.index, folder.project):
+    for topic in [] if wiki.is_left_out(store, folder.project) else wikis.topics(store.index, folder.project):
         touched = wiki.touched(Pages(store), folder.project, topic.id)
         if not touched.deleted and (not topic.asked or store.index.pages.get(topic.id)):
             yield Page(store, folder, topic, touched.theirs)

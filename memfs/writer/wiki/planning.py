@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 
 
 def waiting(folders: Sequence[Folder], store: Store) -> Iterator[Piece[Plan]]:
-    for folder in folders:
+    for folder in (each for each in folders if not (each.is_missing or wiki.is_left_out(store, each.project))):
         index, id = store.index, wikis.wiki_id(folder.project)
         seen = {mark for record in index.records.about(id, "planned") for mark in record.body["seen"]}
         new = [each for each in _sources(store, folder) if _mark(each) not in seen]
