@@ -125,6 +125,7 @@ def test_the_map_leads_with_what_is_most_used(graph):
     lines = answer(graph, "map").splitlines()
     assert [line for line in lines[1:] if not line.startswith(" ")][::3] == ["tides/clock.py", "tests/test_clock.py"]
     assert answer(graph, "map", "app/").splitlines()[1:] == ["app/table.py", " 2 def main()"]
+    assert "def main()" in answer(graph, "map", "in")
     assert answer(graph, "map", "the alarm").splitlines()[2] == " 10 class Alarm(Clock)"
 
 

@@ -34,7 +34,8 @@ def focused(project: Project, words: tuple[str, ...]) -> list[Symbol]:
     """A word in a symbol's name counts for more than one in its path."""
 
     def choose() -> list[Symbol]:
-        symbols, lowered = ranking(project), {word.lower() for word in words[:MOST_WORDS]} - STOP_WORDS
+        symbols, lowered = ranking(project), {word.lower() for word in words[:MOST_WORDS]}
+        lowered = lowered - STOP_WORDS or lowered
         names = project.remembered("ranked names", lambda: [each.qualified.lower() for each in symbols])
         in_path = {path: sum(word in path.lower() for word in lowered) for path in project.hashes}
         in_name = Counter(at for word in lowered for at, name in enumerate(names) if word in name)
