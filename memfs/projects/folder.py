@@ -10,17 +10,12 @@ from memfs.projects import attachments
 from memfs.projects.code import CodeGraph
 from memfs.projects.git import Repository
 from memfs.projects.listing import UNSURE, Listing, listing, repository_of
-from memfs.projects.places import Files
+from memfs.projects.places import Files, graph_path
 from memfs.records.progress import Progress
 from memfs.store import Store
-from memfs.text.ids import fingerprint
 
 SMALL = 200  # a folder with no more files is looked at before every call
 SHARE = 0.05  # of a long-lived process's time that looking at a larger one may take
-
-
-def graph_path(store: Store, project: str) -> Path:
-    return store.vault.cache / f"code-{fingerprint(project.casefold())}.db"
 
 
 class Folder:

@@ -3,12 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memfs.english.prompts import symbols
+from memfs.english.prompts import READ, symbols
 from memfs.index.tables import Index
-from memfs.projects.code import CodeGraph
 from memfs.records import Event
+from memfs.store import Store
+from memfs.text.ids import fingerprint
 from memfs.wire.actions import action
+
+if TYPE_CHECKING:
+    from memfs.projects.code import CodeGraph
 
 FEW_FILES = 4  # a change to more is about none of them in particular
 MOST_NAMES = 12  # of one text
@@ -44,13 +51,31 @@ class Files:
         found = (file for file in self._by_name.get(path.rpartition("/")[2], ()) if ends_in(path, file))
         return max(found, key=len, default=None)
 
-    def named(self, name: str, graph: CodeGraph) -> str | None:
+    def named(self, name: str, graph: "CodeGraph") -> str | None:
         """The only one that has this name, or that defines it."""
         if name not in self._homes:
             defined = "." not in name and graph.defined([name])
             found = {each.path for each in graph.find(name) if each.name == name} if defined else self.ending(name)
             self._homes[name] = next(iter(found)) if len(found) == 1 else None
         return self._homes[name]
+
+
+def commits_of_named(store: Store, project: str, text: str) -> list[str]:
+    """The ids of the commits that changed little but a file which the text names, itself or by a symbol in it."""
+    if not (names := names_in(text[:READ])) or not (paths := store.index.sources.state(project, "files")):
+        return []
+    from memfs.projects.code import CodeGraph
+
+    with closing(CodeGraph(graph_path(store, project))) as graph:
+        files = Files(paths)
+        named = {file for name in names if (file := files.named(name, graph))}
+    records = store.index.records.naming("commit", named)
+    own = (each.body for each in records if each.body["project"].casefold() == project.casefold())
+    return [commit["commit"] for commit in own if len(commit["files"]) <= FEW_FILES]
+
+
+def graph_path(store: Store, project: str) -> Path:
+    return store.vault.cache / f"code-{fingerprint(project.casefold())}.db"
 
 
 def turn_of(index: Index, event: Event) -> list[Event]:

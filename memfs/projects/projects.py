@@ -125,11 +125,12 @@ class Projects:
     def described(self, folder: "Folder", refresh: Callable[[], object]) -> Project:
         """`refresh` comes before each query of its code."""
         from memfs.projects.code import CodeGraph
-        from memfs.projects.folder import graph_path
+        from memfs.projects.places import graph_path
 
         index, name = self._store.index, folder.project
         return Project(
-            name=name, path=folder.root if folder.is_here else None, code=CodeGraph(graph_path(self._store, name), refresh),
+            name=name, path=folder.root if folder.is_here else None,
+            code=CodeGraph(graph_path(self._store, name), refresh),
             commits=index.records.count_commits(name), code_files=len(folder.graph.paths()),
             documents=sum(not each.problem for each in index.sources.documents(name).values()),
             skipped=folder.skipped(), problems=tuple(folder.problems()),
@@ -168,7 +169,7 @@ class Projects:
             self._drop_graph(folder.project)
 
     def _drop_graph(self, project: str) -> None:
-        from memfs.projects.folder import graph_path
+        from memfs.projects.places import graph_path
 
         with self._guard:
             for key in [key for key in self._folders if key[0] == project]:

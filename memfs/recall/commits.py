@@ -2,45 +2,77 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from memfs.index.cards import Sort
 from memfs.index.search import Search
-from memfs.index.tables import Index
 from memfs.recall.beliefs import Beliefs
 from memfs.recall.catalog import Catalog
 from memfs.recall.naming import Bar, Match, Subject
+from memfs.recall.request import Request
 from memfs.recall.results import Thing
-from memfs.recall.retelling import hits_of_commits
+from memfs.recall.retelling import hits_of_commit
 from memfs.recall.vectors import best
 from memfs.records import Doc
 from memfs.text.commits import holds_a_reason, without_trailers
 
-READ = 16  # commits, for one prompt
-AT_LENGTH = Bar(13.0, 0.16, 3)
+if TYPE_CHECKING:
+    from memfs.store import Store
+
+READ = 16  # commits, for one prompt, and as many of the files that it names
+# People write commits in other words than prompts, so everyday words are rare among them, and a long one shares
+# several with any prompt. What it is about stands in its first line and its paths.
+AT_LENGTH, IN_HEAD = Bar(12.0, 0.16, 3), Bar(6.0, 0.0, 2)
+ALONE = (Bar(30.0, 0.25, 6), Bar(10.0, 0.7, 3))
 BY_SYMBOL = Bar(5.0, 0.06, 2, symbols=1)
-BRIEFLY = Bar(7.0, 0.7, 2)
-STANDS_OUT = 1.4  # times the strength of the third best
+OF_ITS_FILE = Bar(7.0, 0.1, 2)  # for a commit to a file that the prompt names, itself or by a symbol in it
+STANDS_OUT = 1.3  # times the strength of the third best
+
+
+class Found(NamedTuple):
+    doc: Doc
+    whole: Match
+    head: Match  # with its first line and its paths
+    message: Match
+
+    def is_named(self, near: bool) -> bool:
+        by_words = self.whole.clears(*ALONE) or (self.whole.clears(AT_LENGTH) and self.head.clears(IN_HEAD))
+        return by_words or (near and self.message.clears(OF_ITS_FILE))
 
 
 def commits_named(
-    prompt: str, index: Index, catalog: Catalog, allowed: np.ndarray, beliefs: Beliefs
+    store: "Store", request: Request, catalog: Catalog, allowed: np.ndarray, beliefs: Beliefs
 ) -> Iterator[Thing]:
     if not (among := allowed & (catalog["sort"] == Sort.COMMIT)).any():
         return
-    subject = Subject(prompt, catalog, with_commits=True)
-    scores = subject.rough()
-    parts = Search(index.db).parts(best(scores, among & (scores > 0), READ).tolist())
-    docs = {part.doc.id: (number, doc) for number, part in parts.items() if (doc := index.docs.get(part.doc.id))}
-    found = sorted(((_match(subject, *each), each[1]) for each in docs.values()), key=lambda each: -each[0].strength)
-    third = found[2][0].strength if found[2:] else 0.0
-    for match, doc in found[:2]:
-        named = match.clears(BY_SYMBOL) or (match.clears(AT_LENGTH, BRIEFLY) and match.strength >= STANDS_OUT * third)
-        if named and holds_a_reason(doc.text) and (hits := hits_of_commits([doc], beliefs)):
-            yield Thing(tuple(hits), match.strength, tuple(hit.id for hit in hits))
+    search, subject = Search(store.index.db), Subject(request.query, catalog, with_commits=True)
+    scores, near = subject.rough(), np.zeros(len(catalog), bool)
+    near[[part for _, part, _ in search.parts_of(_of_files_named(store, request))]] = True
+    for parts in (among, among & near):
+        read = search.parts(best(scores, parts & (scores > 0), READ).tolist())
+        docs = ((number, store.index.docs.get(part.doc.id)) for number, part in read.items())
+        found = {doc.id: _found(subject, number, doc) for number, doc in docs if doc and holds_a_reason(doc.text)}
+        ranked = sorted(found.values(), key=lambda each: (-each.whole.strength, each.doc.id))
+        least = STANDS_OUT * ranked[2].whole.strength if ranked[2:] else 0.0
+        for each in ranked[:2]:
+            named = each.message.clears(BY_SYMBOL) or (
+                each.whole.strength >= least and each.is_named(parts is not among)
+            )
+            if named and (hits := hits_of_commit(each.doc, beliefs)):
+                yield Thing(tuple(hits), each.whole.strength, (each.doc.id,))
 
 
-def _match(subject: Subject, part: int, doc: Doc) -> Match:
-    said = [without_trailers(doc.text), doc.title.partition(" of ")[2]]
-    return replace(subject.match(part, said), symbols=subject.symbols_in(said[:1]))
+def _found(subject: Subject, part: int, doc: Doc) -> Found:
+    message, paths = without_trailers(doc.text), doc.title.partition(" of ")[2].rpartition(", by ")[0]
+    return Found(
+        doc, subject.match(part, [message, paths]), subject.match(part, [message.partition("\n")[0], paths]),
+        replace(subject.match(part, [message]), symbols=subject.symbols_in([message])),
+    )  # fmt: skip
+
+
+def _of_files_named(store: "Store", request: Request) -> list[str]:
+    from memfs.projects.places import commits_of_named
+
+    return commits_of_named(store, request.prefer_project, request.query) if request.prefer_project else []

@@ -56,12 +56,12 @@ def hits_of_threads(threads: Sequence[Thread], beliefs: Beliefs) -> list[Hit]:
     return [*ahead, *told]
 
 
-def hits_of_commits(docs: Sequence[Doc], beliefs: Beliefs) -> list[Hit]:
-    """`docs` come newest first. One is not told once a fact that was drawn from it has ended."""
-    facts = beliefs.citing(doc.id for doc in docs)
+def hits_of_commit(doc: Doc, beliefs: Beliefs) -> list[Hit]:
+    """None once a fact that was drawn from it has ended."""
+    facts = beliefs.citing([doc.id])
     if _is_taken_back(facts, beliefs) or any(fact.status == "superseded" for fact in facts):
         return []
-    return [_hit(doc, clip(plain(without_trailers(doc.text)), ENDING)) for doc in docs]
+    return [_hit(doc, clip(plain(without_trailers(doc.text)), ENDING))]
 
 
 def _is_taken_back(facts: Sequence[Fact], beliefs: Beliefs) -> bool:

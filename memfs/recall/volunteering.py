@@ -54,7 +54,7 @@ class Volunteer:
     def __init__(self, store: "Store", catalog: Catalog, request: Request) -> None:
         self._catalog, self._prompt, self._project = catalog, request.query, request.prefer_project
         self._search, self._beliefs = Search(store.index.db), Beliefs(store, request)
-        self._index = store.index
+        self._store, self._request = store, request
         self._allowed = scope.allowed(self._search, catalog, request)
         self._in_view = frozenset(request.exclude)
         if project := request.prefer_project:
@@ -73,7 +73,7 @@ class Volunteer:
         return [*threads, *(thing for thing in self._statements(subject) if not self._is_scrap(thing, told))]
 
     def _commits(self) -> Iterator[Thing]:
-        for thing in commits_named(self._prompt, self._index, self._catalog, self._allowed, self._beliefs):
+        for thing in commits_named(self._store, self._request, self._catalog, self._allowed, self._beliefs):
             yield replace(thing, hits=tuple(map(self._placed, thing.hits)))
 
     def _placed(self, hit: Hit) -> Hit:
@@ -103,7 +103,7 @@ class Volunteer:
     def _stands_alone(self, doc: Doc) -> bool:
         """A canvas quotes tool output. At work, what the rules keep off the pages is a scrap of some conversation."""
         if doc.kind in (ATTACHED, "wiki"):  # work shares its words with its documents all the time
-            return _asks(self._prompt)
+            return False
         if doc.layer != "fact":
             return not self._search.is_canvas(doc.session)
         return not any(

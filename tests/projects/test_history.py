@@ -90,7 +90,16 @@ def test_the_writer_reads_the_commits_that_hold_a_reason_and_takes_no_rule_from_
 def test_a_prompt_gets_the_commit_that_it_names_and_no_other(memory, repo):
     memory.attach(repo)
     assert "never raise the cap" in volunteered(memory, "Firing is slow. Make ramp_rate higher for stoneware.")
-    for prompt in ("Add a schedule for the kiln's pottery.", "Begin the release.", "commit this and push"):
+    commit(repo, "Round up\n\nOtherwise a short soak leaves the glaze unripe.", {"kiln/firing.py": FIRING + "\n"})
+    memory.sync()
+    assert "unripe" in volunteered(memory, "Why does fire_load ask for so long a soak? The glaze looks fine to me.")
+    assert volunteered(memory, "Why do we ask for so long a soak? The glaze looks fine to me.") == ""
+    for prompt in (
+        "When is a release tagged?",
+        "Add a schedule for the kiln's pottery.",
+        "Begin the release.",
+        "commit this and push",
+    ):
         assert volunteered(memory, prompt) == ""
 
 
