@@ -1,9 +1,13 @@
+import re
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 from memfs.projects.code import CodeGraph
 from memfs.projects.listing import listing
+
+SAMPLES = Path(__file__).with_name("samples")
 
 
 class Folder:
@@ -29,3 +33,10 @@ def folder(tmp_path):
     made = Folder(tmp_path / "harbour")
     yield made
     made.graph.close()
+
+
+@pytest.fixture(params=sorted(path.stem for path in SAMPLES.iterdir()))
+def sample(request):
+    """The files of a small project, in each language."""
+    text = (SAMPLES / f"{request.param}.txt").read_text("utf-8")
+    return dict(re.findall(r"^--- (\S+)\n(.*?)(?=^--- |\Z)", text, re.M | re.S))

@@ -111,8 +111,7 @@ def test_impact_gives_each_depth_and_carries_a_guess_along(graph):
 
 
 def test_names_are_known_without_opening_a_file(graph):
-    assert graph.defined(["wind", "LIMIT", "absent"]) == {"wind", "LIMIT"} <= graph.names()
-    assert graph.counts() == (4, 14)
+    assert graph.defined(["wind", "LIMIT", "absent"]) == {"wind", "LIMIT"}
 
 
 def test_an_answer_is_grouped_by_file_and_explains_its_mark_once(graph):

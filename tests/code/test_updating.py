@@ -8,7 +8,7 @@ import apsw
 import pytest
 
 from memfs.errors import NotFoundError
-from memfs.projects.code import CodeGraph, parsing, workers
+from memfs.projects.code import CodeGraph, parsing, relinking, updating
 from memfs.projects.listing import UNSURE, listing
 
 FILES = {"a.py": "def ebb(): ...\n", "b.PY": "from a import ebb\nebb()\n", "notes.md": "# Notes"}
@@ -22,12 +22,12 @@ def stored(graph):
 
 
 def test_only_what_changed_is_parsed_again(folder):
-    assert folder.write(FILES).changed == ("a.py", "b.PY")
-    assert folder.write(FILES).changed == ()
-    assert folder.write({"a.py": "\ndef ebb(): ...\n"}).changed == ("a.py",)
+    assert folder.write(FILES) == ["a.py", "b.PY"]
+    assert folder.write(FILES) == []
+    assert folder.write({"a.py": "\ndef ebb(): ...\n"}) == ["a.py"]
     assert folder.graph.calls("b.PY")[0].targets[0].line == 2
     (folder.root / "a.py").unlink()
-    assert folder.update().changed == ("a.py",)
+    assert folder.update() == ["a.py"]
     assert folder.graph.calls("b.PY")[0].targets == ()
 
 
@@ -37,7 +37,7 @@ def test_an_update_that_finds_nothing_new_needs_no_write_lock(folder, stamp):
     folder.graph.update(folder.root, files := dict.fromkeys(FILES, stamp))
     writer = apsw.Connection(str(folder.graph.database))
     writer.execute("BEGIN IMMEDIATE")
-    assert folder.graph.update(folder.root, files).changed == ()
+    assert folder.graph.update(folder.root, files) == []
     writer.close()
 
 
@@ -68,6 +68,8 @@ def test_queries_refresh_first_and_need_no_folder(folder):
         ("film.ts", b"G@\0\0\0\1\xb0\x0d\0" * 99, "binary"),
         ("deep.py", b"(\n" * 9000 + b"1" + b")\n" * 9000, "nests"),
         ("deep.rs", b"use " + b"a::{\n" * 9000 + b"b" + b"}" * 9000 + b";", "nests"),
+        ("wide.py", b"(" + b"a,\n" * 900 + b") = " + b"b" * 9000, "many names"),
+        ("wide.js", b"let [" + b"a,\n" * 900 + b"] = " + b"b" * 9000, "many names"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -111,7 +113,7 @@ def test_scrubbing_leaves_no_trace_of_a_dropped_file(folder):
     assert b"smuggle" not in stored(folder.graph)
 
 
-@pytest.mark.parametrize("harm", ["", "PRAGMA user_version=99", "DROP TABLE uses", "UPDATE facts SET packed = x'00'"])
+@pytest.mark.parametrize("harm", ["", "PRAGMA user_version=99", "DROP TABLE links", "UPDATE facts SET packed = x'00'"])
 def test_a_damaged_or_foreign_database_is_made_anew(folder, harm):
     folder.write(FILES)
     folder.graph.close()
@@ -151,16 +153,19 @@ def test_several_graphs_and_threads_share_a_database(folder):
 
 @pytest.mark.parametrize("interpreter", [sys.executable, "absent"], ids=["workers", "none can start"])
 def test_workers_run_nothing_of_the_folder(folder, monkeypatch, interpreter):
-    monkeypatch.setattr(workers, "WORTH_WORKERS", 200)
+    monkeypatch.setattr(updating, "WORTH_WORKERS", 200)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     monkeypatch.setattr(sys, "executable", interpreter)
-    if interpreter != "absent":
-        monkeypatch.setattr(workers, "parse", None)  # so that only a worker can do it
+    if interpreter != "absent":  # so that only a worker can do it
+        monkeypatch.setattr(parsing, "_facts", None)
+        monkeypatch.setattr(relinking, "linked", None)
     monkeypatch.chdir(folder.root)
     monkeypatch.setenv("PYTHONPATH", str(folder.root))
     traps = ("pickle.py", "json.py", "sitecustomize.py", "tree_sitter.py", "memfs/__init__.py")
     folder.write({**FILES, **dict.fromkeys(traps, "open('ran', 'w')\n" * 4)})
-    assert folder.graph.counts() == (7, 1)
+    monkeypatch.setattr("memfs.projects.code.linking.usage.linked", None)
+    assert len(folder.graph.paths()) == 7
+    assert len(folder.graph.callers("ebb")) == 1
     assert not (folder.root / "ran").exists()
 
 

@@ -1,9 +1,9 @@
 """The code graph: a disposable index of what a folder's source defines, imports and calls.
 
-Only facts about single files are stored, so a changed file costs one parse. Links are worked out when asked for.
+Each file's facts and links are stored, with what its linking read of other files. A change outdates only those readers.
 """
 
 from memfs.projects.code.graph import CodeGraph
-from memfs.projects.code.results import Affected, Call, Symbol, Updated
+from memfs.projects.code.results import Affected, Call, Symbol
 
-__all__ = ["Affected", "Call", "CodeGraph", "Symbol", "Updated"]
+__all__ = ["Affected", "Call", "CodeGraph", "Symbol"]

@@ -1,5 +1,6 @@
 """The graph's answers as short text for an agent: grouped by file, the most useful first, and within a budget."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -17,7 +18,6 @@ MOST_LINES = 6  # that are given for one caller
 MOST_NEAR = 3  # names that only contain the one that was asked for, when that is found
 MOST_IN_A_FILE = 6  # symbols on the map, until every file has had its turn
 MAP_SIGNATURE = 80
-MAP_POOL = 3000
 
 
 class Entry(NamedTuple):
@@ -42,9 +42,13 @@ def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budg
         raise MemfsError(f"There is no code action {clip(action, 40)!r}.", f"Use one of: {', '.join(ACTIONS)}.")
     if budget < SMALLEST_BUDGET:
         raise MemfsError(f"A budget must be at least {SMALLEST_BUDGET} tokens.")
-    makers = {"find": _find, "outline": _outline, "callers": _callers, "callees": _callees, "map": _map}
     target = target or ""
-    return _fitted(_impact(graph, target, depth) if action == "impact" else makers[action](graph, target), budget)
+    if action == "impact":
+        return _fitted(_impact(graph, target, depth), budget)
+    if action == "map":
+        return _fitted(_map(graph, target, budget), budget)
+    makers = {"find": _find, "outline": _outline, "callers": _callers, "callees": _callees}
+    return _fitted(makers[action](graph, target), budget)
 
 
 def _find(graph: CodeGraph, name: str) -> Answer:
@@ -104,28 +108,30 @@ def _impact(graph: CodeGraph, target: str, depth: int) -> Answer:
     return Answer(f"{_place(graph, target)} affects {counted(len(found), 'place')} in {files}", entries, len(found))
 
 
-def _map(graph: CodeGraph, focus: str) -> Answer:
+def _map(graph: CodeGraph, focus: str, budget: int) -> Answer:
+    """It chooses among a symbol for each token, which is many more than fit."""
     paths = graph.paths()
     folder = "/" + focus.strip().replace("\\", "/").removeprefix("./").strip("/")
     inside = paths if folder in ("/", "/.") else [path for path in paths if f"{folder}/" in f"/{path}/"]
-    symbols = graph.ranked(inside if inside else None, limit=None, words=() if inside else focus.split())
+    among = inside if 0 < len(inside) < len(paths) else None
+    symbols, total = graph.overview(among, min(budget, sys.maxsize), () if inside else focus.split())
     if paths and not inside and not symbols:
         raise NotFoundError(f"No folder, file or symbol matches {clip(focus, 80)!r}.", "Ask for the whole map.")
     files = counted(len(inside), "file") if inside or not paths else "Matches"
     entries = (Entry(it.path, it.line, clip(_described(it), MAP_SIGNATURE)) for it in _in_turns(symbols))
-    return Answer(f"{files}, the most used first", entries, len(symbols))
+    return Answer(f"{files}, the most used first", entries, total)
 
 
 def _in_turns(symbols: list[Symbol]) -> Iterator[Symbol]:
     seen: dict[str, int] = {}
     later = []
-    for symbol in symbols[:MAP_POOL]:
+    for symbol in symbols:
         seen[symbol.path] = seen.get(symbol.path, 0) + 1
         if seen[symbol.path] <= MOST_IN_A_FILE:
             yield symbol
         else:
             later.append(symbol)
-    yield from later + symbols[MAP_POOL:]
+    yield from later
 
 
 def _described(symbol: Symbol) -> str:

@@ -61,6 +61,7 @@ class Definition:
     bases: list[Expression] = field(default_factory=list)
     generics: list[str] = field(default_factory=list)
     parameters: list[Expression] = field(default_factory=list)
+    id: int = 0
 
     @property
     def is_symbol(self) -> bool:
@@ -72,6 +73,7 @@ class Scope:
     parent: int
     names: dict[str, list[tuple[int, Expression]]] = field(default_factory=dict)  # each binding, and its moment
     stars: list[Expression] = field(default_factory=list)  # things whose members are all in scope
+    id: int = 0
 
 
 Site = tuple[int, str, int, Expression, list[Expression]]  # line, name, enclosing definition, callee, arguments
@@ -91,8 +93,8 @@ class Facts:
         """A line for each scope and each site, since a query reads few of them."""
         encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         definitions = [[getattr(each, slot) for slot in Definition.__slots__] for each in self.definitions]
-        head = [definitions, self.aliases, [site[1] for site in self.sites], len(self.scopes)]
-        rows = [head, *((each.parent, each.names, each.stars) for each in self.scopes), *self.sites]
+        head = [definitions, self.aliases, len(self.scopes)]
+        rows = [head, *((each.parent, each.names, each.stars, each.id) for each in self.scopes), *self.sites]
         return zlib.compress("\n".join(map(encode, rows)).encode(), 1)
 
 
@@ -106,16 +108,26 @@ class Rows(Generic[Row]):
             self.made[number] = self.make(json.loads(self.lines[number]))
         return self.made[number]
 
+    def __iter__(self) -> Iterator[Row]:
+        """One call of the decoder costs far less than one for each row."""
+        if len(self.made) < len(self.lines):
+            self.made = dict(enumerate(map(self.make, json.loads(f"[{','.join(self.lines)}]"))))
+        return map(self.made.__getitem__, range(len(self.lines)))
+
 
 class StoredFacts:
     def __init__(self, packed: bytes) -> None:
-        head, *lines = zlib.decompress(packed).decode().split("\n")
-        definitions, aliases, called, scopes = json.loads(head)
+        head, *lines = (text := zlib.decompress(packed).decode()).split("\n")
+        self.size = len(text)
+        definitions, aliases, scopes = json.loads(head)
         self.definitions = [Definition(*row) for row in definitions]
         self.aliases: list[Alias] = aliases
-        self.called: list[str] = called  # each site's name
         self.scopes = Rows(lines[:scopes], lambda row: Scope(*row))
         self.sites: Rows[Site] = Rows(lines[scopes:], lambda row: row)
+
+    def forget(self) -> None:
+        """Free the rows that were read."""
+        self.scopes.made, self.sites.made = {}, {}
 
 
 def enclosing(definitions: list[Definition], number: int) -> Iterator[Definition]:
@@ -123,6 +135,10 @@ def enclosing(definitions: list[Definition], number: int) -> Iterator[Definition
     while number != TOP:
         yield definitions[number]
         number = definitions[number].parent
+
+
+def is_local(definitions: list[Definition], definition: Definition) -> bool:
+    return any(outer.kind in (*FUNCTIONS, "property") for outer in enclosing(definitions, definition.parent))
 
 
 def qualified(definitions: list[Definition], number: int) -> str:

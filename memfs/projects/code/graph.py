@@ -1,25 +1,31 @@
 """The graph's queries, and the care of its database."""
 
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from memfs.english.words import STOP_WORDS
 from memfs.errors import MemfsError, StorageError
 from memfs.index.database import NO_ROOM
 from memfs.projects.code.languages import is_test
 from memfs.projects.code.linking.impact import affected
+from memfs.projects.code.linking.inference import Inference
 from memfs.projects.code.linking.links import Links
 from memfs.projects.code.linking.project import Project
+from memfs.projects.code.linking.usage import Usage
 from memfs.projects.code.linking.values import Entity
-from memfs.projects.code.ranking import focused, ranking
-from memfs.projects.code.results import Affected, Call, Symbol, Updated
+from memfs.projects.code.ranking import score
+from memfs.projects.code.relinking import keep, link_all, link_until
+from memfs.projects.code.results import Affected, Call, Symbol
 from memfs.projects.code.search import Search
 from memfs.projects.code.tables import BROKEN, Tables, identity, throw_away
 from memfs.records.progress import Progress
 
 DEEPEST_IMPACT = 10
+MOST_WORDS = 12
+SECONDS_FOR_A_FILE = 0.12  # that an update may have taken and still link one more. The rest waits for a question
 
 Found = TypeVar("Found")
 
@@ -42,50 +48,55 @@ class CodeGraph:
                 self._tables.db.close()
             self._tables = self._project = None
 
-    def update(self, root: Path, files: dict[str, str], progress: Progress | None = None) -> Updated:
-        """Take in the source files of this listing that changed, and drop those that it no longer has."""
+    def update(self, root: Path, files: dict[str, str], progress: Progress | None = None) -> list[str]:
+        """Take in the source files of this listing that changed, and drop those that it no longer has. Return both."""
         from memfs.projects.code.updating import Update
 
-        def run(tables: Tables) -> Updated:
+        def run(tables: Tables) -> list[str]:
             self._folder, self._is_lost = (root, files), False
-            return Update(tables, root, files).run(progress)
+            update, start = Update(tables, root, files), time.monotonic()
+            changed = update.run(progress)
+            if not tables.ranks.is_scored():
+                with tables.db.transaction():
+                    score(self._current(tables))
+            if changed:
+                with tables.db.transaction(write=False):
+                    project = self._current(tables)
+                    if not update.is_large:
+                        link_until(project, set(changed), start + SECONDS_FOR_A_FILE * len(changed))
+                link_all(project, progress) if update.is_large else keep(project)
+            return changed
 
         return self._recovering(run)
 
     def calls(self, path: str) -> list[Call]:
         """Every call in a file, also those that leave the project."""
-
-        def read(project: Project) -> list[Call]:
-            links = Links(project).in_file(project.file(Search(project, path).file()))
-            return sorted((link.call for link in links), key=lambda call: call.line)
-
-        return self._query(read, "calls", path)
+        return self._ask(lambda it: sorted(Links(it).calls(it.file(Search(it, path).file())), key=lambda it: it.line))
 
     def find(self, name: str) -> list[Symbol]:
         """Exact matches, then those in another letter case, then names that contain it. Tests come last in each."""
-        return self._query(lambda project: Search(project, name).find(), "find", name)
+        return self._ask(lambda project: Search(project, name).find())
 
     def outline(self, path: str) -> list[Symbol]:
         return self._ask(lambda it: [symbol for symbol, _ in it.tables.symbols_in(Search(it, path).file())])
 
     def callers(self, symbol: str) -> list[Call]:
         def read(project: Project) -> list[Call]:
-            links, entities = Links(project), _entities(project, Search(project, symbol).symbols())
-            found = sorted((link.call for each in entities for link in links.callers(each)), key=_useful_first)
+            ids = _ids(_entities(project, Search(project, symbol).symbols()))
+            found = sorted(Usage(project).callers(ids), key=_useful_first)
             return list({(call.path, call.line, call.name): call for call in reversed(found)}.values())[::-1]
 
-        return self._query(read, "callers", symbol)
+        return self._ask(read)
 
     def callees(self, symbol: str) -> list[Call]:
         """The calls inside a symbol that reach something in the project."""
 
         def read(project: Project) -> list[Call]:
             symbols = Search(project, symbol).symbols()
-            inside = set(_entities(project, symbols, members=True, local=True))
-            links = Links(project).in_file(project.file(symbols[0].path))
-            return sorted((it.call for it in links if it.caller in inside and it.targets), key=lambda call: call.line)
+            inside = _ids(_entities(project, symbols, members=True, local=True))
+            return sorted(Usage(project).callees(symbols[0].path, inside), key=_in_order)
 
-        return self._query(read, "callees", symbol)
+        return self._ask(read)
 
     def impact(self, target: str, depth: int = 2) -> list[Affected]:
         """What calls or extends a symbol, its members or a file's symbols, and what calls that in turn."""
@@ -95,16 +106,15 @@ class CodeGraph:
         def read(project: Project) -> list[Affected]:
             found = Search(project, target).file_or_symbols()
             if not isinstance(found, str):
-                return affected(Links(project), _entities(project, found, members=True), depth)
+                return affected(Usage(project), _entities(project, found, members=True), depth)
             symbols = [symbol for symbol, local in project.tables.symbols_in(found) if not local]
-            return affected(Links(project), _entities(project, symbols), depth, own_file=found)
+            return affected(Usage(project), _entities(project, symbols), depth, own_file=found)
 
-        return self._query(read, "impact", target, depth)
+        return self._ask(read)
 
     def named(self, target: str) -> list[Symbol] | str:
         """The full path of the one file that this names, or else the one symbol with its overloads."""
-        found = self._ask(lambda it: it.remembered(("named", target), Search(it, target).file_or_symbols))
-        return found if isinstance(found, str) else list(found)
+        return self._ask(lambda project: Search(project, target).file_or_symbols())
 
     def ranked(
         self, paths: Collection[str] | None = None, limit: int | None = 50, words: Iterable[str] = ()
@@ -113,13 +123,14 @@ class CodeGraph:
 
         With words, only those whose name or path has one, and those that have the most come first.
         """
-        wanted, focus = None if paths is None else set(paths), tuple(words)
+        return self.overview(paths, limit, words)[0]
 
-        def read(project: Project) -> list[Symbol]:
-            found = focused(project, focus) if focus else ranking(project)
-            return list(islice((each for each in found if wanted is None or each.path in wanted), limit))
-
-        return self._ask(read)
+    def overview(
+        self, paths: Collection[str] | None, limit: int | None, words: Iterable[str]
+    ) -> tuple[list[Symbol], int]:
+        """What `ranked` gives, and how many it would give without a limit."""
+        focus = {word.lower() for word in list(words)[:MOST_WORDS]}
+        return self._read(lambda tables: tables.ranks.best(paths, focus - STOP_WORDS or focus, limit))
 
     def paths(self) -> list[str]:
         return self._ask(lambda project: list(project.hashes))
@@ -130,14 +141,7 @@ class CodeGraph:
 
     def defined(self, names: Iterable[str]) -> set[str]:
         wanted = list(names)
-        return self._read(lambda tables: tables.names(wanted))
-
-    def names(self) -> set[str]:
-        return self._read(Tables.names)
-
-    def counts(self) -> tuple[int, int]:
-        """Of files, and of symbols."""
-        return self._ask(lambda project: (len(project.hashes), project.tables.symbol_count()))
+        return self._read(lambda tables: tables.defined(wanted))
 
     def problems(self) -> list[str]:
         """What is wrong with the database. A damaged one is also thrown away."""
@@ -154,16 +158,14 @@ class CodeGraph:
         """Leave no deleted text in free pages or the write-ahead log. False if a reader still needs the log."""
         return self._recovering(Tables.scrub)
 
-    def _query(self, read: Callable[[Project], list[Found]], *key: object) -> list[Found]:
-        return self._ask(lambda project: list(project.remembered(("query", *key), lambda: read(project))))
-
     def _ask(self, read: Callable[[Project], Found]) -> Found:
-        def current(tables: Tables) -> Found:
-            if not self._project or self._project.revision != tables.revision() or self._project.is_full:
-                self._project = Project(tables, self._project)
-            return read(self._project)
+        return self._read(lambda tables: read(self._current(tables)))
 
-        return self._read(current)
+    def _current(self, tables: Tables) -> Project:
+        if not self._project or self._project.revision != tables.revision():
+            self._project = Project(tables, self._project)
+        self._project.make_room()
+        return self._project
 
     def _read(self, read: Callable[[Tables], Found]) -> Found:
         def in_one_view(tables: Tables) -> Found:
@@ -172,7 +174,10 @@ class CodeGraph:
             elif self._is_lost:
                 self._is_lost = False
             with tables.db.transaction(write=False):
-                return read(tables)
+                found = read(tables)
+            if self._project:
+                keep(self._project)
+            return found
 
         self._refresh()
         return self._recovering(in_one_view)
@@ -207,8 +212,8 @@ class CodeGraph:
 def _entities(project: Project, symbols: list[Symbol], members: bool = False, local: bool = False) -> list[Entity]:
     found = dict.fromkeys(entity for symbol in symbols for entity in project.entities(symbol))
     if members:
-        links = Links(project)
-        blocks = [block for entity in found for block in links.inference.parts(entity)]
+        inference = Inference(project)
+        blocks = [block for entity in found for block in inference.parts(entity)]
         for block in blocks:
             inside = {block}
             for each in block.file.entities[block.number :]:
@@ -219,5 +224,19 @@ def _entities(project: Project, symbols: list[Symbol], members: bool = False, lo
     return list(found)
 
 
+def _ids(entities: list[Entity]) -> set[int]:
+    return {each.definition.id for each in entities}
+
+
 def _useful_first(call: Call) -> tuple[object, ...]:
-    return call.guess, is_test(call.path), call.path, call.line
+    return call.guess, is_test(call.path), call.path, *_in_order(call)
+
+
+def _in_order(call: Call) -> tuple[object, ...]:
+    return (
+        call.line,
+        call.name,
+        call.caller,
+        call.guess,
+        [(it.path, it.line, it.qualified, it.end) for it in call.targets],
+    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memfs.errors import TooLargeError
 from memfs.projects.code import facts as f
+from memfs.projects.code.identities import identify
 from memfs.projects.code.languages import grammar_of, is_manifest, language_of
 from memfs.projects.code.manifests import Roots, roots_in
 from memfs.projects.code.uses import Use, uses_in
@@ -30,7 +31,8 @@ BUNDLER_MARKS = re.compile(rb"\n(?:/\*+/)?\s{0,8}function __webpack_require__\(|
 GENERIC_SIGNATURE = re.compile(rb"(?<=[^;,(=\s]\n)[ \t](?=[ \t]{0,16}<[A-Z].{0,200}>\()")
 READERS = {"python": "Python", "javascript": "JavaScript", "go": "Go", "rust": "Rust", "java": "Java"}
 
-SymbolRow = tuple[int, str, str, str, int, int, str, bool]  # number, name, qualified, kind, line, end, signature, local
+# number, id, name in lower case, name, qualified name, kind, line, end, signature, and whether it is local
+SymbolRow = tuple[int, int, str, str, str, str, int, int, str, bool]
 
 
 class Parsed(NamedTuple):
@@ -52,6 +54,7 @@ def parse(path: str, data: bytes) -> Parsed:
     try:
         facts = _facts(path, source)
         _shorten_signatures(facts)
+        identify(path, facts)
         return Parsed(facts.packed(), tuple(_symbols(facts)), uses_in(facts))
     except TooLargeError as error:
         return Parsed(skipped=error.message)
@@ -119,16 +122,6 @@ def _shorten_signatures(facts: f.Facts) -> None:
 def _symbols(facts: f.Facts) -> Iterator[SymbolRow]:
     for number, each in enumerate(facts.definitions):
         if each.is_symbol:
-            local = any(
-                outer.kind in (*f.FUNCTIONS, "property") for outer in f.enclosing(facts.definitions, each.parent)
-            )
-            yield (
-                number,
-                each.name,
-                f.qualified(facts.definitions, number),
-                each.kind,
-                each.line,
-                each.end,
-                each.signature,
-                local,
-            )
+            names = each.name.lower(), each.name, f.qualified(facts.definitions, number)
+            local = f.is_local(facts.definitions, each)
+            yield number, each.id, *names, each.kind, each.line, each.end, each.signature, local

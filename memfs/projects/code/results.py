@@ -35,8 +35,3 @@ class Affected:
     name: str
     depth: int
     guess: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Updated:
-    changed: tuple[str, ...]

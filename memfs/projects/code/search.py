@@ -1,8 +1,7 @@
 """From what a person or an agent types to files and symbols."""
 
 import re
-from collections.abc import Callable, Iterable
-from operator import contains, eq
+from collections.abc import Iterable
 from posixpath import splitext
 
 from memfs.errors import MemfsError, NotFoundError
@@ -48,15 +47,15 @@ class Search:
         near = [by_name[name] for name in _near(self.text.rpartition("/")[2], by_name)]
         raise NotFoundError(f"The code graph has no file {self.typed!r}.", _choice("Near it", near))
 
-    def matches(self, fits: Callable[[str, str], bool]) -> list[Symbol]:
-        """Those whose names fit, in lower case, the last name that was typed. The closest come first."""
+    def matches(self, partly: bool = False) -> list[Symbol]:
+        """Those with the last name that was typed, in any case, or `partly` so. The closest come first."""
         match = IN_FILE.fullmatch(self.text)
         paths, text = (self.files(match[1]), match[2]) if match and grammar_of(match[1]) else (None, self.text)
         if paths and len(paths) == 1 and text.isdecimal():
             return [it for it, _ in self.project.tables.symbols_in(paths[0]) if it.line <= int(text) <= it.end][-1:]
         *steps, name = [step for step in STEP.split(text) if step] or [text]
         steps, lower = [step.lower() for step in steps if step not in NOT_IN_MODULE_NAMES], name.lower()
-        found = self.project.tables.symbols_named(each for each, folded in self._names() if fits(folded, lower))
+        found = self.project.tables.symbols_named(lower, partly)
         found = [it for it in found if (paths is None or it[0].path in paths) and _lies_in(it[0], steps)]
         written = ".".join(["", *steps, lower])
 
@@ -67,17 +66,14 @@ class Search:
 
         return [symbol for symbol, _ in sorted(found, key=lambda it: order(*it))]
 
-    def _names(self) -> list[tuple[str, str]]:
-        return self.project.remembered("names", lambda: [(each, each.lower()) for each in self.project.tables.names()])
-
     def find(self) -> list[Symbol]:
-        if found := self.matches(contains):
+        if found := self.matches(partly=True):
             return found
         raise self._unknown()
 
     def symbols(self) -> list[Symbol]:
         """One symbol, with its overloads. Tests give way to other code, and members to what is at the top."""
-        if not (found := self.matches(eq)):
+        if not (found := self.matches()):
             raise self._unknown()
         found = [each for each in found if self.text.endswith(each.name)] or found
         found = [each for each in found if not is_test(each.path)] or found
@@ -90,23 +86,14 @@ class Search:
     def file_or_symbols(self) -> str | list[Symbol]:
         if not grammar_of(self.text):
             return self.symbols()
-        is_symbol = "/" not in self.text and not self.files(self.text) and self.matches(eq)  # as `Router.go`
+        is_symbol = "/" not in self.text and not self.files(self.text) and self.matches()  # as `Router.go`
         return self.symbols() if is_symbol else self.file()
 
     def _unknown(self) -> NotFoundError:
-        if not (partial := self.matches(contains)):
-            name = STEP.split(self.text)[-1]
-            near = _near(
-                name,
-                [
-                    each
-                    for each, folded in self._names()
-                    if folded[:1] == name[:1].lower() or folded[-2:] == name[-2:].lower()
-                ],
-            )
-            partial = sorted(
-                (it for it, _ in self.project.tables.symbols_named(near)), key=lambda it: near.index(it.name)
-            )
+        if not (partial := self.matches(partly=True)):
+            name, tables = STEP.split(self.text)[-1], self.project.tables
+            near = _near(name, tables.names_like(name.lower()))
+            partial = [it for each in near for it, _ in tables.symbols_named(each.lower()) if it.name == each]
         choices = list(dict.fromkeys(f"{each.path}:{each.qualified}" for each in partial))
         return NotFoundError(f"The code graph has no symbol {self.typed!r}.", _choice("Near it", choices))
 

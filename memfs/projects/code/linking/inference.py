@@ -20,6 +20,7 @@ from memfs.projects.code.linking.values import (
     merged,
     substituted,
 )
+from memfs.projects.code.marks import CONTENT
 
 
 class Inference(Names):
@@ -42,7 +43,8 @@ class Inference(Names):
         return (value,)
 
     def _content(self, entity: Entity) -> Values:
-        return self.project.solved(entity, self.value, entity.file, entity.definition.value)
+        self.reads[entity.file.path].add((entity.definition.id, CONTENT))
+        return self.solved(entity, self.value, entity.file, entity.definition.value)
 
     def _name(self, file: File, name: str, scope: int, moment: int) -> Values:
         return self.lookup(file, name, scope, moment)
@@ -51,17 +53,17 @@ class Inference(Names):
         return merged([self.member(each, name) for each in self.value(file, of)])
 
     def _defined(self, file: File, number: int) -> Values:
-        entity = file.entities[number]
+        entity = self.entity(file, number)
         return (Instance(entity) if entity.definition.kind == "object" else Declared(entity),)
 
     def _context(self, file: File, number: int) -> Values:
-        context = file.facts.definitions[number].context
-        return self.project.solved(("context", file, number), self.value, file, context)
+        context = self.entity(file, number).definition.context
+        return self.solved(("context", file, number), self.value, file, context)
 
     def _macro(self, file: File, name: str) -> Values:
         """Macros are not scoped as other names are: this file's comes first, then this crate's."""
-        macros = [it for each in self.project.symbols(name, file.language) for it in self.project.entities(each)]
-        macros = [it for it in macros if it.definition.kind == "macro" and (it.file is file or not it.owner)]
+        macros = [self.opened(each) for each in self.namesakes(name, file.language) if each.kind == "macro"]
+        macros = [each for each in macros if each.file is file or not each.owner]
         crate = self.module(file, "crate")
         nearest = min(
             macros, key=lambda it: (it.file is not file, self.module(it.file, "crate") != crate), default=None
@@ -133,19 +135,20 @@ class Inference(Names):
         return self._returns(self.value(file, callee))
 
     def _result(self, file: File, number: int) -> Values:
-        return self.project.solved((file, number), self._site_result, file, file.facts.sites[number])
+        return self.solved((file, number), self._site_result, file, file.facts.sites[number])
 
     def _site_result(self, file: File, site: f.Site) -> Values:
         *_, callee, arguments = site
-        callees = self.callees(file, site)
+        callees = self.callees(file, site, self.value(file, callee))
         if callee and callee[0] == f.MEMBER and callees and all(isinstance(each, Outside) for each in callees):
             containers = self._containers(self.value(file, callee[1]))
             return merged([built_in.method_result(each, callee[2], file.language) for each in containers])
         return self._returns(tuple(self._applied(each, file, arguments) for each in callees))
 
-    def callees(self, file: File, site: f.Site) -> Values:
-        """What is called. Where overloads are functions of their own, those that take so many arguments."""
-        values = self.value(file, site[3])
+    def callees(self, file: File, site: f.Site, values: Values) -> Values:
+        """Which of the callee's values are called. Where overloads are functions of their own, those that fit."""
+        if file.language not in ("java", "rust"):
+            return values
         functions = [
             each for each in values if isinstance(each, Declared) and each.entity.definition.kind in f.FUNCTIONS
         ]
@@ -212,9 +215,8 @@ class Inference(Names):
 
     def _expected(self, file: File, number: int, position: int) -> Values:
         site = file.facts.sites[number]
-        callees = [
-            self._constructor(each) or (self._applied(each, file, site[4]),) for each in self.callees(file, site)
-        ]
+        called = self.callees(file, site, self.value(file, site[3]))
+        callees = [self._constructor(each) or (self._applied(each, file, site[4]),) for each in called]
         return self._declared_at(merged(callees), position)
 
     def _constructor(self, value: Value) -> Values:
@@ -222,7 +224,7 @@ class Inference(Names):
         return self.member(value, "constructor") or self.member(value, "__init__") if is_class else ()
 
     def _parameter(self, file: File, number: int, position: int) -> Values:
-        context: Any = file.facts.definitions[number].context
+        context: Any = self.entity(file, number).definition.context
         if found := self._declared_at(self._context(file, number), position):
             return found
         callee = file.facts.sites[context[1]][3] if context and context[0] == f.EXPECTED else None

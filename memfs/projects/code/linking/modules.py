@@ -9,6 +9,7 @@ from posixpath import basename, dirname, splitext
 
 from memfs.projects.code.languages import language_of
 from memfs.projects.code.manifests import Roots, joined
+from memfs.projects.code.marks import FOLDER, PATH, PLACE, ROOTS, Key
 from memfs.projects.code.uses import OWN_PACKAGE
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts")
@@ -22,15 +23,42 @@ class Modules:
     def __init__(self, paths: Collection[str], roots: Roots, folder: str) -> None:
         self.paths, self.folder = paths, folder
         self.roots = sorted(roots, key=lambda root: (-len(root[1]), -len(root[2])))
-        self._found: dict[tuple[str, str], Paths] = {}
+        self._found: dict[tuple[str, str], tuple[Paths, set[Key]]] = {}
+        self._reads: set[Key] = set()
 
-    def resolve(self, module: str, importer: str) -> Paths:
-        """Nothing for a module outside the project. A Python package with no `__init__.py` is given one."""
+    def resolve(self, module: str, importer: str, reads: set[Key]) -> Paths:
+        """Nothing for a module outside the project. A Python package with no `__init__.py` is given one.
+
+        The keys of the `parts` that decide it are added to `reads`.
+        """
         language = language_of(importer)
         key = (module, importer if language == "rust" else f"{importer.rpartition('/')[0]}/{language}")
         if key not in self._found:
-            self._found[key] = getattr(self, f"_{language}")(module, importer)
-        return self._found[key]
+            self._reads = set()
+            self._found[key] = getattr(self, f"_{language}")(module, importer), self._reads
+        paths, read = self._found[key]
+        reads |= read
+        return paths
+
+    def parts(self) -> dict[Key, object]:
+        found: dict[Key, object] = {(PATH, path): True for path in self.paths}
+        found |= {(FOLDER + language, folder): paths for (language, folder), paths in self._folders.items()}
+        found |= {(PLACE + language, step): places for (language, step), places in self._places.items()}
+        for language in {root[0] for root in self.roots}:
+            found[ROOTS, language] = [root for root in self.roots if root[0] == language]
+        return found | {(ROOTS, "python"): self.folder}
+
+    def _has(self, path: str) -> bool:
+        self._reads.add((PATH, path))
+        return path in self.paths
+
+    def _in_folder(self, language: str, folder: str) -> list[str]:
+        self._reads.add((FOLDER + language, folder))
+        return self._folders.get((language, folder), [])
+
+    def _called(self, language: str, step: str) -> Collection[str]:
+        self._reads.add((PLACE + language, step))
+        return self._places.get((language, step), ())
 
     @cached_property
     def _folders(self) -> dict[tuple[str, str], list[str]]:
@@ -51,18 +79,19 @@ class Modules:
 
     def _ending_in(self, language: str, tail: str, importer: str) -> list[str]:
         """The nearest to the importer come first."""
-        places = [each for each in self._places.get((language, basename(tail)), ()) if f"/{each}".endswith(f"/{tail}")]
+        places = [each for each in self._called(language, basename(tail)) if f"/{each}".endswith(f"/{tail}")]
 
         def distance(place: str) -> tuple[int, int, str]:
-            steps = zip(place.split("/"), importer.split("/"), strict=False)
+            steps = zip(place.split("/"), importer.split("/")[:-1], strict=False)
             return -len(list(takewhile(lambda pair: pair[0] == pair[1], steps))), len(place), place
 
         return sorted(places, key=distance)
 
     def _first(self, *candidates: str) -> Paths:
-        return next(((path,) for path in candidates if path in self.paths), ())
+        return next(((path,) for path in candidates if self._has(path)), ())
 
     def _rooted(self, module: str, importer: str) -> Iterator[str]:
+        self._reads.add((ROOTS, language_of(importer)))
         for language, folder, start, place in self.roots:
             if language == language_of(importer) and _starts_with(importer, folder) and _starts_with(module, start):
                 yield joined(place, module[len(start) :].lstrip("/"))
@@ -77,16 +106,15 @@ class Modules:
         for place in self._ending_in("python", tail, importer):
             above = place.removesuffix(tail)
             # A folder without `__init__.py` may only happen to have a library's name.
-            if f"{above}__init__.py" not in self.paths and (
-                found := self._python_at(place, bare=not above or bool(rest))
-            ):
+            if not self._has(f"{above}__init__.py") and (found := self._python_at(place, bare=not above or bool(rest))):
                 return found
-        return self._python_at(rest) if head == self.folder and "__init__.py" in self.paths else ()
+        self._reads.add((ROOTS, "python"))
+        return self._python_at(rest) if head == self.folder and self._has("__init__.py") else ()
 
     def _python_at(self, place: str, bare: bool = True) -> Paths:
         package = joined(place, "__init__.py")
         found = self._first(package, f"{place}.py", f"{package}i", f"{place}.pyi")
-        return found or ((package,) if bare and place in self._places.get(("python", basename(place)), ()) else ())
+        return found or ((package,) if bare and place in self._called("python", basename(place)) else ())
 
     def _javascript(self, module: str, importer: str) -> Paths:
         places = [joined(dirname(importer), module)] if module.startswith(".") else self._rooted(module, importer)
@@ -105,12 +133,12 @@ class Modules:
             steps = module.split("/")
             places = ["/".join(steps[start:]) for start in range(1, len(steps))]
         places += [joined(folder, "vendor", module) for folder in _upwards(dirname(importer))]
-        return next((tuple(found) for place in places if (found := self._folders.get(("go", place)))), ())
+        return next((tuple(found) for place in places if (found := self._in_folder("go", place))), ())
 
     def _java(self, module: str, importer: str) -> Paths:
         tail = module.replace(".", "/")
         places = [dirname(importer)] if module == OWN_PACKAGE else self._ending_in("java", tail, importer)
-        return tuple(path for place in places for path in self._folders.get(("java", place), ()))
+        return tuple(path for place in places for path in self._in_folder("java", place))
 
     def _rust(self, module: str, importer: str) -> Paths:
         folder, name = dirname(importer), basename(importer)

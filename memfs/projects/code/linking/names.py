@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from memfs.projects.code import facts as f
 from memfs.projects.code.linking.built_in import is_built_in_method
 from memfs.projects.code.linking.modules import PACKAGED
-from memfs.projects.code.linking.project import Project
+from memfs.projects.code.linking.solver import Solver
 from memfs.projects.code.linking.values import (
     OUTSIDE,
     Declared,
@@ -20,15 +20,13 @@ from memfs.projects.code.linking.values import (
     merged,
     substituted,
 )
+from memfs.projects.code.marks import ANYWHERE, PATH, STARS
 
 LATE_BINDING = ("python", "javascript")  # a function may use a name that is bound further down
 MOST_ANCESTORS = 60
 
 
-class Names(ABC):
-    def __init__(self, project: Project) -> None:
-        self.project = project
-
+class Names(Solver, ABC):
     @abstractmethod
     def meaning(self, file: File, expression: f.Expression) -> Values:
         """A variable is given as itself."""
@@ -41,34 +39,40 @@ class Names(ABC):
         return self.held(self.meaning(file, expression))
 
     def lookup(self, file: File, name: str, number: int, moment: int) -> Values:
+        reads = self.reads[file.path]
         while number != f.TOP:
             scope = file.facts.scopes[number]
+            reads.add((scope.id, name))
             if bindings := scope.names.get(name):
                 latest = max((at for at, _ in bindings if at <= moment), default=None)
                 if latest is not None or file.language in LATE_BINDING:
                     return self._bound(file, number, name, latest)
+            reads.add((scope.id, STARS))
             if scope.stars and (found := self._starred(file, number, name)):
                 return found
             number = scope.parent
         return (file.language == "rust" and self.module(file, name)) or (Outside(name),)
 
     def module(self, file: File, written: str) -> Values:
-        paths = self.project.modules.resolve(written, file.path)
+        paths = self.project.modules.resolve(written, file.path, self.reads[ANYWHERE])
         return (Module(paths),) if paths else ()
 
     def _bound(self, file: File, number: int, name: str, moment: int | None = None) -> Values:
-        if name not in file.facts.scopes[number].names:
+        scope = file.facts.scopes[number]
+        self.reads[file.path].add((scope.id, name))
+        if name not in scope.names:
             return ()
-        return self.project.solved((file, number, name, moment), self._bindings, file, number, name, moment)
+        return self.solved((file, number, name, moment), self._bindings, file, number, name, moment)
 
     def _bindings(self, file: File, number: int, name: str, moment: int | None) -> Values:
         bindings = file.facts.scopes[number].names[name]
         return merged([self.meaning(file, value) for at, value in bindings if moment in (None, at)])
 
     def _starred(self, file: File, number: int, name: str) -> Values:
-        return self.project.solved(("stars", file, number, name), self._first_star, file, number, name)
+        return self.solved(("stars", file, number, name), self._first_star, file, number, name)
 
     def _first_star(self, file: File, number: int, name: str) -> Values:
+        self.reads[file.path].add((file.facts.scopes[number].id, STARS))
         for star in file.facts.scopes[number].stars:
             found = merged(
                 [self.member(each, name) for each in self.value(file, star) if not isinstance(each, Outside)]
@@ -80,22 +84,22 @@ class Names(ABC):
     def member(self, of: Value, name: str) -> Values:
         if isinstance(of, Outside):
             return (Outside(name),)
-        return self.project.solved((of, name), self._in_module if isinstance(of, Module) else self._in_type, of, name)
+        return self.solved((of, name), self._in_module if isinstance(of, Module) else self._in_type, of, name)
 
     def _in_module(self, module: Module, name: str) -> Values:
-        path = module.paths[0]
+        self.reads[ANYWHERE].add((PATH, path := module.paths[0]))
         if path not in self.project.hashes:
             return self._submodule(path, name)
         file = self.project.file(path)
         if file.language in PACKAGED:
-            paths = {each.path for each in self.project.symbols(name, file.language) if each.qualified == name}
+            paths = {each.path for each in self.namesakes(name, file.language) if each.qualified == name}
             return merged([self._bound(self.project.file(each), 0, name) for each in module.paths if each in paths])
         found = self._bound(file, 0, name) or self._submodule(path, name) or self._starred(file, 0, name)
         return found or ((module,) if name == f.DEFAULT and name not in file.facts.scopes[0].names else ())
 
     def _submodule(self, path: str, name: str) -> Values:
         is_package = path.endswith(("__init__.py", "__init__.pyi"))
-        paths = self.project.modules.resolve(f".{name}", path) if is_package else ()
+        paths = self.project.modules.resolve(f".{name}", path, self.reads[ANYWHERE]) if is_package else ()
         return (Module(paths),) if paths else ()
 
     def _in_type(self, of: Declared | Instance, name: str) -> Values:
@@ -126,10 +130,10 @@ class Names(ABC):
         """A type, and the blocks that add members to it."""
         if entity.file.language in ("python", "java"):
             return (entity,)
-        return (entity, *self.project.solved(("parts", entity), self._extensions, entity))
+        return (entity, *self.solved(("parts", entity), self._extensions, entity))
 
     def _extensions(self, entity: Entity) -> tuple[Entity, ...]:
-        return tuple(each for each in self.project.extensions(entity) if entity in self.extended(each))
+        return tuple(each for each in self.extensions(entity) if entity in self.extended(each))
 
     def extended(self, extension: Entity) -> list[Entity]:
         found = self.meaning(extension.file, extension.definition.value)
@@ -137,7 +141,7 @@ class Names(ABC):
 
     def ancestors(self, instance: Instance) -> tuple[Instance | Outside, ...]:
         """Itself first, and each one before all that it inherits from."""
-        return self.project.solved(("ancestors", instance), self._ancestors, instance) or (instance,)
+        return self.solved(("ancestors", instance), self._ancestors, instance) or (instance,)
 
     def _ancestors(self, instance: Instance) -> tuple[Instance | Outside, ...]:
         line: list[Instance | Outside] = []

@@ -6,6 +6,7 @@ from typing import Any
 
 from tree_sitter import Node
 
+from memfs.errors import TooLargeError
 from memfs.projects.code import facts as f
 from memfs.projects.code.facts import Definition, Expression, Scope
 from memfs.projects.code.readers.walker import Walker, either, parts
@@ -34,7 +35,7 @@ class Reader(Walker):
 
     def expect(self, found: Expression, context: Expression) -> None:
         if found and found[0] == f.DEFINED and context:
-            self.facts.definitions[found[1]].context = context
+            self.facts.definitions[found[1]].context = self.counted(context)
 
     def bind(self, name: str, value: Expression, scope: int | None = None) -> None:
         """From now on in the current scope, or throughout the given one."""
@@ -42,10 +43,22 @@ class Reader(Walker):
         if scope is None and self.scope >= self.FIRST_LOCAL_SCOPE:
             moment = self.moment = self.moment + 1
         self.facts.scopes[self.scope if scope is None else scope].names.setdefault(name, []).append((moment, value))
+        self.counted(value)
         if value and value[0] != f.INSTANCE:
             other = self.facts.definitions[value[1]].name if value[0] == f.DEFINED else f.last_name(value)
             if other and other != name.removeprefix(f.FIELD):
                 self.facts.aliases.append((other, name.removeprefix(f.FIELD), value))
+
+    def counted(self, expression: Expression) -> Expression:
+        """It is stored anew for each name that gets it, which can take the square of the source's size."""
+        waiting: list[Any] = [expression]
+        for each in waiting:
+            self.room -= len(each) if isinstance(each, str) else 1
+            if isinstance(each, list):
+                waiting += each
+            if self.room < 0:
+                raise TooLargeError("It gives a very large expression to very many names.")
+        return expression
 
     def star(self, value: Expression, scope: int | None = None) -> None:
         self.facts.scopes[self.scope if scope is None else scope].stars.append(value)
@@ -110,7 +123,7 @@ class Reader(Walker):
         defined, outer = self.define(kind, name, node, until or value), self.inside
         self.inside = defined[1]
         self.expect(found := self.read(value), declared)
-        self.facts.definitions[self.inside].value, self.inside = declared or found, outer
+        self.facts.definitions[self.inside].value, self.inside = self.counted(declared) or found, outer
         return defined
 
     def generic(self, name: str, node: Node, bounds: list[Expression]) -> Expression:

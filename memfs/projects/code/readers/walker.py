@@ -13,6 +13,7 @@ from memfs.projects.code.facts import Expression, Facts, Scope
 DEEPEST = 150
 TOO_DEEP = f"It nests more than {DEEPEST} levels deep."
 MOST_ALTERNATIVES = 6
+LEAST_ROOM, ROOM_FOR_A_BYTE = 500_000, 5  # about the characters that the values of a file's names may take
 
 Handler = Callable[[Any, Node], Expression]
 
@@ -33,6 +34,7 @@ class Walker:
         self.inside = f.TOP
         self.moment = 1
         self.depth = 0
+        self.room = LEAST_ROOM + ROOM_FOR_A_BYTE * len(source)
         self.returns: list[Expression] = []
 
     def read(self, node: Node | None) -> Expression:
