@@ -8,7 +8,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from memfs.cli import application
-from memfs.demo import open_demo
+from memfs.demo import REPOSITORY, open_demo
 
 PROJECT = Path(__file__).parent.parent
 INTRODUCTION = """\
@@ -56,4 +56,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"MEMFS_EMBEDDER": "off", "MEMFS_HOME": home}
         open_demo(PROJECT / "vault-example").close()
-    shutil.rmtree(PROJECT / "vault-example/.memfs")
+    for folder in (".memfs", f"{REPOSITORY}/.git"):
+        shutil.rmtree(PROJECT / "vault-example" / folder)

@@ -25,14 +25,10 @@ def test_the_example_vault_is_what_the_demo_writes(cli, root, monkeypatch):
     monkeypatch.setenv("TZ", "XXX+8")
     shown = cli("demo", root).stdout
     assert tracked(root) == tracked(PROJECT / "vault-example"), STALE
-    assert re.findall(r"^[ │└├─]*(\w+)  [a-z]-", shown, re.M)[-6:] == [
-        "persona",
-        "scene",
-        "fact",
-        "event",
-        "step",
-        "output",
-    ]
+    layers = " ".join(re.findall(r"^[ │└├─]*(\w+)  [a-z]-", shown, re.M))
+    assert layers.endswith("persona scene fact event step output wiki source source")
+    line = int(re.findall(r"tidebook/tides.py:(\d+)\n +def next_high_tide", shown)[0])
+    assert "def next_high_tide" in (root / "repositories/tidebook/tidebook/tides.py").read_text().split("\n")[line - 1]
     assert cli("demo", root).stdout == shown
     cli("check")
 
@@ -46,11 +42,12 @@ def test_the_demo_refuses_a_folder_with_files(cli, root):
 
 def test_the_readme_shows_what_its_commands_print(cli, root):
     cli("demo", root)
-    sessions = [step for block in blocks("README.md", "console") for step in block.split("$ memfs ")[1:]]
+    printed = (*blocks("README.md", "console"), *blocks("docs/projects.md", "console"))
+    sessions = [step for block in printed for step in block.split("$ memfs ")[1:]]
     assert sessions
-    for command, _, printed in (step.partition("\n") for step in sessions):
+    for command, _, output in (step.partition("\n") for step in sessions):
         # Doubt grows with the date.
-        assert cli(*shlex.split(command)).stdout.replace("[may be out of date] ", "").startswith(printed.strip())
+        assert cli(*shlex.split(command)).stdout.replace("[may be out of date] ", "").startswith(output.strip())
 
 
 @pytest.mark.slow

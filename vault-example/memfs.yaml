@@ -4,3 +4,4 @@ format: 2
 # timezone: Europe/Lisbon # whose day "today" is, where a source gives only UTC
 # ignore: ["private/*"]   # notes to leave out of the index
 owner: "Noor"
+ignore: ["repositories/tidebook"]  # it is attached, and so not read as notes

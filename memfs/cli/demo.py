@@ -2,12 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from memfs.cli.app import JsonOption, app, say, say_json
 from memfs.cli.trace import tree
+
+if TYPE_CHECKING:
+    from memfs import Memory
+    from memfs.trace import Node
 
 
 @app.command()
@@ -16,8 +20,8 @@ def demo(
     writer: Annotated[bool, typer.Option(help="Pages from a model's recorded replies, or from rules.")] = True,
     json: JsonOption = False,
 ) -> None:
-    """Build a vault from a fictional history, then show a recall and a trace."""
-    from memfs.demo import QUESTION, open_demo
+    """Build a vault from a fictional history, then show a recall, some traces, and the reasons behind code."""
+    from memfs.demo import QUESTION, SYMBOL, open_demo
 
     with open_demo(folder.expanduser(), writer) as memory:
         recalled = memory.recall(QUESTION, budget=120)
@@ -25,6 +29,8 @@ def demo(
         traces = [
             memory.trace(id) for id in (*(f"p{h.id[1:]}" for h in recalled.hits[:1] if h.layer == "fact"), *pinned[:1])
         ]
+        traces += _to_code(memory)[:1]
+        why = memory.code("why", SYMBOL) if memory.projects() else ""
     if json:
         say_json({"path": memory.path, "recall": recalled, "traces": traces})
         return
@@ -33,4 +39,16 @@ def demo(
     say(f'$ memfs recall "{QUESTION}"\n{recalled.text}')
     for node in traces:
         print(f"\n$ memfs trace {node.id[:8]}", *tree(node), sep="\n")
+    if why:
+        say(f"\n$ memfs code why {SYMBOL}\n{why}")
     say(f"\nOpen {folder} in Obsidian and start at persona.md, or: memfs serve --vault {shlex.quote(str(folder))}")
+
+
+def _to_code(memory: "Memory") -> "list[Node]":
+    """The paragraphs of the wiki that cite the symbol's code, and only sources."""
+    from memfs.demo import SYMBOL
+
+    found = (memory.trace(hit.id) for hit in memory.recall(SYMBOL, layer="page", budget=4000).hits)
+    sourced = (node for node in found if all(source.layer == "source" for source in node.children))
+    citing = (node for node in sourced if any(f"def {SYMBOL}" in source.text for source in node.children))
+    return sorted(citing, key=lambda node: (len(node.children), node.id))

@@ -1,6 +1,7 @@
 """A small vault from a fictional history. Its clock, zone and device are fixed, so it is the same on every machine."""
 
 import json
+import shutil
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ from typing import Any
 import yaml
 
 from memfs.config import SETTINGS_FILE, MachineSettings, machine_settings
+from memfs.demo import repository
 from memfs.errors import MemfsError
 from memfs.memory import Memory
 from memfs.text.times import moment_of, parse_time, stamp
@@ -24,11 +26,14 @@ ABOUT_TEXT = """\
 
 `memfs demo` wrote this vault from a fictional history. Its people, companies and projects are invented.
 Start at [[persona]], and follow a line's link to its scene and on to the message that it came from.
+The repository in `repositories/` is attached, and `wiki/` tells of it.
 """
 WRITTEN = """
-A model wrote the persona and the scenes. The demo calls none: it replays that model's recorded replies through the
-writer's usual checks.
+A model wrote the persona, the scenes and the wiki. The demo calls none: it replays that model's recorded replies
+through the writer's usual checks.
 """
+REPOSITORY = "repositories/tidebook"
+SYMBOL = "next_high_tide"
 JOB_TOKENS = 12_000
 QUESTION = "Where does Noor live?"
 LONG_OUTPUTS = {
@@ -45,13 +50,17 @@ def open_demo(root: Path, written: bool = True) -> Memory:
         raise MemfsError(f"{root} is not empty.", "Give the demo a new folder.")
     history = yaml.safe_load(files("memfs.demo").joinpath("history.yaml").read_text("utf-8"))
     create(root, owner=history["owner"])
+    with (root / SETTINGS_FILE).open("ab") as settings:
+        settings.write(f'ignore: ["{REPOSITORY}"]  # it is attached, and so not read as notes\n'.encode())
     clock = _Clock()
     with closing(Workspace(root, settings=_without_a_model, clock=clock, device="demo")) as workspace:
         workspace.vault.settings = replace(workspace.vault.settings, timezone=UTC)
         for conversation in history["conversations"]:
             _replay(Memory(workspace), conversation, clock)
         if written:
-            _write(workspace)
+            _write(workspace, "replies.json")
+        if shutil.which("git"):
+            _attach(workspace, history["owner"], written)
     (root / ABOUT).write_bytes((ABOUT_TEXT + WRITTEN * written).encode())
     return Memory(root)
 
@@ -67,10 +76,17 @@ def _without_a_model() -> MachineSettings:
     return replace(machine_settings(), distiller="local", writer="off")
 
 
-def _write(workspace: Workspace) -> None:
+def _attach(workspace: Workspace, owner: str, written: bool) -> None:
+    repository.build(workspace.path / REPOSITORY, owner)
+    Memory(workspace).attach(workspace.path / REPOSITORY)
+    if written:
+        _write(workspace, "wiki-replies.json")
+
+
+def _write(workspace: Workspace, replies: str) -> None:
     """The replies are in the order of the jobs, and name facts by their numbers in each prompt."""
-    jobs = Jobs(workspace.store, JOB_TOKENS)
-    for reply in json.loads(files("memfs.demo").joinpath("replies.json").read_bytes()):
+    jobs = Jobs(workspace.store, JOB_TOKENS, folders=workspace.projects.folders())
+    for reply in json.loads(files("memfs.demo").joinpath(replies).read_bytes()):
         if job := jobs.next(pulled=False):
             jobs.submit(job.id, reply, "recorded")
     workspace.catch_up()
