@@ -413,7 +413,7 @@ class Memory:
         """Open or resume an agent's task, to offload its tool output and compact its history."""
         from memfs.tasks import Task
 
-        return Task(self._pages, name, sync=self.sync, finished=self.draft_skill)
+        return Task(self._pages, name, sync=self._workspace.sync_pages, finished=self.draft_skill)
 
     @current
     def canvases(self) -> list["Canvas"]:
@@ -451,10 +451,9 @@ class Memory:
 
     def sync(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
         """Take in what changed on disk: in these files and folders of the vault, or else in all that it follows."""
-        changes = self._workspace.recovering(lambda: self._workspace.sync(paths))
+        changes = self._workspace.sync_pages(paths)
         if paths is None:
             self._workspace.recovering(self._workspace.follow)
-        self._workspace.recovering(self._publisher.flush)
         return changes
 
     @current
@@ -466,11 +465,11 @@ class Memory:
         self._workspace.follow(progress)
         self._workspace.embed(progress)
 
-    @current
+    @following
     def status(self) -> "Status":
         from memfs.health import status
 
-        self.sync()
+        self._workspace.sync_pages()
         return status(self._workspace)
 
     @current

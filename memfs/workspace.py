@@ -84,6 +84,12 @@ class Workspace:
         self.publisher.finish_purges()
         return changes + self.publisher.write() if repairs else changes
 
+    def sync_pages(self, paths: Iterable[str | Path] | None = None) -> list[Change]:
+        """The same, and write the pages that were put off."""
+        changes = self.recovering(lambda: self.sync(paths))
+        self.recovering(self.publisher.flush)
+        return changes
+
     def follow(self, progress: Progress | None = None, *, if_due: bool = False) -> None:
         """Take in what changed in the attached folders, and mark what rested on it. Never under the vault's lock."""
         clock = self.store.index.records.latest_clock()

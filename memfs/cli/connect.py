@@ -76,7 +76,7 @@ def connect(
     elif history and not (remove or dry_run):
         warn(f"memfs found no history of {name} that it can read.")
     if not (remove or dry_run):
-        _go_on(name, root, attach if attach or (edits and not json) else False, json)
+        _go_on(name, root, attach if attach or (not json and (edits or sys.stdin.isatty())) else False, json)
 
 
 def _go_on(name: str, root: Path, attach: bool | None, json: bool) -> None:

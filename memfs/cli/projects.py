@@ -78,7 +78,8 @@ def code(
 
 
 def offer_repository(vault: Path, asked: bool, quiet: bool) -> None:
-    """The one that the person is in, unless it is attached, or is the vault or their home."""
+    """The one that the person is in, unless it is attached or excluded, or is the vault or their home."""
+    from memfs.integrations import controls
     from memfs.memory import workspace_of
     from memfs.projects.listing import repository_of
 
@@ -89,6 +90,8 @@ def offer_repository(vault: Path, asked: bool, quiet: bool) -> None:
         return
     with open_memory(vault) as memory:
         if (known := workspace_of(memory).projects.around(root)) and not known.is_missing:
+            return
+        if not asked and controls.load().exclusion("", [str(root)]):
             return
         if asked or (sys.stdin.isatty() and typer.confirm(OFFER.format(root), default=True)):
             _attached(memory, root, None, quiet)

@@ -26,6 +26,7 @@ CREATE INDEX events_pending ON event_lines (session, position) WHERE pending;
 CREATE INDEX events_unread ON event_lines (session, position) WHERE unread;
 CREATE INDEX events_titled ON event_lines (session, position) WHERE title IS NOT NULL;
 CREATE INDEX events_prompting ON event_lines (project COLLATE NOCASE, time) WHERE {PROMPT};
+CREATE INDEX events_calling ON event_lines (project COLLATE NOCASE, clock) WHERE kind = 'tool_call';
 CREATE INDEX events_by_node ON event_lines (node_id) WHERE node_id IS NOT NULL;
 CREATE INDEX events_by_ref ON event_lines (result_ref) WHERE result_ref IS NOT NULL;
 CREATE INDEX events_amending ON event_lines (amends) WHERE amends IS NOT NULL;

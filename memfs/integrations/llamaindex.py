@@ -48,7 +48,7 @@ class MemfsMemory(BaseMemory):
     def __init__(self, memory: Memory, **settings: Any) -> None:
         super().__init__(**settings)
         self._memory = memory
-        memory.sync()
+        workspace_of(memory).sync_pages()
         events = workspace_of(memory).store.index.events.of_session(self.session)
         said = (event for event in events if event.kind == "message")
         self._turns = [_Turn(ChatMessage(role=event.role, content=event.text), (event.id,)) for event in said]

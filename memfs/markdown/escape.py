@@ -17,6 +17,7 @@ INLINE = re.compile(f"({CODE})|{LIVE}")
 LINE_START = re.compile(r"^([ \t]*)(?:([#>+=-])|(\d+)([.)])(?=\s|$))", re.M)
 ESCAPED = re.compile(rf"\\([!-/:-@\[-`{{-~])|({CODE})")
 UNLINKABLE = re.compile(r"[][#|^`\\]")  # in a name that was not given in Obsidian
+COLOUR = re.compile(r"\x1b\[[0-9;?]{0,32}[ -/]?[@-~]")  # and a terminal's other commands
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 
 

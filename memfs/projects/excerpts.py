@@ -19,7 +19,6 @@ from memfs.store import Store
 from memfs.store.capture import clean, sourced_id
 from memfs.text.ids import make_id
 from memfs.text.private import without_private
-from memfs.text.times import MONTHS
 from memfs.text.unicode import decoded
 
 LARGEST_CODE = 4 << 20  # bytes
@@ -93,9 +92,8 @@ def copy(store: Store, excerpts: Iterable[Excerpt]) -> list[Event]:
         )
         for each in wanted
     )
-    title = f"Cited from {project} in {MONTHS[int(now[5:7]) - 1]} {now[:4]}"
     events = store.add(
-        Conversation(session=f"cited-{project}-{now[:7]}", messages=messages, title=title, project=project)
+        Conversation(session=f"cited-{project}", messages=messages, title=f"Cited from {project}", project=project)
     )
     store.append(map(_cited, wanted))
     return events

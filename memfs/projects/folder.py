@@ -41,6 +41,17 @@ class Folder:
         """As they were at the last look."""
         return Files(self._store.index.sources.state(self.project, "files", {}))
 
+    @property
+    def last_changed(self) -> str:
+        return str(self._store.index.sources.state(self.project, "changed", ""))
+
+    def retry_skipped(self) -> None:
+        """Have them read at the next look. A library may have been installed since, or the machine be less busy."""
+        sources = self._store.index.sources
+        skipped = {each.file: UNSURE for each in sources.documents(self.project).values() if each.problem}
+        if skipped and (files := sources.state(self.project, "files")):
+            sources.keep(self.project, "files", files | skipped)
+
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_look
 
@@ -88,6 +99,7 @@ class Folder:
             self._record(files, changed, progress)
         if files != before:  # last, so that a reading that is cut short is done again
             sources.keep(self.project, "files", files)
+            sources.keep(self.project, "changed", self._store.now())
 
     def _listing(self, before: Listing) -> Listing:
         """What is out of reach has not gone: a drive may not be mounted."""
@@ -108,16 +120,18 @@ class Folder:
                 )
             if after and after != latest:
                 history.link_late_calls(store, self.project, after)
-        if changed or after != latest:
+        if changed or self.project.casefold() in index.work.folders.waiting():
             from memfs.projects.traps import traps_by_file
             from memfs.projects.vanishing import Names, lapsed_excerpts
 
+            index.work.folders.done(self.project.casefold())  # first, since another process may add to it meanwhile
             lapsed = list(lapsed_excerpts(store, self.project, self.root, self.graph, changed, after))
             if records := [*lapsed, *Names(store, self.project, self.root, files, repository).lapsed(changed)]:
                 store.append(records)
             attachments.note_traps(
                 store.vault.root, self.project, traps_by_file(store, self.project, Files(files), self.graph)
             )
+        if after != latest:
             index.sources.keep(self.project, "clock", latest)
 
     @contextmanager

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby
 
-from memfs.distill.coding.commits import COMMITS
+from memfs.distill.coding.commits import COMMITS, commit_message
+from memfs.distill.coding.exchanges import Call
 from memfs.projects.git import Commit, Repository
 from memfs.records import Conversation, Event, Message, Record
 from memfs.records.ledger import MASK
@@ -22,6 +23,7 @@ LONGEST_MESSAGE = 20_000  # characters
 MOST_FILES = 100  # that are kept of one commit
 MOST_TIPS = 50
 BATCH = 1000
+FEWEST_TELLING = 5  # words
 # A call may wait long for its permission, and two clocks may differ a little.
 BEFORE, AFTER = timedelta(hours=12), timedelta(minutes=5)
 WORD = re.compile(r"[^\W_]+")
@@ -60,21 +62,37 @@ def link_late_calls(store: Store, project: str, after: str) -> None:
     )
 
 
+def message_of(event: Event) -> str:
+    """Of a stored commit, or of the call that made one."""
+    if event.kind == "commit":
+        return without_trailers(event.text)
+    return without_trailers(commit_message(Call(event, action(event.tool or "", event.text), True, None)))
+
+
 class _Calls:
     """The calls of captured conversations that ran `git commit`, oldest first."""
 
     def __init__(self, events: Sequence[Event]) -> None:
         commands = ((event, action(event.tool or "", event.text).command) for event in events)
-        self._calls = [(event, _words(command)) for event, command in commands if COMMITS.search(command)]
-        self.times = [event.time for event, _ in self._calls]
+        self._calls = [
+            (event, _words(command), _words(message_of(event)))
+            for event, command in commands
+            if COMMITS.search(command)
+        ]
+        self.times = [event.time for event, *_ in self._calls]
 
     def maker_of(self, message: str, written: str, committed: str) -> Event | None:
         """The last call that gave this whole message, since an earlier one will have failed."""
         start, end = stamp(moment_of(written) - BEFORE), stamp(moment_of(committed) + AFTER)
         near = self._calls[bisect_left(self.times, start) : bisect_right(self.times, end)]
         said = _words(without_trailers(message)) if near and MASK not in message else ""
-        giving = [event for event, command in near if said.strip() and said in command]
+        giving = [event for event, command, given in near if said.strip() and _gives(said, command, given)]
         return next((event for event in reversed(giving) if event.time <= committed), giving[0] if giving else None)
+
+
+def _gives(said: str, command: str, given: str) -> bool:
+    """One command may make several commits. But any command may hold a few words such as "add tests"."""
+    return said == given or (said in command and len(said.split()) >= FEWEST_TELLING)
 
 
 def _store(store: Store, project: str, commits: Sequence[Commit], calls: _Calls) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from memfs.config import SETTINGS_FILE
@@ -72,4 +73,6 @@ def _is_left_out(path: Path) -> bool:
     name = path.name
     if name in NOT_ITS_OWN or (name.startswith(".") and name not in SHOWN_THOUGH_HIDDEN):
         return True
-    return path.is_dir() and any((path / mark).exists() for mark in MARKS_ANOTHER_THING)
+    with suppress(OSError):
+        return path.is_dir() and any((path / mark).exists() for mark in MARKS_ANOTHER_THING)
+    return True

@@ -16,6 +16,7 @@ from memfs.store import Store
 from memfs.store.capture import clean, require_text
 from memfs.text.ids import make_id
 from memfs.text.tokens import clip
+from memfs.vault.scan import is_read
 
 if TYPE_CHECKING:
     from memfs.projects.code import CodeGraph
@@ -120,7 +121,8 @@ class Projects:
         listing(root)  # it refuses a folder that is too large
         self._mark(chosen, attached=True)
         attachments.change(vault.root, chosen, root)
-        return self.find(chosen)
+        (folder := self.find(chosen)).retry_skipped()
+        return folder
 
     def described(self, folder: "Folder", refresh: Callable[[], object]) -> Project:
         """`refresh` comes before each query of its code."""
@@ -186,8 +188,11 @@ class Projects:
     def _checked(self, path: str | Path) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or not (root := Path(path).expanduser()).is_dir():
             raise MemfsError(f"{clip(str(path), 200)} is no folder.", "Give a repository, or a folder of documents.")
-        if (root := root.resolve()).is_relative_to(self._store.vault.root):
-            raise MemfsError(f"{root} is in the vault.", "Its notes are searched where they are.")
+        root, vault = root.resolve(), self._store.vault
+        inside = root.relative_to(vault.root).as_posix() if root.is_relative_to(vault.root) else None
+        if inside and (inside == "." or vault.owner_of(inside) or is_read(vault, f"{inside}/note.md")):
+            hint = "To attach a folder of your own there, first list it under `ignore` in memfs.yaml."
+            raise MemfsError(f"{root} is in the vault, whose notes are searched where they are.", hint)
         if root in (Path.home().resolve(), Path(root.anchor)):
             raise MemfsError(f"{root} holds far more than one project.", "Attach a folder inside it.")
         return root

@@ -4,20 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from memfs.distill.coding.commits import commit_message
-from memfs.distill.coding.exchanges import Call
 from memfs.errors import MemfsError
 from memfs.projects.code import Symbol
 from memfs.projects.folder import Folder
+from memfs.projects.history import message_of
 from memfs.projects.listing import read_file
 from memfs.projects.places import FEW_FILES, edited_in, names_in, turn_of
 from memfs.projects.vanishing import LARGEST_SEARCHED
 from memfs.records import Event, Fact
 from memfs.records.facts import PAGE_WEIGHT
 from memfs.store import Store
-from memfs.text.commits import holds_a_reason, without_trailers
+from memfs.text.commits import holds_a_reason
 from memfs.text.unicode import decoded
-from memfs.wire.actions import action
 
 MOST_COMMITS, MOST_EDITS = 200, 100  # the latest
 
@@ -58,7 +56,7 @@ class Reasons:
         events = self._index.events.many(id for r in latest for id in (r.target, r.body["commit"]))
         found = [
             Committed(
-                event, each.body["hash"], _message(events.get(each.body["commit"], event)), len(each.body["files"])
+                event, each.body["hash"], message_of(events.get(each.body["commit"], event)), len(each.body["files"])
             )
             for each in latest
             if (event := events.get(each.target))
@@ -111,9 +109,3 @@ class Reasons:
     def _changes_it(self, call: Event) -> bool:
         edited = self._file in map(self._files.at, edited_in([call]))
         return edited and (not self._symbol or self._symbol.name in call.text)
-
-
-def _message(event: Event) -> str:
-    if event.kind == "commit":
-        return without_trailers(event.text)
-    return without_trailers(commit_message(Call(event, action(event.tool or "", event.text), True, None)))

@@ -11,7 +11,7 @@ from memfs.markdown.blocks import lines_of
 from memfs.markdown.conflicts import has_conflict, union
 from memfs.markdown.escape import escape, wikilink
 from memfs.pages import prose
-from memfs.pages.files import File, Pages
+from memfs.pages.files import MID_SAVE_SECONDS, File, Pages
 from memfs.pages.prose import Wanted
 from memfs.pages.publish import is_bare
 from memfs.records import Page
@@ -35,7 +35,7 @@ ASKS = re.compile(r"(?:how|what|why|where|when|which|who|does|do|is|are|can|shou
 class Touched(NamedTuple):
     """What a person has done to a page."""
 
-    deleted: bool = False
+    deleted: bool = False  # or made unreadable
     theirs: frozenset[str] = frozenset()  # the paragraphs that they reworded or removed
 
 
@@ -55,10 +55,12 @@ def pages_of(store: Store, project: str) -> list[Page]:
 
 def touched(pages: Pages, project: str, id: str) -> Touched:
     """A page whose whole folder is gone was not synced or checked out, and is written again."""
+    if _is_unreadable(pages, id):
+        return Touched(deleted=True)
     if (text := pages.text(id)) is None:
         there = (pages.store.vault.root / folder_of(pages.store, project)).is_dir()
         return Touched(deleted=there and bool(pages.revisions.latest(id).entries))
-    base, blocks = pages.revisions.shown_in(id, text), prose.blocks_of(text)
+    base, blocks = pages.revisions.shown_in(id, text) if text.strip() else {}, prose.blocks_of(text)
     return Touched(theirs=frozenset(each for each in base if each not in blocks or blocks[each].is_edited(base)))
 
 
@@ -140,14 +142,18 @@ class WikiPass:
 
     def _write(self, id: str, title: str, wanted: Sequence[Wanted]) -> bool:
         page = self._pages.find(id)
-        if not page and not wanted:
+        if (not page and not wanted) or _is_unreadable(self._pages, id):  # it waits again once it can be read
             return True
         path = page.path if page else self._pages.new_path("wiki", title, folder_of(self._store, self._project))
         file, seen = self._pages.load(path), self._index.files.get(path)
-        if page and not (file and file.data.strip() and seen and file.digest == seen.digest):
+        emptied = file and not file.data.strip()
+        if page and not (file and seen and file.digest == seen.digest and (not emptied or file.age > MID_SAVE_SECONDS)):
             return False  # it holds an edit that is not taken in yet
-        old = (union(file.text) if has_conflict(file.text) else file.text) if file else f"# {escape(title)}\n"
-        text, entries = prose.patched(old, wanted, self._pages.revisions.shown_in(id, old) if file else {})
+        if file and not emptied:
+            old = union(file.text) if has_conflict(file.text) else file.text
+            text, entries = prose.patched(old, wanted, self._pages.revisions.shown_in(id, old))
+        else:
+            text, entries = prose.patched(f"# {escape(title)}\n", wanted, {})
         return self._save(id, path, file, text, entries)
 
     def _save(self, id: str, path: str, file: File | None, text: str, entries: Mapping[str, str]) -> bool:
@@ -158,6 +164,10 @@ class WikiPass:
             self._pages.delete(file)
             return True
         return self._pages.save(id, path, file, frontmatter.with_props(text, properties(self._project, id) | rev))
+
+
+def _is_unreadable(pages: Pages, id: str) -> bool:
+    return bool((page := pages.find(id)) and (seen := pages.store.index.files.get(page.path)) and seen.unreadable)
 
 
 def _links(page: str, heading: str, pages: Sequence[Page]) -> Iterator[Wanted]:

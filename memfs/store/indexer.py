@@ -149,6 +149,7 @@ class _Reader:
 
     def _touch_projects(self, records: Sequence[Record]) -> None:
         self.index.work.wikis.add({record.body["project"] for record in records if record.type in ABOUT_WIKIS})
+        self.index.work.folders.add({record.body["project"].casefold() for record in records if record.type == "cited"})
         for project in {record.body["project"] for record in records if record.type == "project"}:
             self._touch_events(events := self.index.events.from_folder(project))
             self.index.events.review(event.id for event in events)

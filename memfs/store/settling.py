@@ -107,6 +107,7 @@ def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:
     pages |= {INBOX for fact in facts if news_of(fact) or fact.former}  # an item quotes the fact that replaced it
     index.work.pages.add(pages)
     index.work.wikis.add({r.body["project"] for r in index.records.naming("paragraph", (fact.id for fact in facts))})
+    index.work.folders.add({fact.project.casefold() for fact in facts if fact.project})
     index.work.topics.add({topic for fact in facts if (topic := topic_key(fact))})
 
 

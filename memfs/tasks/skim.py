@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memfs.markdown.escape import printable
+from memfs.markdown.escape import COLOUR, printable
 
 Line = tuple[int, str]  # its number counts from 1, as `memfs trace --lines` does
 
@@ -16,7 +16,6 @@ END_LINES = 400
 TROUBLE_LINES = 2000  # kept from the middle: half of them the first found, and half the last
 HITS_PER_CHUNK = 200
 CUES = ("error", "fail", "exception", "traceback", "panic", "fatal", "critical", "not ok", "denied", "segmentation")
-COLOUR = re.compile(r"\x1b\[[0-9;?]{0,32}[ -/]?[@-~]")
 DIGITS = re.compile(r"\d+")
 TROUBLE = re.compile(
     r"^\W{0,8}(?:error|fatal|panic|exception|not ok|fail(?:ed|ure)?)\b(?![.(=_]| [=:]=? )"

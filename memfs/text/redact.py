@@ -24,6 +24,11 @@ def redact(text: str) -> str:
     return _redacted(without_private(text)) if len(text) <= BLOCK else "".join(redact_chunks([text]))
 
 
+def redact_in_place(text: str) -> str:
+    """The same, but every line keeps its number."""
+    return _redacted(without_private(text, keep_lines=True), keep_lines=True)
+
+
 def redact_chunks(chunks: Iterable[str]) -> Iterator[str]:
     """What `redact` gives for the chunks joined, however they cut a secret. It is passed on a block at a time."""
     held: list[str] = []
@@ -50,19 +55,21 @@ def _splits_nothing(before: str, after: str) -> bool:
     return _redacted(before) + _redacted(after) == _redacted(before + after)
 
 
-def _redacted(text: str) -> str:
+def _redacted(text: str, keep_lines: bool = False) -> str:
     for _ in range(PASSES):  # a replacement can uncover a secret that was joined to it
         if not (secrets := fixed.find(text) or rules.find(text)):
             break
-        text = _replaced(text, secrets)
+        text = _replaced(text, secrets, keep_lines)
     return text
 
 
-def _replaced(text: str, secrets: list[Secret]) -> str:
+def _replaced(text: str, secrets: list[Secret], keep_lines: bool) -> str:
     """Secrets that overlap become one, with the first one's mark."""
     parts, done = [], 0
     for start, end, mark in sorted(secrets, key=lambda secret: secret.start):
         if start >= done:
             parts += [text[done:start], mark]
+        if keep_lines:
+            parts.append("\n" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join([*parts, text[done:]])

@@ -14,13 +14,13 @@ class Decoded(NamedTuple):
     mark: bytes  # the byte-order mark, which is no part of the text
 
 
-def decoded(data: bytes) -> Decoded:
-    """A file as UTF-8, UTF-16 or UTF-32, or else as Windows saves it. Guessing by statistics misreads valid UTF-8."""
+def decoded(data: bytes, declared: str | None = None) -> Decoded:
+    """A file as UTF-8, UTF-16 or UTF-32, or else as it says or as Windows saves it. Statistics misread valid UTF-8."""
     if data in EMPTY:  # the library takes no text for a failure, and logs a warning
         return Decoded("", json.detect_encoding(data), b"")
     from bs4.dammit import UnicodeDammit
 
-    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *LEGACY])
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), declared or LEGACY[0], *LEGACY])
     return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8", data.removesuffix(found.markup))
 
 

@@ -49,8 +49,10 @@ def evidence_in(events: Iterable[Event], *days: str | None) -> str:
 
 def fault_in(line: str, evidence: str, translated: bool = False, longest: int = LONGEST_LINE) -> str | None:
     """Why a line cannot stand on this evidence. Its meaning is left to the check, as are `translated` names."""
-    if not line or len(line) > longest or MASK in line or MARK in line:
+    if not line or len(line) > longest:
         return "it is empty or too long"
+    if MASK in line or MARK in line:
+        return "it holds the mark of purged or private words"
     known = folded(evidence)
     exact = (*CODE.findall(line), *IDENTIFIER.findall(line))
     if missing := [part for each in exact for part in PART.findall(folded(each)) if part not in known]:
@@ -82,6 +84,7 @@ def _numbers(text: str, spelt: bool) -> set[str]:
     digits = DIGITS.findall(THOUSANDS.sub("", plain))
     if spelt:
         digits += [*DIGITS.findall(plain), *filter(str.isdecimal, normal_words(UNSPACED_RUN.sub(" ", plain)))]
+        digits += DIGITS.findall(plain.replace("_", ""))  # as code writes 200_000
         digits += [f"{unicodedata.numeric(mark):.0f}" for mark in set(plain) if mark.isnumeric()]
     return {each.lstrip("0") or "0" for each in digits}
 

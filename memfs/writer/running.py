@@ -71,7 +71,7 @@ def distill(store: Store, settings: MachineSettings, progress: Progress | None =
 
 
 def write_quietly(store: Store, settings: MachineSettings, folders: Sequence[Folder]) -> Written:
-    """Only recent conversations that have gone quiet, and wikis that were asked for, while the day's tokens last."""
+    """Only recent conversations and begun wikis, once they have gone quiet, and while the day's tokens last."""
     chat = writer_for(settings) if settings.writes_unasked else None
     if not chat or state.read(store.vault).paused_until > store.now():
         return Written()
@@ -81,9 +81,9 @@ def write_quietly(store: Store, settings: MachineSettings, folders: Sequence[Fol
         return spent + estimate_tokens(job.prompt) <= int(settings.writer_daily_tokens)
 
     now = moment_of(store.now())
-    selection = Selection((stamp(now - RECENT), stamp(now - QUIET)))
     begun = [each for each in folders if store.index.records.last(wiki_id(each.project), "planned")]
-    jobs = Jobs(store, int(settings.writer_job_tokens), selection, begun)
+    quiet = [each for each in begun if each.last_changed <= stamp(now - QUIET)]
+    jobs = Jobs(store, int(settings.writer_job_tokens), Selection((stamp(now - RECENT), stamp(now - QUIET))), quiet)
     return _Run(store, chat, jobs).alone(None, affordable)
 
 

@@ -76,6 +76,20 @@ def test_a_subagent_gets_the_standing_rules(client, model, memory):
     assert re.search("<memfs-rules>.*pnpm", seen.text) and "Oslo" not in seen.text
 
 
+def test_a_trap_reaches_the_model_once_as_it_comes_to_the_file(client, model, memory):
+    (file := client.folder / "rates.py").write_text("RATE = 1\n")
+    memory.attach(client.folder, name="billing")
+    memory.remember("In rates.py a rate is in cents, never in euros.", project="billing")
+    memory.sync()
+    client.connect()
+    patch = json.dumps("*** Begin Patch\n*** Update File: rates.py\n@@\n-RATE = 1\n+RATE = 2\n*** End Patch")
+    read = Say(calls=[("Read", {"file_path": str(file)})])
+    model.script = [client.script(f"await tools.apply_patch({patch});") if client.name == "codex" else read] * 2
+    client.ask("Go on.")
+    assert "<memfs-trap>" not in model.seen[0].text and re.search("<memfs-trap>.*in cents", model.seen[1].text)
+    assert model.seen[-1].text.count("<memfs-trap>") == 1
+
+
 def test_written_rules_and_an_installed_skill_reach_the_model(client, model, memory):
     rule = memory.remember("Always use pnpm, never npm.")
     task = memory.task("rotate the signing key")

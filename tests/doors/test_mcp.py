@@ -62,7 +62,7 @@ def test_a_client_remembers_and_recalls_over_stdio(memory, tmp_path):
 def test_all_schemas_fit_in_1500_tokens_and_none_purges(server):
     tools = ask(server, lambda client: client.list_tools()).tools
     sent = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-    assert {tool.name for tool in tools} == {"recall", "remember", "trace", "forget", "history", "canvas"}
+    assert {tool.name for tool in tools} == {"recall", "remember", "trace", "forget", "history", "canvas", "code"}
     assert estimate_tokens(sent) < 1100  # JSON takes more tokens than the estimate for prose
     assert "purge" not in sent
 

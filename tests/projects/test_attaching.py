@@ -1,7 +1,10 @@
 """Attaching a folder: what is read, what is left alone, and undoing it."""
 
 import json
+import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from projects.documents import docx, pdf
@@ -10,7 +13,7 @@ from standin import write
 from vaults import edit, files_holding, sound, tracked
 
 from memfs import MemfsError, Memory
-from memfs.projects import documents, listing
+from memfs.projects import documents, formats, listing
 
 KEY = "ghp_" + "Zq3" * 12
 
@@ -44,6 +47,16 @@ def test_each_kind_of_document_is_read_and_one_that_cannot_be_is_named(memory, t
     assert memory.trace(hit_for(memory, "centre porcelain").id).notes == ("under Wheel",)
     assert memory.trace(hit_for(memory, "terracotta slip").id).line == 2
     assert "**locked.pdf** was skipped" in (memory.path / "wiki/papers/Sources.md").read_text()
+
+
+@pytest.mark.slow
+def test_attaching_again_tries_what_was_skipped(memory, tmp_path, monkeypatch):
+    save(tmp_path / "papers", {"a.md": "Glazes.", "wheel.docx": docx(["Centre the porcelain."])})
+    os.utime(tmp_path / "papers/wheel.docx", (1, 1))
+    with monkeypatch.context() as patched:
+        patched.setattr(formats, "largest", lambda file: 100)
+        assert list(memory.attach(tmp_path / "papers").skipped) == ["wheel.docx"]
+    assert memory.projects()[0].skipped and not memory.attach(tmp_path / "papers").skipped
 
 
 def test_the_index_page_lists_documents_with_their_headings_and_links(memory, repo):
@@ -109,6 +122,21 @@ def test_a_folder_that_is_out_of_reach_loses_nothing(memory, repo, tmp_path):
     assert "is missing or empty" in memory.status().problems[0]
     assert "Fridays" in hit_for(memory, "release tagged").text and tracked(memory.path) == before
     assert memory.attach(tmp_path / "away", name="kiln").problems == () and tracked(memory.path) == before
+
+
+@pytest.mark.skipif(not hasattr(os, "seteuid"), reason="needs POSIX permissions")
+def test_a_subfolder_that_may_not_be_read_keeps_its_files_in_silence(capfd):
+    with tempfile.TemporaryDirectory() as name:
+        save(root := Path(name), {"locked/in/a.md": "", "b.md": ""})
+        before, user = listing.listing(root), os.geteuid()
+        root.chmod(0o755)
+        (root / "locked").chmod(0)
+        os.seteuid(user or 65534)  # root may read anything
+        try:
+            assert list(listing.listing(root)) == ["b.md"] and listing.listing(root, before).keys() == before.keys()
+        finally:
+            os.seteuid(user)
+    assert capfd.readouterr().err == ""
 
 
 def test_the_index_is_disposable(root, repo):

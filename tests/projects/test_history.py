@@ -66,6 +66,15 @@ def test_a_commit_that_a_conversation_made_is_linked_to_it(memory, repo, attache
     assert len(commits(memory)) == 2 + attached_first
 
 
+def test_a_short_message_is_not_linked_to_a_command_that_only_holds_its_words(memory, repo):
+    call = ("Bash", {"command": "git add tests && git commit -m 'Vent it'"})
+    memory.add(working("2026-04-01T10:00Z", "Commit it.", call), "damper", project="kiln")
+    commit(repo, "Vent it", {"damper.py": ""}, "2026-04-01T10:01Z")
+    commit(repo, "add tests", {"test_damper.py": ""}, "2026-04-01T10:02Z")
+    memory.attach(repo)
+    assert commits(memory) == ["Begin", REASON, "add tests"]
+
+
 def test_a_commit_waits_for_the_turn_that_may_have_made_it(memory, repo):
     memory.attach(repo)
     attachments.note_turn(memory.path, "damper", under_way=True)

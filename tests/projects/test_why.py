@@ -106,6 +106,7 @@ def test_a_trap_is_told_once_to_each_agent_that_comes_to_its_file(known, repo, c
         return agent.context("PreToolUse", tool_name=call[0], tool_input=call[1], **more)
 
     assert told("README.md") == told("README.md", "Read") == ""
+    assert told("vendor/kiln/firing.py") == ""
     first = told("kiln/firing.py", "Read")
     assert CAUSE in first and "returns hours" in first and "shed" not in first
     assert told("kiln/firing.py") == ""

@@ -1,5 +1,6 @@
 """The wiki that a writer makes of an attached folder."""
 
+import os
 import random
 import re
 
@@ -106,6 +107,15 @@ def test_a_source_that_returns_clears_the_mark_and_one_that_is_gone_takes_its_pa
     assert "locked" not in overview.read_text() and "Cooling" not in overview.read_text()
 
 
+def test_a_number_is_found_in_code_that_groups_its_digits(memory, repo):
+    save(repo, {"kiln/firing.py": "MOST_WATTS = 12_000\n"})
+    memory.attach(repo)
+    said = [{"sources": [1], "text": f"It draws at most {watts} watts."} for watts in ("12,000", "13,000")]
+    write(memory, WikiModel(plan={"Power": ["kiln/"]}, extra=said))
+    text = (memory.path / "wiki/kiln/Power.md").read_text()
+    assert "12,000" in text and "13,000" not in text
+
+
 def test_a_paragraph_on_a_fact_is_marked_when_that_is_corrected(memory, repo):
     stated = memory.remember("A firing of stoneware takes eleven hours.", project="kiln")
     memory.attach(repo)
@@ -135,6 +145,23 @@ def test_a_persons_edits_stand(memory, repo, overview, newline):
     )
     assert text.count("\n") == text.count(newline)
     sound(memory)
+
+
+def test_a_page_that_is_left_empty_is_written_again_and_an_unreadable_one_stops_no_other(memory, repo, overview):
+    overview.write_text("")
+    os.utime(overview, (1, 1))
+    memory.distill()
+    assert "Fridays" in overview.read_text()
+    firing = overview.with_name("Firing.md")
+    before = firing.read_bytes()
+    os.truncate(firing, 65 << 20)
+    save(repo, {"README.md": README.replace("Fridays", "Tuesdays"), "kiln/firing.py": FIRING.replace("150", "140")})
+    memory.sync()
+    write(memory, WikiModel())
+    assert "Tuesdays" in overview.read_text() and not workspace_of(memory).store.index.work.wikis.waiting()
+    firing.write_bytes(before)
+    memory.sync()
+    assert STALE in line_of(firing, "150")
 
 
 def test_a_save_from_an_older_view_deletes_and_pins_nothing(memory, repo, overview):

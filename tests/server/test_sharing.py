@@ -152,7 +152,7 @@ def test_sharing_is_logged_for_the_owner_and_the_admins_only(team):
         ({"page": None, "visibility": "restricted"}, "needs readers"),
         ({"page": None, "visibility": "restricted", "users": ["zed"]}, "no account"),
         ({"page": None, "visibility": "agent", "agents": ["guest"]}, "not the agents"),
-        ({"page": "persona.md", "visibility": "team"}, "no scene or skill"),
+        ({"page": "persona.md", "visibility": "team"}, "no scene, skill or page"),
         ({"page": "", "visibility": "team"}, "page"),
     ],
 )

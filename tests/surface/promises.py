@@ -23,7 +23,7 @@ RETURNED = [
     "memfs.recall:Decision", "memfs.writer.ask:Answer", "memfs.writer.ask:Citation", "memfs.trace:Node",
     "memfs.facts.doubts:Doubt", "memfs.ingest:Ingested", "memfs.health:Status", "memfs.health:Report",
     "memfs.sync:Change", "memfs.tasks:Canvas", "memfs.tasks:Step", "memfs.tasks.shell:Ran", "memfs.tasks.skills:Skill",
-    "memfs.purge:Purge",
+    "memfs.purge:Purge", "memfs.projects.projects:Project", "memfs.projects.code:Call", "memfs.projects.code:Symbol",
 ]  # fmt: skip
 # Of these JSON objects the keys are data.
 MAPS = {"why", "skipped", "nodes", "pages", "accounts", "teams", "keys", "status.facts", "reindex.facts"}
@@ -46,6 +46,7 @@ def _python():
                 yield f"python {whole}"
             elif inspect.isfunction(call) and whole != "memfs.offload:Task.__init__":
                 yield from _signature(f"python {whole}", call)
+    yield from _signature("python Project.code.calls", pkgutil.resolve_name("memfs.projects.code:CodeGraph").calls)
     for kind in map(pkgutil.resolve_name, RETURNED):
         own = [field.name for field in dataclasses.fields(kind)]
         own += [name for name, value in inspect.getmembers(kind) if isinstance(value, property)]
@@ -165,6 +166,7 @@ def _printed():
             ("forget --purge --yes", id), ("run", "--", sys.executable, "-V"), ("skills",), ("status",), ("check",),
             ("reindex",), ("capture pause",), ("connect cursor --dry-run",), ("team add", "ada"), ("team list",),
             ("team log",), ("injections",), ("injections off", "notice"), ("rules",), ("rules --write --all",),
+            ("attach", vault / "repositories/tidebook"), ("code", "map"), ("detach", "tidebook"),
         ]:  # fmt: skip
             run(name, *arguments)
     for name, value in printed.items():

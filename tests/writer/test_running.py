@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,8 @@ from pathlib import Path
 
 import pytest
 import standin
-from standin import Model, fact
+from projects.repos import README, WikiModel, kiln, save
+from standin import Model, fact, write
 from vaults import said, texts
 
 from memfs import MemfsError, Memory, writing
@@ -23,6 +25,7 @@ from memfs.writer import jobs, running
 
 MOVED, IN_LISBON = "wohne jetzt in lissabon", "Der Nutzer wohnt in Lissabon."
 LISBON = fact(IN_LISBON, MOVED)
+GIT = shutil.which("git")
 
 
 def ago(**span):
@@ -170,6 +173,25 @@ def test_the_background_reads_only_what_is_recent_and_quiet(writer, memory):
     writing.write_quietly(workspace)
     assert "is quiet" in writer.sent and "going on" not in writer.sent and "is old" not in writer.sent
     assert 300 < running.seconds_until_quiet(workspace.store, workspace.settings()) <= 360
+
+
+def test_the_background_keeps_up_only_a_wiki_that_was_begun_once_its_folder_is_quiet(writer, root, tmp_path):
+    Memory.init(root).close()
+    clock, repo = ["2026-06-02T12:00:00.000Z"], kiln(tmp_path)
+
+    def sent_at(time):
+        clock[0] = f"2026-06-02T{time}:00.000Z"
+        workspace.follow()
+        writing.write_quietly(workspace)
+        return writer.sent
+
+    with closing(Workspace(root, clock=lambda: clock[0])) as workspace:
+        Memory(workspace).attach(repo)
+        assert "Fridays" not in sent_at("13:00")
+        write(Memory(workspace), WikiModel())
+        save(repo, {"README.md": README.replace("Fridays", "Tuesdays")})
+        os.utime(repo / "README.md", (1, 1))
+        assert "Tuesdays" not in sent_at("14:00") + sent_at("14:09") and "Tuesdays" in sent_at("14:11")
 
 
 def test_the_background_keeps_to_the_daily_cap_and_goes_on_the_next_day(writer, root, monkeypatch):
@@ -423,7 +445,21 @@ def test_ingest_and_connect_offer_it_and_a_backfill_waits_for_a_yes(clients, roo
     (tmp_path / "chat.json").write_text(json.dumps([said(f"{MOVED} {number} " + "ja " * 60) for number in range(4)]))
     shown = at_a_terminal(root, b"y\nn\n", "ingest", tmp_path / "chat.json")
     assert "Reading 1 conversation takes about" in shown and clients() == []
-    assert "passed the check" in at_a_terminal(root, b"n\ny\n", "connect", "codex", "--no-history")
+    assert "passed the check" in at_a_terminal(root, b"n\ny\n", "connect", "codex", "--no-history", "--no-attach")
+
+
+@pytest.mark.slow
+def test_connect_offers_the_repository_that_one_is_in_unless_it_is_excluded(clients, root, tmp_path, cli, monkeypatch):
+    cli("init")
+    cli("write", "--use", "off")
+    (tmp_path / "my bin/git").symlink_to(GIT)
+    monkeypatch.chdir(repo := kiln(tmp_path))
+    connect = ("connect", "codex", "--no-history", "--no-allow-tools")
+    cli("capture", "exclude", repo)
+    assert "Attach" not in at_a_terminal(root, b"y\n", *connect)
+    cli("capture", "include", repo)
+    assert "Attached kiln: 2 commits" in at_a_terminal(root, b"y\n", *connect)
+    assert "Attach" not in at_a_terminal(root, b"y\n", *connect)
 
 
 @pytest.mark.parametrize("before", ["# mine\r\nchat_timeout: 20\r\n", "writer: off\nchat_timeout: 20 # mine"])

@@ -16,9 +16,7 @@ from memfs.pages.passages import LONGEST, paragraphs_of
 from memfs.projects.formats.document import Document, Heading, Piece
 from memfs.projects.formats.draft import Draft
 from memfs.text.passages import cut
-from memfs.text.private import without_private
-from memfs.text.redact import PASSES
-from memfs.text.secrets import fixed, rules
+from memfs.text.redact import redact_in_place
 from memfs.text.tokens import clip, one_line
 from memfs.text.unicode import encodable
 
@@ -42,17 +40,7 @@ def document_of(module: str, path: str, data: bytes) -> Document:
 
 
 def _public(text: str) -> str:
-    """What `redact` gives, but every line keeps its number."""
-    text = without_private(printable(encodable(text)), keep_lines=True)
-    for _ in range(PASSES):
-        if not (secrets := fixed.find(text) or rules.find(text)):
-            break
-        parts, done = [], 0
-        for start, end, mark in sorted(secrets, key=lambda secret: secret.start):
-            parts += [text[done:start], mark * (start >= done), "\n" * text.count("\n", max(start, done), end)]
-            done = max(done, end)
-        text = "".join([*parts, text[done:]])
-    return text
+    return redact_in_place(printable(encodable(text)))
 
 
 def _title(text: str) -> str:

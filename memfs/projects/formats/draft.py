@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from memfs.errors import MemfsError
-from memfs.markdown.escape import printable
+from memfs.markdown.escape import COLOUR, printable
 from memfs.text.unicode import decoded, encodable
 
 NEWLINE = re.compile(r"\r\n?")
-COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 
 
 @dataclass(slots=True)

@@ -1,16 +1,15 @@
 """What a web page shows, as lines that know where they are in its source. A converter would lose that."""
 
-import json
 import re
 from collections.abc import Iterator
 
 from bs4 import BeautifulSoup
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
 from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
 from memfs.projects.formats.draft import Draft, plain
 from memfs.text.private import TAG, without_private
-from memfs.text.unicode import LEGACY
+from memfs.text.unicode import decoded
 
 UNSEEN = re.compile(r"script|style|template|noscript|nav|title|svg|iframe|select|button|dialog")
 UNSEEN_ROLES = ("navigation", "search", "banner", "contentinfo")
@@ -27,9 +26,8 @@ LONGEST_ROW = 2000  # a longer one is a page's layout
 
 
 def draft(data: bytes) -> Draft:
-    declared = EncodingDetector.find_declared_encoding(data, is_html=True) or LEGACY[0]
-    source = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), declared, *LEGACY]).unicode_markup
-    return drafted(without_private(plain(source or ""), keep_lines=True))
+    source = decoded(data, EncodingDetector.find_declared_encoding(data, is_html=True)).text
+    return drafted(without_private(plain(source), keep_lines=True))
 
 
 def drafted(source: str) -> Draft:

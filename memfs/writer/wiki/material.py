@@ -50,7 +50,7 @@ def stored(index: Index, id: str) -> Source | None:
     """A fact, a commit or an excerpt, as the vault has it."""
     if id[0] == "f":
         fact = index.facts.holder(id)
-        return Source(id, "fact", f"A conversation, {day(fact.said_at)}", fact.text, found=True) if fact else None
+        return Source(id, "fact", f"A remembered fact, {day(fact.said_at)}", fact.text, found=True) if fact else None
     if not (event := index.events.get(id)):
         return None
     if event.kind == "commit":

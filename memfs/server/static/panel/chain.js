@@ -18,6 +18,8 @@ const LAYERS = {
   output: ["Output", "step"],
   note: ["Note", "scene"],
   page: ["Page", "scene"],
+  wiki: ["Wiki", "scene"],
+  source: ["Source", "step"],
   edge: ["Not shared", "lock"],
 };
 
