@@ -49,6 +49,12 @@ def test_a_persona_line_opens_its_chain_and_timeline_and_has_a_link(page, demo):
     expect(page.locator("main .row")).to_contain_text(["Noor lives in Rotterdam."])
 
 
+def test_a_wikis_paragraph_is_traced_to_a_line_of_code(page, demo):
+    page.goto(f"{demo}/#/search?q=which+high+tide+follows+the+one+passed+in")
+    page.locator(".hit", has_text="follows the one passed in").first.click()
+    expect(panel(page).locator("[data-layer=source]").last).to_contain_text(re.compile("def next.*tides.py:12", re.S))
+
+
 def test_search_explains_itself_and_needs_only_the_keyboard(page, demo):
     page.goto(demo)
     expect(link(page, "moved to Lisbon")).to_be_visible()

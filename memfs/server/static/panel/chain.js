@@ -80,7 +80,7 @@ const sceneLink = ({ id, title }, vault) => h("a.link", { href: linkTo("scenes",
 export function quote({ text, span, layer }, most = 2 * AROUND) {
   if (layer === "edge") return h("p.edge", {}, text);
   const [before, quoted, after] = span ? splitAt(text, span) : ["", "", text];
-  const block = h("blockquote", { dir: "auto", class: ["step", "output"].includes(layer) && "mono" });
+  const block = h("blockquote", { dir: "auto", class: ["step", "output", "source"].includes(layer) && "mono" });
   const draw = (start, end) => fill(block, start, quoted && h("mark", {}, quoted), end);
   const shortened = [tail(before, AROUND), head(after, span ? AROUND : most)];
   const expand = ({ target }) => {
