@@ -16,7 +16,7 @@ from memfs.projects.listing import listing
 STEPS = 9
 PYTHON = {
     "shapes.py": "class A:\n def go(self): ...\n def own(self): ...\nclass B:\n def go(self): ...\nclass C(A): ...\n",
-    "make.py": "from shapes import *\ndef make():\n x = A()\n y = B()\n return x\ndef give(f: A): ...\nmade = A\n",
+    "make.py": "from shapes import *\ndef make():\n x = A()\n y = x\n x = B()\n return y\ndef give(f: A): ...\nmade = A\n",
     "door.py": "from make import make\n",
     "app/use.py": (
         "import late, door\nfrom make import C, made\n"
@@ -31,7 +31,7 @@ OTHERS = {
     "use.ts": "import {each} from '@/a'\neach(it => it.go())",
     "p/a.go": "package p\ntype T struct{}",
     "p/b.go": "package p\n",
-    "p/use.go": "package p\nfunc use(t T) { t.Get(); later() }",
+    "p/use.go": 'package p\nimport "example.org/q"\nfunc use(t T) { t.Get(); later(); q.F() }',
     "j/A.java": "package j; class A { static void f(int a) {}\n static void f(int a, int b) {} }",
     "j/Use.java": "package j; class Use { void use() { A.f(1); } }",
 }
@@ -41,9 +41,10 @@ EDITS = {
     "another base": ("shapes.py", "C(A)", "C(B)"),
     "a namesake that spoils a guess": ("more.py", "def extra(): ...", "class D:\n def own(self): ..."),
     "a return type": ("make.py", "make():", "make() -> B:"),
-    "another result": ("make.py", "return x", "return y"),
+    "another result": ("make.py", "return y", "return x"),
     "a local that is returned": ("make.py", "x = A()", "x = B()"),
-    "a local that is bound again": ("make.py", "y = B()", "x = B()"),
+    "a local that is bound again": ("make.py", "y = x", "y = x\n y = B()"),
+    "a local that is read later": ("make.py", "y = x\n x = B()", "x = B()\n y = x"),
     "a name that hides a starred one": ("make.py", "def give", "def A(): ...\ndef give"),
     "a variable": ("make.py", "made = A", "made = B"),
     "a re-export": ("door.py", "import make", "import give as make"),
@@ -56,6 +57,7 @@ EDITS = {
     "a method in another file": ("p/b.go", "\n", "\nfunc (t T) Get() {}"),
     "a function in another file": ("p/b.go", "\n", "\nfunc later() {}"),
     "a new file in a package": ("p/c.go", "", "package p\nfunc later() {}"),
+    "a new package": ("q/q.go", "", "package q\nfunc F() {}"),
     "an overload": ("j/A.java", "f(int a) {}\n static void f(int a, int b)", "f() {}\n static void f(int a)"),
 }
 
