@@ -114,9 +114,6 @@ def everyday(memory: Memory, root: Path, graph: CodeGraph) -> None:
     symbols, chance = graph.ranked(limit=None), Random(0)
     questions = rounds(symbols, chance)
     quiet, opened, edited, syncs = (defaultdict[str, list[float]](list) for _ in range(4))
-    for question in (each for _ in range(QUESTIONS) for each in next(questions)):
-        quiet[question[0]].append(ask(memory, question))
-    report("New questions", quiet)
     for question in (each for _ in range(OPENINGS) for each in next(questions)):
         with closing(Memory(memory.path)) as other:
             other.sync()
@@ -133,6 +130,9 @@ def everyday(memory: Memory, root: Path, graph: CodeGraph) -> None:
             edited[question[0]].append(ask(memory, question))
     report("Taking in an edit", syncs)
     report("New questions right after an edit", dict(sorted(edited.items())))
+    for question in (each for _ in range(QUESTIONS) for each in next(questions)):
+        quiet[question[0]].append(ask(memory, question))
+    report("New questions", quiet)
 
 
 def worst_cases(memory: Memory, root: Path, graph: CodeGraph) -> None:

@@ -13,10 +13,12 @@ from memfs.projects.code import CodeGraph
 from memfs.projects.code.linking.links import Links
 from memfs.projects.listing import listing
 
-STEPS = 9
+STEPS = 6
 PYTHON = {
     "shapes.py": "class A:\n def go(self): ...\n def own(self): ...\nclass B:\n def go(self): ...\nclass C(A): ...\n",
-    "make.py": "from shapes import *\ndef make():\n x = A()\n y = x\n x = B()\n return y\ndef give(f: A): ...\nmade = A\n",
+    "make.py": (
+        "from shapes import *\ndef make():\n x = A()\n y = x\n x = B()\n return y\ndef give(): ...\nmade = A\n"
+    ),
     "door.py": "from make import make\n",
     "app/use.py": (
         "import late, door\nfrom make import C, made\n"

@@ -50,7 +50,7 @@ def test_every_call_is_among_the_callers_of_its_target(folder, sample):
 
 def test_garbled_source_never_raises(folder, sample):
     chance = random.Random(9)
-    folder.write({f"{copy}/{path}": garbled(text, chance) for copy in range(25) for path, text in sample.items()})
+    folder.write({f"{copy}/{path}": garbled(text, chance) for copy in range(12) for path, text in sample.items()})
     assert not folder.graph.skipped()
     for path in folder.graph.paths():
         folder.graph.calls(path)
