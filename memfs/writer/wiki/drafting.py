@@ -143,9 +143,7 @@ def take(folders: Sequence[Folder], store: Store, reply: Reply) -> Taken:
     records = drafting.records(items(reply.data, "paragraphs"))
     excerpts.copy(store, (each.excerpt for each in drafting.cited if each.excerpt))
     earlier = store.index.records.last(page.topic.id, "drafted")
-    related = all_numbered(shown["others"], items(reply.data, "related")) or (
-        earlier.body["related"] if earlier else []
-    )
+    related = (earlier and earlier.body["related"]) or all_numbered(shown["others"], items(reply.data, "related"))
     done = Record(type="drafted", target=page.topic.id, body=drafting.body(seen=shown["seen"], related=related))
     store.append([*records, done])
     proposed = sum(bool(each.body["text"]) for each in records)

@@ -39,7 +39,7 @@ class Source:
 
     @cached_property
     def terms(self) -> set[str]:
-        return set(terms(f"{self.label} {self.text}"))
+        return set(terms(self.text if self.kind in ("fact", "commit") else f"{self.label} {self.text}"))
 
     @property
     def tokens(self) -> int:
