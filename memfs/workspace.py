@@ -128,7 +128,7 @@ class Workspace:
         return [event.id for event in events]
 
     def catch_up(self, progress: Progress | None = None) -> None:
-        """Bring pages, canvases and vectors up to date with the facts."""
+        """Bring pages, canvases, vectors and the links in code up to date."""
         from memfs.tasks.drawing import draw_stale
         from memfs.tasks.skills import redraft
 
@@ -140,6 +140,7 @@ class Workspace:
         for task in told:
             redraft(self.pages, task)
         self.embed(progress)
+        self.projects.link_graphs(progress)
 
     def embed(self, progress: Progress | None = None) -> None:
         self.embedding.update(partial(progress, "Embedding") if progress else None)

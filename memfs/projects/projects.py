@@ -155,6 +155,14 @@ class Projects:
             if folder.is_here and (folder.is_due() or not if_due):
                 folder.follow(progress, wait=not if_due)
 
+    def link_graphs(self, progress: Progress | None) -> None:
+        """On a connection of its own, since it can take seconds, and questions must not wait."""
+        for folder in self.folders():
+            from memfs.projects.code import CodeGraph
+
+            with closing(CodeGraph(folder.graph.database)) as graph:
+                graph.link_pending(progress)
+
     def drop_detached(self) -> None:
         """What the index and the graphs still hold of them."""
         store = self._store
@@ -171,14 +179,13 @@ class Projects:
             self._drop_graph(folder.project)
 
     def _drop_graph(self, project: str) -> None:
+        from memfs.projects.code.tables import throw_away
         from memfs.projects.places import graph_path
 
         with self._guard:
             for key in [key for key in self._folders if key[0] == project]:
                 self._folders.pop(key).graph.close()
-        path = graph_path(self._store, project)
-        for suffix in ("", "-wal", "-shm"):
-            path.with_name(path.name + suffix).unlink(missing_ok=True)
+        throw_away(graph_path(self._store, project))
 
     def close(self) -> None:
         with self._guard:

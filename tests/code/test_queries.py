@@ -2,7 +2,7 @@ import pytest
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.projects.code import Affected, Symbol
-from memfs.projects.code.answers import ACTIONS, LEGEND, answer
+from memfs.projects.code.answers import LEGEND, answer
 from memfs.text.tokens import estimate_tokens
 
 FILES = {
@@ -128,7 +128,7 @@ def test_the_map_leads_with_what_is_most_used(graph):
     assert answer(graph, "map", "the alarm").splitlines()[2] == " 10 class Alarm(Clock)"
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", ["find", "outline", "callers", "callees", "impact", "map"])
 @pytest.mark.parametrize("budget", [20, 60, 200])
 def test_an_answer_keeps_to_its_budget_and_counts_the_rest(folder, action, budget):
     callers = "".join(f"def 潮汐_hub_{number}(): hub()\n" for number in range(200))

@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import pytest
 from projects.documents import docx, pdf
 from projects.repos import README, WikiModel, commit, git, save
@@ -112,6 +114,24 @@ def test_only_what_changed_is_read_again(memory, repo, monkeypatch):
     assert read == ["README.md"] and memory.trace(kept).line == 13
     git(repo, "checkout", "README.md")
     assert "Fridays" in hit_for(memory, "release tagged").text
+
+
+def test_distill_links_the_code_that_an_edit_left_pending(memory, repo, monkeypatch):
+    monkeypatch.setattr("memfs.projects.code.graph.SECONDS_FOR_A_FILE", 0)
+    graph = memory.attach(repo).code
+    save(repo, {"plan.py": "from kiln.firing import fire_load\n\nfire_load(1)\n"})
+    memory.sync()
+    with closing(apsw.Connection(str(graph.database))) as db:
+        assert db.execute("SELECT count(*) FROM pending").get == 1
+        memory.distill()
+        assert db.execute("SELECT count(*) FROM pending").get == 0
+    assert "plan.py" in memory.code("callers", "fire_load")
+
+
+def test_a_file_that_trips_its_reader_is_skipped_and_stops_no_recall(memory, repo, monkeypatch):
+    monkeypatch.setattr("memfs.projects.code.readers.reader.Reader.call", lambda *_: [][0])
+    assert "fails on its syntax" in memory.attach(repo).skipped["kiln/firing.py"]
+    assert "Fridays" in hit_for(memory, "when is a release tagged").text
 
 
 def test_a_folder_that_is_out_of_reach_loses_nothing(memory, repo, tmp_path):

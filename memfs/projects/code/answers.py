@@ -4,16 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memfs.errors import MemfsError, NotFoundError
+from memfs.errors import NotFoundError
 from memfs.projects.code import facts as f
 from memfs.projects.code.graph import CodeGraph
 from memfs.projects.code.results import Symbol
 from memfs.text.tokens import clip, counted, estimate_tokens
 
-ACTIONS = ("find", "outline", "callers", "callees", "impact", "map")
 GUESS = "?"
 LEGEND = f"{GUESS} is a guess: matched by name, or called through a base type."
-SMALLEST_BUDGET = 20
 MOST_LINES = 6  # that are given for one caller
 MOST_NEAR = 3  # names that only contain the one that was asked for, when that is found
 MOST_IN_A_FILE = 6  # symbols on the map, until every file has had its turn
@@ -38,11 +36,6 @@ class Answer(NamedTuple):
 
 def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budget: int = 1000) -> str:
     """The target of `map` is optional: a folder, or some words to focus on."""
-    if action not in ACTIONS:
-        raise MemfsError(f"There is no code action {clip(action, 40)!r}.", f"Use one of: {', '.join(ACTIONS)}.")
-    if budget < SMALLEST_BUDGET:
-        raise MemfsError(f"A budget must be at least {SMALLEST_BUDGET} tokens.")
-    target = target or ""
     if action == "impact":
         return _fitted(_impact(graph, target, depth), budget)
     if action == "map":

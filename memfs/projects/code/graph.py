@@ -3,11 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable
+from math import inf
 from pathlib import Path
 from typing import TypeVar
 
 from memfs.english.words import STOP_WORDS
-from memfs.errors import MemfsError, StorageError
+from memfs.errors import StorageError
 from memfs.index.database import NO_ROOM
 from memfs.projects.code.languages import is_test
 from memfs.projects.code.linking.impact import affected
@@ -17,15 +18,14 @@ from memfs.projects.code.linking.project import Project
 from memfs.projects.code.linking.usage import Usage
 from memfs.projects.code.linking.values import Entity
 from memfs.projects.code.ranking import score
-from memfs.projects.code.relinking import keep, link_all, link_until
+from memfs.projects.code.relinking import BATCH, keep, link_all, link_until
 from memfs.projects.code.results import Affected, Call, Symbol
 from memfs.projects.code.search import Search
 from memfs.projects.code.tables import BROKEN, Tables, identity, throw_away
 from memfs.records.progress import Progress
 
-DEEPEST_IMPACT = 10
 MOST_WORDS = 12
-SECONDS_FOR_A_FILE = 0.12  # that an update may have taken and still link one more. The rest waits for a question
+SECONDS_FOR_A_FILE = 0.12  # that an update may have taken and still link one more. The rest stays pending
 
 Found = TypeVar("Found")
 
@@ -69,6 +69,18 @@ class CodeGraph:
 
         return self._recovering(run)
 
+    def link_pending(self, progress: Progress | None = None) -> None:
+        """Link what updates have left, so that no question has to."""
+
+        def run(tables: Tables) -> None:
+            with tables.db.transaction(write=False):
+                project = self._current(tables)
+                if few := len(tables.links.pending()) < BATCH:
+                    link_until(project, (), inf)
+            keep(project) if few else link_all(project, progress)
+
+        self._recovering(run)
+
     def calls(self, path: str) -> list[Call]:
         """Every call in a file, also those that leave the project."""
         return self._ask(lambda it: sorted(Links(it).calls(it.file(Search(it, path).file())), key=lambda it: it.line))
@@ -100,8 +112,6 @@ class CodeGraph:
 
     def impact(self, target: str, depth: int = 2) -> list[Affected]:
         """What calls or extends a symbol, its members or a file's symbols, and what calls that in turn."""
-        if not 1 <= depth <= DEEPEST_IMPACT:
-            raise MemfsError(f"The depth must be from 1 to {DEEPEST_IMPACT}.")
 
         def read(project: Project) -> list[Affected]:
             found = Search(project, target).file_or_symbols()

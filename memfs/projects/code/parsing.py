@@ -44,7 +44,7 @@ class Parsed(NamedTuple):
 
 
 def parse(path: str, data: bytes) -> Parsed:
-    source = _clean(data)
+    source = decoded(data).text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
     if is_manifest(path):
         return Parsed(roots=roots_in(path, source.decode()))
     if b"\0" in source[:8192]:
@@ -60,15 +60,8 @@ def parse(path: str, data: bytes) -> Parsed:
         return Parsed(skipped=error.message)
     except RecursionError:  # patterns nest without passing the reader's count, and the caller's stack may be deep
         return Parsed(skipped="It nests too deeply.")
-
-
-def _clean(data: bytes) -> bytes:
-    """UTF-8, with line feeds. Nearly all source is that already, and skips the slow decoder."""
-    try:
-        text = data.decode() if b"\0" not in data else decoded(data).text
-    except UnicodeDecodeError:
-        text = decoded(data).text
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
+    except (LookupError, AttributeError, TypeError, ValueError) as error:  # or one odd file would stop every recall
+        return Parsed(skipped=f"memfs fails on its syntax ({type(error).__name__}).")
 
 
 def _is_bundle(path: str, source: bytes) -> bool:
