@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from memfs.index.sources import Document
@@ -96,6 +97,9 @@ class WikiPass:
             written = self._write_index()
             for topic in (each for each in self._topics if each.id not in self._deleted):
                 written &= self._write(topic.id, topic.title, list(self._wanted(topic)))
+        if not self._on:
+            with suppress(OSError):  # it stays if it holds a person's words
+                self._store.vault.file(folder_of(self._store, self._project)).rmdir()
         purged = {record.target for record in self._index.records.of_project("topic", self._project)}
         return all([written, *(self._write(id, "", []) for id in sorted(purged - self._paragraphs.keys()))])
 

@@ -211,6 +211,9 @@ def test_detach_undoes_it_but_for_a_persons_words_and_attaching_again_costs_noth
     overview = (memory.path / "wiki/kiln/Overview.md").read_text()
     assert "Fridays" in overview and "bolted" in overview and "locked" not in overview
     sound(memory)
+    (memory.path / "wiki/kiln/Overview.md").unlink()
+    memory.detach(repo)
+    assert not (memory.path / "wiki/kiln").exists()
 
 
 def test_what_cannot_be_attached_is_refused_with_its_cause(memory, repo, tmp_path, home, monkeypatch):
