@@ -36,5 +36,5 @@ class Work:
         self.transcripts = Queue[TranscriptKey](db, "transcript")
         self.canvases = Queue[str](db, "canvas")  # by session
         self.wikis = Queue[str](db, "wiki")  # by project
-        self.folders = Queue[str](db, "folder")  # whose facts or citations changed, by project in lower case
+        self.folders = Queue[str](db, "folder")  # whose facts or citations changed, by their wiki's id
         self.purges = Queue[PurgeStep](db, "purge")

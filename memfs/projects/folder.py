@@ -13,6 +13,7 @@ from memfs.projects.listing import UNSURE, Listing, listing, repository_of
 from memfs.projects.places import Files, graph_path
 from memfs.records.progress import Progress
 from memfs.store import Store
+from memfs.store.wikis import wiki_id
 
 SMALL = 200  # a folder with no more files is looked at before every call
 SHARE = 0.05  # of a long-lived process's time that looking at a larger one may take
@@ -120,11 +121,11 @@ class Folder:
                 )
             if after and after != latest:
                 history.link_late_calls(store, self.project, after)
-        if changed or self.project.casefold() in index.work.folders.waiting():
+        if changed or wiki_id(self.project) in index.work.folders.waiting():
             from memfs.projects.traps import traps_by_file
             from memfs.projects.vanishing import Names, lapsed_excerpts
 
-            index.work.folders.done(self.project.casefold())  # first, since another process may add to it meanwhile
+            index.work.folders.done(wiki_id(self.project))  # first, since another process may add to it meanwhile
             lapsed = list(lapsed_excerpts(store, self.project, self.root, self.graph, changed, after))
             if records := [*lapsed, *Names(store, self.project, self.root, files, repository).lapsed(changed)]:
                 store.append(records)

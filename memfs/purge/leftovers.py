@@ -38,11 +38,13 @@ def left(store: Store, sought: Sought, tombstones: Tombstones, facts: Iterable[F
             unread.append(path)
         if sought.copies(Spelt(path)) or (text and (sought.copies(Spelt(text)) or mentions(text))):
             own.append(path)
+    folders = {page.path.rpartition("/")[0] for page in store.index.pages.of_kind("wiki")}
     attached = [name for name, text in _attached_files(store) if sought.copies(Spelt(text)) or mentions(text)]
     said = list(dict.fromkeys(name for name, text in _remaining(store, tombstones) if mentions(text)))
     found = (
         ("Your own files, which memfs never writes", own),
         ("Files of attached folders, which stay searched until you edit or detach them", attached),
+        ("Folders of wikis, for you to rename", sorted(each for each in folders if sought.copies(Spelt(each)))),
         ("Messages, outputs and tasks that have some of the words, to purge by id or with --text", said),
         ("Files that were not searched, being binary, unreadable or larger than 4 MiB", unread),
     )

@@ -16,7 +16,7 @@ from memfs.vault.scan import LOG_FOLDERS, is_log
 Line = dict[str, Any]
 Steps = tuple[str | int, ...]  # the keys that lead to one string of a line
 
-WORDLESS = ("purge", "rev", "distilled", "read", "reread", "planned")
+WORDLESS = ("purge", "rev", "distilled", "read", "reread")
 # Ids, times, hashes and the format's own words. A purged text may equal one, and must not spoil its line.
 STRUCTURE = frozenset({
     "id", "v", "type", "kind", "role", "time", "clock", "replaces", "node_id", "result_ref", "amends",

@@ -29,6 +29,7 @@ from memfs.vault import files
 
 # What makes a page work: properties, ids, links and seals, and on a canvas or a skill its headings and numbers.
 MARKUP = re.compile(
+    r"^memfs_project:|"
     r"^[ \t]*(?:memfs_\w+|updated|name|metadata):.*|^description:|<!-- /?memfs:.*?-->|#\^[a-z]-\w{12}(?:\|[^\[\]\n]*)?"
     r"|\[\[[^\[\]\n]*(?:#\^n-|\|the task's canvas)[^\[\]\n]*\]\]|\[output\]\([^()\n]*\)"
     r"|\^?\b[a-z]-[0-9a-z]{6,12}\b(?=\s*$| \^)",

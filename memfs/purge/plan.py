@@ -54,6 +54,9 @@ class Purge:
 def plan_for(pages: Pages, id: str | None, text: str | None) -> Purge:
     store = pages.store
     search = _Search(store, target_of(store, id, text))
+    for name in (name for name in store.index.records.projects() if not store.index.records.is_detached(name)):
+        if search.sought.copies(Spelt(name)):
+            raise MemfsError(f"The attached project {name} has these words in its name.", "Detach it first.")
     search.find_copies()
     search.find_facts()
     search.find_excerpts()

@@ -15,6 +15,7 @@ from memfs.records import Doc, Event, Record
 from memfs.records.ledger import ACTS
 from memfs.records.pages import transcript_key
 from memfs.store.settling import resettle
+from memfs.store.wikis import wiki_id
 from memfs.text.tags import is_tool_output
 from memfs.vault import Vault, files, logs
 from memfs.vault.refs import Refs
@@ -149,7 +150,7 @@ class _Reader:
 
     def _touch_projects(self, records: Sequence[Record]) -> None:
         self.index.work.wikis.add({record.body["project"] for record in records if record.type in ABOUT_WIKIS})
-        self.index.work.folders.add({record.body["project"].casefold() for record in records if record.type == "cited"})
+        self.index.work.folders.add({wiki_id(record.body["project"]) for record in records if record.type == "cited"})
         for project in {record.body["project"] for record in records if record.type == "project"}:
             self._touch_events(events := self.index.events.from_folder(project))
             self.index.events.review(event.id for event in events)

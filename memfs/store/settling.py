@@ -9,6 +9,7 @@ from memfs.index.tables import Index
 from memfs.records import Doc, Fact, Record
 from memfs.records.facts import WITHDRAWN
 from memfs.records.pages import INBOX, PERSONA
+from memfs.store.wikis import wiki_id
 
 SEARCHED = ("current", "superseded")
 
@@ -107,7 +108,8 @@ def _mark_pages(index: Index, facts: Sequence[Fact]) -> None:
     pages |= {INBOX for fact in facts if news_of(fact) or fact.former}  # an item quotes the fact that replaced it
     index.work.pages.add(pages)
     index.work.wikis.add({r.body["project"] for r in index.records.naming("paragraph", (fact.id for fact in facts))})
-    index.work.folders.add({fact.project.casefold() for fact in facts if fact.project})
+    if projects := {fact.project for fact in facts if fact.project}:
+        index.work.folders.add(set(map(wiki_id, projects)).intersection(map(wiki_id, index.records.projects())))
     index.work.topics.add({topic for fact in facts if (topic := topic_key(fact))})
 
 

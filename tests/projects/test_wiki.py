@@ -9,7 +9,7 @@ from projects.repos import FIRING, README, WikiModel, git, save
 from standin import write
 from vaults import append, edit, files_holding, line_of, sound, tracked
 
-from memfs import writing
+from memfs import MemfsError, writing
 from memfs.memory import workspace_of
 from memfs.pages.prose import Wanted, blocks_of, patched
 
@@ -231,6 +231,22 @@ def test_a_purge_clears_what_the_code_no_longer_has(memory, repo, overview):
     (repo / "kiln/odd.py").unlink()
     memory.purge(text="wombat_password")
     assert files_holding(memory.path, b"wombat") == []
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_projects_name_is_purged_once_it_is_detached(memory, repo, edited):
+    memory.attach(repo, name="zanzibar")
+    write(memory, WikiModel())
+    append(memory.path / "wiki/zanzibar/Overview.md", "\nMine.\n" * edited)
+    with pytest.raises(MemfsError, match="Detach it first"):
+        memory.purge(text="Zanzibar")
+    memory.detach(repo)
+    assert ("rename: wiki/zanzibar" in str(memory.purge(text="Zanzibar"))) == edited
+    if edited:
+        (memory.path / "wiki/zanzibar").rename(memory.path / "wiki/old")
+        memory.purge(text="Zanzibar")
+    assert files_holding(memory.path, b"zanzibar") == [] and not memory.recall("mugs cracked at their handles").hits
+    sound(memory)
 
 
 def test_check_finds_a_citation_whose_copy_is_lost(memory, overview):
