@@ -48,7 +48,7 @@ def watch(
         warn(f"Watching {memory.path}. Ctrl-C stops.")
         while True:
             try:
-                workspace.current(lambda: workspace.follow(if_due=True))
+                workspace.recovering(lambda: workspace.follow(if_due=True))
             except MemfsError as error:
                 problems.record(memory.path, "watch", error)
             # Here rather than in the callback, so that the next save never waits for the model.

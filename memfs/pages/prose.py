@@ -11,7 +11,7 @@ from memfs.pages.revisions import hashed, heading_key
 from memfs.records.ledger import MASK
 
 OWN_ID = re.compile(r"(?<!\S)\^(g-[0-9a-z]{12})(?![\w-])")
-HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*?)[ \t#]*$")
+HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
 
 
 class Block(NamedTuple):
@@ -122,7 +122,7 @@ def _headings(lines: Sequence[str], body: int) -> Iterator[tuple[int, str]]:
     """But for the title."""
     for at, line in enumerate(lines[body:], body):
         if not line.startswith("# ") and (found := HEADING.match(line.rstrip())):
-            yield at, inline.read(found[1], heading=True).text
+            yield at, inline.read(found[1].rstrip(" \t#"), heading=True).text
 
 
 def _clear(lines: list[str], start: int, end: int) -> None:

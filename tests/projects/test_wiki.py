@@ -6,8 +6,9 @@ import re
 
 import pytest
 from projects.repos import FIRING, README, WikiModel, git, save
+from serving import eventually
 from standin import write
-from vaults import append, edit, files_holding, line_of, sound, tracked
+from vaults import append, edit, files_holding, line_of, sound, tracked, watching
 
 from memfs import MemfsError, writing
 from memfs.memory import workspace_of
@@ -105,6 +106,16 @@ def test_a_source_that_returns_clears_the_mark_and_one_that_is_gone_takes_its_pa
     save(repo, {"README.md": README.partition("## Cooling")[0]})
     write(memory, WikiModel())
     assert "locked" not in overview.read_text() and "Cooling" not in overview.read_text()
+
+
+@pytest.mark.slow
+def test_the_watcher_marks_a_paragraph_with_no_other_command(memory, repo, overview):
+    with watching(memory.path) as watcher:
+        (memory.path / "Mark.md").write_text("mark")
+        watcher.until("Mark.md")
+        save(repo, {"README.md": README.replace("Fridays", "Tuesdays")})
+        eventually(lambda: STALE in overview.read_text())
+    assert STALE in line_of(overview, "Fridays")
 
 
 def test_a_number_is_found_in_code_that_groups_its_digits(memory, repo):
