@@ -14,7 +14,7 @@ from memfs.records import Event, Fact, Page, Record, Span
 from memfs.records.ledger import ACTS
 from memfs.records.pages import PERSONA
 from memfs.store import wikis
-from memfs.store.capture import require_text, sourced_id
+from memfs.store.capture import copy_id, require_text
 from memfs.store.gone import gone_names, recorded_as_gone, told_of
 from memfs.store.settling import records_of
 from memfs.text.ids import ID
@@ -98,13 +98,13 @@ class _Tracer:
         if id[0] == "r":
             return replace(node, children=_capped(self.up(e.node_id or e.id) for e in self.index.events.with_ref(id)))
         if node.layer == "source":
-            return replace(node, children=self._built_on([id, sourced_id("", f"passage:{id}")]))
+            return replace(node, children=self._built_on([id, copy_id(id)]))
         if node.layer in ("event", "step"):
             event = self._stored(id)
             return replace(node, children=self._built_on([event.id, event.node_id or event.id]))
         if node.layer == "note" or node.layer == "page":
             ids = [block.id for block in self.index.pages.blocks_in(node.path or "")] if node.children else [id]
-            return replace(node, children=self._built_on([*ids, *(sourced_id("", f"passage:{id}") for id in ids)]))
+            return replace(node, children=self._built_on([*ids, *map(copy_id, ids)]))
         lines = [line for bullet in node.children if node.layer == "scene" for line in self._persona_lines(bullet.id)]
         return replace(node, children=tuple(lines))
 

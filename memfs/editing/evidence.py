@@ -9,7 +9,7 @@ from memfs.errors import MemfsError, NotFoundError, TooLargeError
 from memfs.facts.grounding import content
 from memfs.records import Event, Record, Span
 from memfs.records.facts import LONGEST_FACT
-from memfs.store.capture import clean, require_text
+from memfs.store.capture import clean, copy_source, require_text
 from memfs.store.resolve import resolve
 from memfs.text.ids import make_id
 
@@ -84,7 +84,7 @@ def _event(editor: Editor, id: str) -> Event:
         return excerpts.copy(editor.store, filter(None, [excerpts.passage(index, place)]))[0]
     if id[0] == "d" and (passage := index.docs.get(id)):
         copier = Editor(editor.store, where=passage.session)
-        event = copier.say(passage.text, "note", "noted", f"passage:{id}")
+        event = copier.say(passage.text, "note", "noted", copy_source(id))
         done = {"events": [event.id], "by": "none"}
         editor.store.append([Record(id=make_id("l", "copied", id), type="distilled", target=event.session, body=done)])
         return event

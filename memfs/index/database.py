@@ -75,6 +75,11 @@ class Database:
                 if self.connection.in_transaction:
                     self.script("ROLLBACK")
 
+    def scrub(self) -> bool:
+        """Leave no deleted text in free pages or the write-ahead log. False if a reader still needs the log."""
+        self.script("VACUUM")
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self.guard:
             self.connection.close()

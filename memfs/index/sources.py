@@ -78,8 +78,8 @@ class Sources:
     def keep(self, project: str, name: str, value: Any) -> None:
         self.db.run("INSERT OR REPLACE INTO folder_state VALUES (?, ?, ?)", project, name, json.dumps(value))
 
-    def forget_state(self, project: str, name: str | None = None) -> None:
-        self.db.run("DELETE FROM folder_state WHERE project = ? AND name = coalesce(?, name)", project, name)
+    def forget_state(self, project: str) -> None:
+        self.db.run("DELETE FROM folder_state WHERE project = ?", project)
 
 
 def _document(file: str, version: str, problem: str | None, outline: str) -> Document:

@@ -54,8 +54,7 @@ class Index:
     def scrub(self) -> bool:
         """Clear deleted text from the full-text index, free pages and write-ahead log, unless a reader needs it."""
         self.docs.scrub()
-        self.db.script("VACUUM")
-        return not self.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        return self.db.scrub()
 
     def close(self) -> None:
         self.db.close()

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePath, PureWindowsPath
 
 from memfs.config import config_folder
-from memfs.errors import MemfsError, StorageError
+from memfs.errors import MemfsError
 from memfs.records import Conversation
 from memfs.text.paths import is_windows_path, native
 from memfs.text.times import now
@@ -89,12 +89,10 @@ def load() -> Controls:
 
 
 def change(edit: Callable[[Controls], Controls]) -> Controls:
-    for _ in range(20):
-        stored = files.read(_path())
-        controls = edit(_parsed(stored))
-        if files.replace(_path(), json.dumps(asdict(controls), indent=2).encode() + b"\n", stored):
-            return controls
-    raise StorageError(f"{_path()} keeps changing.", "Try again.")
+    def edited(stored: bytes | None) -> bytes:
+        return json.dumps(asdict(edit(_parsed(stored))), indent=2).encode() + b"\n"
+
+    return _parsed(files.update(_path(), edited))
 
 
 def _parsed(stored: bytes | None) -> Controls:

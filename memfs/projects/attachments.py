@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfs.config import vault_state
-from memfs.errors import MemfsError, StorageError
+from memfs.errors import MemfsError
 from memfs.text.ids import fingerprint
 from memfs.vault import files
 
@@ -26,13 +26,11 @@ def attached(vault: Path) -> dict[str, Path]:
 
 
 def change(vault: Path, name: str, folder: Path | None) -> None:
-    path = _list_of(vault)
-    for _ in range(20):
-        stored = files.read(path)
+    def changed(_: bytes | None) -> bytes:
         folders = {each: str(place) for each, place in (attached(vault) | {name: folder}).items() if place}
-        if files.replace(path, json.dumps(folders, indent=2).encode() + b"\n", stored):
-            return
-    raise StorageError(f"{path} keeps changing.", "Try again.")
+        return json.dumps(folders, indent=2).encode() + b"\n"
+
+    files.update(_list_of(vault), changed)
 
 
 def note_turn(vault: Path, session: str, under_way: bool) -> None:

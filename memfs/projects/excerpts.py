@@ -16,7 +16,7 @@ from memfs.projects.documents import version_of
 from memfs.projects.listing import read_file
 from memfs.records import Conversation, Event, Message, Record
 from memfs.store import Store
-from memfs.store.capture import clean, sourced_id
+from memfs.store.capture import clean, copy_id, copy_source
 from memfs.text.ids import make_id
 from memfs.text.private import without_private
 from memfs.text.unicode import decoded
@@ -40,15 +40,13 @@ class Excerpt:
     @property
     def id(self) -> str:
         """Of its copy."""
-        return sourced_id("", f"passage:{self.key}")
+        return copy_id(self.key)
 
     @property
     def place(self) -> str:
-        return place_in(self.file, self.line, self.sheet)
-
-
-def place_in(file: str, line: int | None, sheet: int | None) -> str:
-    return f"{file}:{line}" if line else f"{file}, page {sheet}" if sheet else file
+        if self.line:
+            return f"{self.file}:{self.line}"
+        return f"{self.file}, page {self.sheet}" if self.sheet else self.file
 
 
 def passage(index: Index, place: Place | None) -> Excerpt | None:
@@ -88,7 +86,7 @@ def copy(store: Store, excerpts: Iterable[Excerpt]) -> list[Event]:
     project, now = wanted[0].project, store.now()
     messages = tuple(
         Message(
-            role="system", kind="excerpt", text=each.text, time=now, source_id=f"passage:{each.key}", tool=each.place
+            role="system", kind="excerpt", text=each.text, time=now, source_id=copy_source(each.key), tool=each.place
         )
         for each in wanted
     )

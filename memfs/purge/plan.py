@@ -193,9 +193,10 @@ class _Search:
         if steps == ("title",) and near:
             return self.sought.in_title(spelt)
         # A fold lists single words, so the task folds anew.
-        if near and ((kind == "account" and not self.sought.strings) or (kind == "fold" and steps == ("body", "text"))):
-            return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
-        if kind in ("paragraph", "proof") and line["target"] in self.paragraphs and steps[-1] in ("text", "heading"):
+        is_fold = near and kind == "fold" and steps == ("body", "text")
+        is_account = near and kind == "account" and not self.sought.strings
+        is_paragraph = kind in ("paragraph", "proof") and line["target"] in self.paragraphs
+        if is_fold or is_account or (is_paragraph and steps[-1] in ("text", "heading")):
             return [] if masked(text, [(0, len(text))]) == text else [(0, len(text))]
         if kind in ("turn", "fold") or (kind == "note" and near):
             return self.sought.excerpts(spelt)

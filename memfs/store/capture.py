@@ -77,6 +77,15 @@ def sourced_id(session: str, source: str) -> str:
     return make_id("e", "source", "" if len(source) >= GLOBAL_ID else session, source)
 
 
+def copy_source(passage: str) -> str:
+    """The source id under which a passage, or a stretch of code, is copied when it is cited."""
+    return f"passage:{passage}"
+
+
+def copy_id(passage: str) -> str:
+    return sourced_id("", copy_source(passage))
+
+
 def event_ids(index: Index, conversation: Conversation, resent: bool) -> list[str]:
     """Unless it is `resent`, a message without an id of its own is a new occurrence, however often it was said."""
     session, ids = conversation.session, []

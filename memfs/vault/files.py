@@ -92,6 +92,15 @@ def replace(path: Path, data: bytes, expected: bytes | None) -> bool:
         return True
 
 
+def update(path: Path, change: Callable[[bytes | None], bytes]) -> bytes:
+    """Replace a file by what `change` makes of it, and return that. It is called again after another's write."""
+    for _ in range(20):
+        stored = read(path)
+        if replace(path, data := change(stored), stored):
+            return data
+    raise StorageError(f"{path} keeps changing.", "Try again.")
+
+
 def _swapped_in(temporary: Path, path: Path, data: bytes, expected: bytes | None) -> bool:
     """A save can still come between the last check and the rename. Where files can be exchanged, it is put back."""
     from memfs.vault.exchange import exchange

@@ -165,8 +165,7 @@ class CodeGraph:
             return [f"The code graph was damaged, and is made anew: {line}" for line in found[:1]]
 
     def scrub(self) -> bool:
-        """Leave no deleted text in free pages or the write-ahead log. False if a reader still needs the log."""
-        return self._recovering(Tables.scrub)
+        return self._recovering(lambda tables: tables.db.scrub())
 
     def _ask(self, read: Callable[[Project], Found]) -> Found:
         return self._read(lambda tables: read(self._current(tables)))

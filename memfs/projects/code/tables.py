@@ -153,10 +153,6 @@ class Tables:
             self.facts(path)
         return found
 
-    def scrub(self) -> bool:
-        self.db.script("VACUUM")
-        return not self.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
-
 
 def identity(path: Path) -> int | None:
     with suppress(OSError):
