@@ -69,7 +69,8 @@ class Sources:
         return self.db.column("SELECT id FROM passages WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2", prefix, limit)
 
     def projects(self) -> list[str]:
-        return self.db.column("SELECT project FROM documents UNION SELECT project FROM folder_state")
+        """A project has some state before its first document, and until after its last."""
+        return self.db.column("SELECT DISTINCT project FROM folder_state ORDER BY 1")
 
     def state(self, project: str, name: str, default: Any = None) -> Any:
         stored = self.db.value("SELECT value FROM folder_state WHERE project = ? AND name = ?", project, name)

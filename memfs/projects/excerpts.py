@@ -68,10 +68,11 @@ def code_in(project: str, root: Path, graph: CodeGraph, file: str) -> list[Excer
         data = read_file(root, file, LARGEST_CODE)
         lines = [line.rstrip() for line in lines_of(without_private(decoded(data).text, keep_lines=True))]
         symbols = sorted((each.line, each.end, each.qualified) for each in graph.outline(file))
+        version = version_of(data)
         return [
             Excerpt(
                 key=make_id("x", project.casefold(), file, text), project=project, file=file, text=text,
-                version=version_of(data), line=start + 1, title=title,
+                version=version, line=start + 1, title=title,
             )
             for start, end, title in _stretches(lines, symbols)
             if (text := printable(clean("\n".join(lines[start:end])))[:LONGEST_CODE].rstrip())

@@ -139,7 +139,8 @@ class WikiPass:
         if self._on and self._index.sources.state(self._project, "files") is None and not documents:
             return True
         listed = dict(list(documents.items())[:MOST_LISTED]) if self._on else {}
-        wanted = [Wanted(_entry_id(id, file), _top(file), _entry(id, each, listed)) for file, each in listed.items()]
+        named = {file.rpartition(".")[0]: file for file in listed} | {file: file for file in listed}
+        wanted = [Wanted(_entry_id(id, file), _top(file), _entry(id, each, named)) for file, each in listed.items()]
         if more := len(documents) - len(listed) if self._on else 0:
             wanted.append(Wanted(make_id("g", id), "More", f"And {counted(more, 'document')} more, all searched."))
         return self._write(id, INDEX, sorted(wanted, key=lambda each: (each.heading == "More", each.heading)))
@@ -185,12 +186,12 @@ def _label(text: str) -> str:
     return re.sub(r"[\\`*^$~#%=]|::", " ", clip(text, 80))
 
 
-def _entry(page: str, document: Document, listed: Mapping[str, Document]) -> str:
+def _entry(page: str, document: Document, named: Mapping[str, str]) -> str:
+    """`named` has each listed file by its path, with and without its suffix."""
     head = f"**{escape(redact(document.file))}**"
     if document.problem:
         return f"{head} was skipped. {escape(document.problem)}"
-    stems = {file.rpartition(".")[0]: file for file in listed} if document.links else {}
-    targets = (link if link in listed else stems.get(link) for link in document.links)
+    targets = map(named.get, document.links)
     links = [
         f"[[#^{_entry_id(page, file)}|{_label(re.sub(r'[][|<>]', '', redact(file)))}]]" for file in targets if file
     ]

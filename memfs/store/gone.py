@@ -12,8 +12,7 @@ def gone_record(project: str, target: str, names: Iterable[str]) -> Record:
 
 
 def recorded_as_gone(index: Index, target: str) -> list[str]:
-    record = index.records.last(target, "gone")
-    return record.body["names"] if record and not index.records.is_detached(record.body["project"]) else []
+    return _names(index, index.records.last(target, "gone"))
 
 
 def gone_names(index: Index, fact: Fact) -> list[str]:
@@ -21,8 +20,12 @@ def gone_names(index: Index, fact: Fact) -> list[str]:
     record = index.records.last(fact.id, "gone") if fact.project and fact.status == "current" else None
     if not record or (fact.confirmed_at or "") > record.time:
         return []
-    return [name for name in recorded_as_gone(index, fact.id) if name in fact.text]
+    return [name for name in _names(index, record) if name in fact.text]
 
 
 def told_of(names: Sequence[str]) -> str:
     return f"{' and '.join(f'`{name}`' for name in names[:2])} {'are' if names[1:] else 'is'} gone from the code"
+
+
+def _names(index: Index, record: Record | None) -> list[str]:
+    return record.body["names"] if record and not index.records.is_detached(record.body["project"]) else []
