@@ -81,6 +81,8 @@ class Publisher:
                 index.work.wikis.add(index.records.projects())
                 self.write()
                 scrub_graphs(self._store)
+                if self._store.vault.origin:
+                    self._store.vault.origin.purged()
                 if not self._store.index.scrub():
                     log.warning("Purged words stay in the index's log until another process stops reading it.")
                     return

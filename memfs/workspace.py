@@ -54,8 +54,10 @@ class Workspace:
         self.syncer = Syncer(self.pages)
         self.publisher = Publisher(self.syncer)
         self.projects = Projects(self.store)
-        self.embedding = Embedding(self.store, lambda: embedder(settings()))
+        self.embedding = Embedding(self.store, lambda: self._sharing(embedder(settings())))
         try:
+            if origin := self.vault.origin:
+                self.recovering(lambda: origin.serve(self))
             self.recovering(self.sync)
         except BaseException:
             self.store.close()
@@ -172,3 +174,6 @@ class Workspace:
         if id[:2] not in ("f-", "p-") or not (fact := self.store.index.facts.holder(f"f{id[1:]}")):
             raise MemfsError(f"{id} is not a fact.", "A fact's id begins with f-; `memfs facts` lists them.")
         return fact
+
+    def _sharing(self, embedder: Embedder | None) -> Embedder | None:
+        return self.vault.origin.sharing(embedder) if embedder and self.vault.origin else embedder

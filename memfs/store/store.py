@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -55,7 +55,8 @@ class Store:
         with self.vault.locked():
             try:
                 self.reopen()
-                yield
+                with self.vault.origin.turn() if self.vault.origin else nullcontext():
+                    yield
             except NO_ROOM as error:
                 raise StorageError(f"Cannot write the index {self._path}: {error}.", NO_ROOM_HINT) from error
 

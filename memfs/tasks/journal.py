@@ -33,14 +33,15 @@ class Journal:
 
     def __init__(self, store: Store, session: str) -> None:
         self.store, self.session, self._name = store, session, session
-        self._purges = -1
+        self._read_from: object = None
         self.read()
 
     def read(self) -> StepReader:
         """The steps so far, with those that other processes have added."""
         index = self.store.index
-        if (purges := index.records.count("purge")) != self._purges:  # purged words must not linger here
-            self._purges, self._position, self._reader = purges, 0, StepReader(self._ends)
+        # Neither purged words may linger here, nor the steps of a write that a hub took back.
+        if (source := (index, index.records.count("purge"))) != self._read_from:
+            self._read_from, self._position, self._reader = source, 0, StepReader(self._ends)
             self.session = stored_name(index, self._name)
             self._marks: list[str] = []
             self._pieces: list[list[Message]] = []

@@ -15,11 +15,13 @@ from memfs import config
 from memfs.errors import StorageError
 from memfs.text.ids import encode, fingerprint
 from memfs.vault import files, obsidian
+from memfs.vault.origin import ORIGINS
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 CACHE = ".memfs"
+LOCK = "lock"
 LOCK_SECONDS = 600
 
 
@@ -27,7 +29,9 @@ class Vault:
     """Paths inside a vault are relative, with forward slashes."""
 
     def __init__(self, root: Path, device: str | None = None) -> None:
-        self.root, self._device = root.expanduser().resolve(), device
+        self.root = root.expanduser().resolve()
+        self.origin = ORIGINS[self.root.parent](self.root) if self.root.parent in ORIGINS else None
+        self._device = self.origin.device if self.origin else device
         self._settings_stamp: object = None
         self.warnings: tuple[str, ...] = ()  # about its settings
         self.refresh()
@@ -58,12 +62,10 @@ class Vault:
         return next((name for name in owners if name != "wiki"), None)
 
     def file(self, path: str) -> Path:
-        """Where a path is on disk. It is refused if it, or a symbolic link on the way, leads elsewhere."""
-        place = self.root
-        for part in path.split("/"):
-            place = place / part
-            if part in ("", ".", "..") or place.name != part or place.is_symlink():
-                raise StorageError(f"{path} leads outside the vault.", "memfs does not follow symbolic links.")
+        """Where a path is on disk. Whoever changes a file asks here first."""
+        place = inside(self.root, path)
+        if self.origin:
+            self.origin.touch(path)
         return place
 
     @cached_property
@@ -105,7 +107,7 @@ class Vault:
     def mirror(self, cache: Path) -> "Vault":
         """The same folder, read-only, with its index somewhere else."""
         mirror = copy.copy(self)
-        mirror.read_only, mirror.cache = True, cache
+        mirror.read_only, mirror.cache, mirror.origin = True, cache, None
         mirror.__dict__.pop("_lock", None)
         return mirror
 
@@ -114,6 +116,8 @@ class Vault:
             raise StorageError(f"{self.root} is read-only.", "Copy it to a folder that you can write.")
 
     def close(self) -> None:
+        if self.origin:
+            self.origin.close()
         if self.read_only:
             shutil.rmtree(self.cache, ignore_errors=True)
 
@@ -121,10 +125,10 @@ class Vault:
     def _lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
-        return FileLock(self.cache / "lock", thread_local=False)
+        return FileLock(self.cache / LOCK, thread_local=False)
 
     def _claim_cache(self) -> bool:
-        cache = self.file(CACHE)
+        cache = inside(self.root, CACHE)
         with suppress(OSError):
             cache.mkdir(exist_ok=True)
             for entry in cache.iterdir():
@@ -133,6 +137,16 @@ class Vault:
             if not (cache / ".gitignore").exists():
                 (cache / ".gitignore").write_text("*\n")
         return os.access(self.root, os.W_OK) and os.access(cache, os.W_OK)
+
+
+def inside(root: Path, path: str) -> Path:
+    """A path is refused if it, or a symbolic link on the way, leads elsewhere."""
+    place = root
+    for part in path.split("/"):
+        place = place / part
+        if part in ("", ".", "..") or place.name != part or place.is_symlink():
+            raise StorageError(f"{path} leads outside the vault.", "memfs does not follow symbolic links.")
+    return place
 
 
 def _temporary_folder() -> Path:
