@@ -21,6 +21,10 @@ class TooLargeError(MemfsError):
     """Input is past a stated limit of size or nesting."""
 
 
+class ConflictError(MemfsError):
+    """A file has changed since the caller last saw it."""
+
+
 class ProviderError(MemfsError):
     """A chat or embedding model could not be reached, or gave nothing usable. Trying later may work."""
 

@@ -20,7 +20,7 @@ MODULES = {
     "correct": "facts", "change": "facts", "confirm": "facts", "forget": "forget", "restore": "facts",
     "watch": "watch", "run": "tasks", "canvas": "tasks", "skills": "tasks", "mcp": "mcp", "serve": "serve",
     "distill": "vault", "status": "vault", "check": "vault", "reindex": "vault", "capture": "capture",
-    "injections": "injections", "rules": "rules", "team": "team",
+    "injections": "injections", "rules": "rules", "team": "team", "pull": "pull", "push": "pull",
 }  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from memfs.errors import MemfsError, TooLargeError
 from memfs.server import tools
 from memfs.server.access import Site
-from memfs.server.api import acts, projects, queries, sharing, tasks
+from memfs.server.api import acts, files, projects, queries, sharing, tasks
 from memfs.server.errors import Json, Problem, refusal
 from memfs.server.guard import Guard
 from memfs.text.tokens import clip
@@ -45,7 +45,7 @@ def create_app(
     )  # fmt: skip
     app.add_middleware(Guard, site=site, hosts=hosts)
     _explain_errors(app, f"{site.root}/" if site.hub else "")
-    for module in (queries, projects, acts, tasks, *([sharing] if site.hub else [])):
+    for module in (queries, projects, acts, tasks, *([sharing, files] if site.hub else [])):
         app.include_router(module.routes)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
     if upstream:
@@ -56,13 +56,13 @@ def create_app(
         """Whether the server is up. It needs no key."""
         return {"ok": True}
 
-    files = StaticFiles(directory=STATIC, check_dir=False)
+    static = StaticFiles(directory=STATIC, check_dir=False)
 
     @app.get("/", include_in_schema=False)
     async def dashboard(request: Request) -> Response:
-        return await files.get_response("index.html", request.scope)
+        return await static.get_response("index.html", request.scope)
 
-    app.mount("/static", files)
+    app.mount("/static", static)
     return app
 
 

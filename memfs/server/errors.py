@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from memfs.errors import MemfsError, NotFoundError, ProviderError, StorageError, TooLargeError
+from memfs.errors import ConflictError, MemfsError, NotFoundError, ProviderError, StorageError, TooLargeError
 from memfs.records import as_json
 
 
@@ -20,7 +20,7 @@ class ForbiddenError(MemfsError):
 
 STATUSES = {
     UnauthorizedError: 401, ForbiddenError: 403, NotFoundError: 404, TooLargeError: 413, ProviderError: 502,
-    StorageError: 503,
+    StorageError: 503, ConflictError: 409,
 }  # fmt: skip
 
 

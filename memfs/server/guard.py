@@ -1,6 +1,5 @@
 """What every request passes first: its host, origin, key and size. A route is private unless listed here."""
 
-import ipaddress
 from collections.abc import Collection
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +11,7 @@ from memfs.server.access import SCOPE, Site
 from memfs.server.credentials import masked, without_key
 from memfs.server.errors import ForbiddenError, refusal
 from memfs.server.hub.keys import KEY
+from memfs.text.hosts import is_loopback
 
 PUBLIC = ("/", "/healthz", "/openapi.json")
 STATIC = "/static/"
@@ -85,13 +85,6 @@ def host_name(host: str) -> str | None:
         return parts.hostname if parts.netloc == host and "@" not in host and parts.port != 0 else None
     except ValueError:
         return None
-
-
-def is_loopback(name: str) -> bool:
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
 
 
 async def _body(scope: Scope, receive: Receive, limit: int) -> bytes | None:

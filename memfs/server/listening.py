@@ -8,7 +8,7 @@ from starlette.types import ASGIApp
 
 from memfs.errors import MemfsError
 from memfs.server.access import Site
-from memfs.server.guard import is_loopback
+from memfs.text.hosts import is_loopback
 
 OPEN_FILES = 8192  # an open vault takes four, and a connection one
 SHUTDOWN_SECONDS = 5

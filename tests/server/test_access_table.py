@@ -97,6 +97,8 @@ RULES = {
     "GET /api/vaults": [Own("/api/vaults")],
     "GET /api/shares": [Own("/api/shares")],
     "GET /api/log": [Own("/api/log")],
+    "GET /api/files": [Own("/api/files")],
+    "GET /api/file": [Own("/api/file?path=persona.md")],
     "GET /api/status": [Read("/api/status", "vault", '"notes":1', listing=True)],
     "GET /api/recall": [
         Read("/api/recall?query=billing timeout", "scene", listing=True),
@@ -153,6 +155,7 @@ RULES = {
     "POST /api/note": [Write({"task": "other", "finding": "It works."})],
     "POST /api/finish": [Write({"task": "other"})],
     "POST /api/accept": [Write({"id": "$skill"})],
+    "POST /api/files": [Write({"changes": [{"path": "Pushed.md", "content": "SGku"}]})],
     "POST /api/share": [Write({"page": "$private_scene", "visibility": "team"})],
     "POST /api/unshare": [Write({"page": "$private_scene"})],
     **{f"{method} /v1/{{path:path}}": [Own("/v1/models")] for method in ("GET", "PUT", "PATCH", "DELETE", "OPTIONS")},

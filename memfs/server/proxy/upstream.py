@@ -11,7 +11,7 @@ from starlette.requests import Request
 
 from memfs.errors import MemfsError, ProviderError
 from memfs.server.credentials import Headers
-from memfs.server.guard import is_loopback
+from memfs.text.hosts import is_loopback
 
 CONNECT_SECONDS = 15  # nothing else is timed: a model may think for long, and the client has its own limit
 VERSION = re.compile(r"/v\d[a-z0-9]*(?:/|$)")

@@ -1,0 +1,83 @@
+"""Routes that only a hub has: the files of the caller's own vault, for `memfs pull` and `memfs push`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import Base64Bytes, Field
+from starlette.responses import Response
+
+from memfs.errors import NotFoundError
+from memfs.server.api.acts import Name
+from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
+from memfs.server.errors import ForbiddenError
+from memfs.text.tokens import clip
+from memfs.transfer import manifest, receiving
+from memfs.transfer.manifest import Manifest
+from memfs.transfer.writing import obstacle
+from memfs.vault import files
+from memfs.vault.scan import is_log
+
+MOST_ENTRIES = 10_000
+MOST_BYTES = 8 << 20
+BYTES: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
+
+routes = router("files")
+FilePath = Annotated[str, Query(max_length=LONGEST_NAME)]
+
+
+class FileChange(Body):
+    path: Name
+    content: Annotated[Base64Bytes | None, Field(description="In base64. For a log, lines to add. Null deletes.")]
+    expected: Annotated[Name | None, Field(description="The digest of the file that this replaces.")] = None
+    page: Annotated[Name | None, Field(description="A new page's id, which the hub must not have elsewhere.")] = None
+    words: Annotated[Name | None, Field(description="A digest of the page without memfs's own lines.")] = None
+
+
+class Batch(Body):
+    changes: Annotated[list[FileChange], Field(max_length=manifest.MOST_CHANGES)]
+
+
+@dataclass(frozen=True)
+class Pushed:
+    paths: list[str]
+
+
+@routes.get("/files")
+def list_files(own: Owned, after: FilePath = "") -> Manifest:
+    """The files of the caller's vault. While there are `more`, ask again with the last path as `after`."""
+    workspace, vault = own.workspace, own.workspace.vault
+
+    def rank(path: str) -> tuple[bool, str]:
+        return is_log(vault, path), path  # logs last, so that they know each page that was listed
+
+    def listed() -> Manifest:
+        with workspace.store.indexing():
+            found = (path for path in manifest.paths(vault) if not manifest.fault(path) and rank(path) > rank(after))
+            paths = sorted(found, key=rank)
+            entries = [manifest.entry_of(workspace.store, path) for path in paths[:MOST_ENTRIES]]
+        return Manifest(own.name, entries, len(paths) > MOST_ENTRIES)
+
+    return workspace.current(listed)
+
+
+@routes.get("/file", response_class=Response, responses=BYTES)
+def read_file(own: Owned, path: FilePath, offset: Annotated[int, Query(ge=0, le=1 << 40)] = 0) -> Response:
+    """Up to 8 MiB of one of those files, from an offset."""
+    vault = own.workspace.vault
+    with own.workspace.store.indexing():
+        if manifest.fault(path) or obstacle(vault, path) or not (place := vault.file(path)).is_file():
+            raise NotFoundError(f"Your vault has no file {clip(path, 200)!r}.", "/api/files lists them.")
+        with files.explained("read", place), place.open("rb") as file:
+            file.seek(offset)
+            return Response(file.read(MOST_BYTES), media_type="application/octet-stream")
+
+
+@routes.post("/files")
+def push_files(caller: Caller, own: Owned, body: Batch) -> Pushed:
+    """Make all of these changes, as a person's edits, or none. 409 if a file is not as expected."""
+    if caller.by:
+        raise ForbiddenError("An agent's key cannot push, since pushed edits count as a person's.", "It can pull.")
+    receiving.receive(own.workspace, [receiving.Change(**dict(change)) for change in body.changes])
+    caller.changed()
+    return Pushed([change.path for change in body.changes])
