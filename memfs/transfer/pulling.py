@@ -1,7 +1,8 @@
 """Bringing the hub's changes into a folder, under its lock. An edit that is not pushed yet is never overwritten."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -80,51 +81,58 @@ class Puller:
         mine, index = self.listed(), self.store.index
         paths = [path for path in sorted({*theirs, *mine, *self.base}) if is_evidence(self.vault, path)]
         paths = [path for path in paths if len({_digest(side.get(path)) for side in (theirs, mine, self.base)}) > 1]
+        paths = [path for path in paths if not self._is_blocked(path)]
         ledgers = [path for path in paths if self.vault.owner_of(path) == "ledger"]
         before = index.records.count("purge")
-        self.store.read_logs([path for path in ledgers if self._log(path, theirs.get(path))])
+        self._each(self._log, ledgers, theirs)
         if purged := index.records.count("purge") > before:
             # Now, while the events still hold the words by which the edited pages are searched.
             index.work.purges.add(["scrub"])
             self.workspace.publisher.finish_purges()
-        for path in (path for path in paths if is_ref(self.vault, path)):
-            self._ref(path, theirs.get(path))
-        logs = [path for path in paths if is_log(self.vault, path) and path not in ledgers]
-        self.store.read_logs([path for path in logs if self._log(path, theirs.get(path))])
+        self._each(self._ref, [path for path in paths if is_ref(self.vault, path)], theirs)
+        self._each(self._log, [path for path in paths if is_log(self.vault, path) and path not in ledgers], theirs)
         return purged
 
-    def _log(self, path: str, entry: Entry | None) -> bool:
-        if self._is_blocked(path):
-            return False
-        mine, base = files.read(self.vault.file(path)), self.base.get(path)
-        start = stored_part(mine, base)
-        if (data := self.remote.fetch(entry, start or b"") if entry else b"") is None:
-            self._moving.append(path)
-            return False
+    def _log(self, path: str, entry: Entry | None) -> None:
+        mine = files.read(self.vault.file(path))
+        start = stored_part(mine, self.base.get(path))
+        data = self._fetch(entry, start or b"") if entry else b""
         shared, own = merged(data, mine or b"", start, self.sent)
         self.purged_here |= any(map(is_tombstone, own))
+        if start and own and own[0] in start and self.vault.owner_of(path) == "ledger":
+            # The hub is back at a backup, so what it lacks was never deleted.
+            for other in [other for other in self.base if not is_evidence(self.vault, other)]:
+                del self.base[other]
         if shared or own:
-            done = writing.put(self.pages, path, shared + b"".join(own), mine, None)
+            self._put(path, shared + b"".join(own), mine, None)
+        elif mine is not None:
+            self._remove(path, mine)
+        if entry:
+            self.base[path] = version_of(self.pages, path, data)
         else:
-            done = writing.remove(self.pages, path, mine)
-        if done:
-            self.report.pulled |= {path} if shared + b"".join(own) != (mine or b"") else set()
-            self._in_step(path, path if entry else None, version_of(self.pages, path, data))
-        return done
+            self.base.pop(path, None)
 
     def _ref(self, path: str, entry: Entry | None) -> None:
         """Only a purge changes one, so the hub's replaces the folder's."""
+        mine = files.read(self.vault.file(path))
         if not entry:
             self.base.pop(path, None)
-        elif not self._is_blocked(path):
-            mine = files.read(self.vault.file(path))
-            if mine is not None and entry.digest == _digest(self.base.get(path)):
-                return
-            if (data := self.remote.fetch(entry, mine or b"")) is None:
-                self._moving.append(path)
-            elif writing.put(self.pages, path, data, mine, None):
-                self.report.pulled |= {path} if data != mine else set()
-                self.base[path] = version_of(self.pages, path, data)
+        elif mine is None or entry.digest != _digest(self.base.get(path)):
+            self._put(path, data := self._fetch(entry, mine or b""), mine, None)
+            self.base[path] = version_of(self.pages, path, data)
+
+    def _each(self, step: Callable[[str, Entry | None], None], paths: list[str], theirs: Mapping[str, Entry]) -> None:
+        for path in paths:
+            with self._patiently():
+                step(path, theirs.get(path))
+        self.store.read_logs([path for path in paths if is_log(self.vault, path)])
+
+    @contextmanager
+    def _patiently(self) -> Iterator[None]:
+        try:
+            yield
+        except _MovingError as moving:
+            self._moving.append(moving.args[0])
 
     def _files(self, theirs: Mapping[str, Entry], only: str | None = None) -> None:
         def chosen(path: str) -> bool:
@@ -140,24 +148,25 @@ class Puller:
             was, mine, entry = base.get(origin), here.get(origin), there.get(origin)
             if was and entry and (entry.path, entry.digest) == (origin, was.digest):
                 continue
-            try:
-                if not self.is_held(mine.path if mine else entry.path if entry else origin):
-                    self._file(origin, was, mine, entry, fresh) if entry else self._gone(origin, was, mine)
-            except _MovingError as moving:
-                self._moving.append(moving.args[0])
+            if self.is_held(mine.path if mine else entry.path if entry else origin):
+                continue
+            with self._patiently():
+                if entry:
+                    self._file(origin, was, mine, entry, fresh)
+                elif was:
+                    self._gone(origin, was, mine)
 
-    def _gone(self, origin: str, was: Version | None, mine: Entry | None) -> None:
+    def _gone(self, origin: str, was: Version, mine: Entry | None) -> None:
         """An edit or a new name outlasts a deletion."""
-        if was and mine and mine.path == origin:
+        if mine and mine.path == origin:
             data = self._read(mine)
             if version_of(self.pages, origin, data, mine.page).words == was.words:
                 self._remove(origin, data)
-        self._in_step(origin, None, was)
+        self.base.pop(origin, None)
 
     def _file(self, origin: str, was: Version | None, mine: Entry | None, entry: Entry, fresh: bool) -> None:
         old = self._read(mine) if mine else None
-        if (data := old if mine and mine.digest == entry.digest else self.remote.fetch(entry)) is None:
-            raise _MovingError(entry.path)
+        data = old if old is not None and digest(old) == entry.digest else self._fetch(entry)
         page = entry.page if entry.page and claimed_id(File(entry.path, data, "").text) == entry.page else None
         theirs = version_of(self.pages, entry.path, data, page)
         target = mine.path if mine and entry.path == origin else entry.path
@@ -172,7 +181,14 @@ class Puller:
                 self._remove(mine.path, old)
         elif not was or was.words != theirs.words:  # else the person's deletion stands
             self._put(target, data, None, None if fresh else page)
-        self._in_step(origin, entry.path, theirs)
+        if self.base.get(origin) is was:  # another page may have taken that name
+            self.base.pop(origin, None)
+        self.base[entry.path] = theirs
+
+    def _fetch(self, entry: Entry, start: bytes = b"") -> bytes:
+        if (data := self.remote.fetch(entry, start)) is None:
+            raise _MovingError(entry.path)
+        return data
 
     def _read(self, mine: Entry) -> bytes:
         data, seen = files.read(self.vault.file(mine.path)), self.store.index.files.get(mine.path)
@@ -208,12 +224,6 @@ class Puller:
         if why := writing.obstacle(self.vault, path):
             self.report.left_out[path] = why
         return bool(why)
-
-    def _in_step(self, origin: str, path: str | None, version: Version | None) -> None:
-        if (was := self.base.get(origin)) and version and was.page in (None, version.page):
-            del self.base[origin]
-        if path and version:
-            self.base[path] = version
 
 
 def _digest(file: Entry | Version | None) -> str | None:

@@ -15,6 +15,7 @@ from memfs.vault.scan import is_log
 from memfs.vault.upgrade import upgrade
 from memfs.workspace import Workspace
 
+UNCHANGED = "Nothing was changed."
 PURGE_HINT = "The hub's operator purges with `memfs team run NAME forget ID --purge`."
 
 
@@ -59,9 +60,9 @@ def _check_paths(vault: Vault, changes: Sequence[Change]) -> None:
         if change.content is None and is_evidence(vault, change.path):
             why = why or "evidence is only added to"
         if why := why or ("the batch names it twice" if twice else None):
-            raise MemfsError(f"The hub cannot take {clip(change.path, 200)!r}: {why}.", "Nothing was changed.")
+            raise MemfsError(f"The hub cannot take {clip(change.path, 200)!r}: {why}.", UNCHANGED)
         if len(change.content or b"") > LARGEST:
-            raise TooLargeError(f"{change.path} is larger than {LARGEST >> 20} MiB.", "Nothing was changed.")
+            raise TooLargeError(f"{change.path} is larger than {LARGEST >> 20} MiB.", UNCHANGED)
 
 
 def _new_lines(workspace: Workspace, change: Change, taken: set[str]) -> Iterator[bytes]:
@@ -71,9 +72,7 @@ def _new_lines(workspace: Workspace, change: Change, taken: set[str]) -> Iterato
         try:
             item = decoded(workspace.vault, change.path, line)
         except ValueError as error:
-            raise MemfsError(
-                f"Line {number} for {change.path} is refused, as {error}.", "Nothing was changed."
-            ) from error
+            raise MemfsError(f"Line {number} for {change.path} is refused, as {error}.", UNCHANGED) from error
         if item.id in taken or (
             index.events.has(item.id) if isinstance(item, Event) else index.records.known([item.id])
         ):

@@ -91,6 +91,8 @@ class Remote:
         if answer.is_redirect:
             raise MemfsError(f"{self.url} redirects, and a key follows no redirect.", "Give the hub's own address.")
         problem = self._parsed(dict[str, str], answer)
+        if answer.status_code == 401:
+            raise MemfsError(f"The key in MEMFS_KEY is unknown to {self.url}, or revoked.", "Ask the hub's operator.")
         if answer.status_code == 404 and route == "files":
             raise MemfsError(f"{self.url} is not a hub that can be pulled.", "It must run `memfs serve --hub`.")
         kind = {404: NotFoundError, 409: ConflictError}.get(answer.status_code, MemfsError)

@@ -8,12 +8,13 @@ from memfs.pages.files import File, Pages
 from memfs.pages.publish import transcript_key_of
 from memfs.records.pages import WITH_BULLETS
 from memfs.vault import Vault, files
+from memfs.vault.folder import inside
 
 
 def obstacle(vault: Vault, path: str) -> str | None:
     """What on this disk keeps a file from having that path."""
     try:
-        place = vault.file(path)
+        place = inside(vault.root, path)
     except StorageError:
         return "a symbolic link is in the way"
     folders = place.parents[: path.count("/")]

@@ -9,7 +9,7 @@ from vaults import append, edit, files_holding, line_of, said, sound, texts, tra
 
 from memfs import MemfsError, Memory
 from memfs.transfer import folder, pushing
-from memfs.transfer.manifest import LARGEST
+from memfs.transfer.manifest import LARGEST, Entry
 from memfs.transfer.remote import Remote
 
 SCENE = "scenes/kiln.md"
@@ -274,6 +274,29 @@ def test_a_push_whose_answer_is_lost_resumes_and_doubles_nothing(ana, monkeypatc
     assert len(ana.facts()) == 4 and "The kiln takes ten hours." in ana.facts()
     pages = b"".join(data for path, data in ana.files().items() if path.startswith("scenes/"))
     assert [pages.count(words) for words in (b"Oyelaran", b"faces south", b"pear tree")] == [1, 1, 1]
+    in_step(ana, root)
+
+
+def test_a_hub_that_is_back_at_a_backup_takes_nothing_from_the_folder(ana, monkeypatch):
+    root, backup = ana.folder(), ana.client.get("/api/files").json()["items"]
+    (root / "Plan.md").write_text("Fire on Friday.")
+    ana.remember("The wheel is electric.")
+    ana.push(root)
+    logs = {each["path"]: Entry(**each) for each in backup if each["path"].endswith((".jsonl", ".yaml"))}
+    monkeypatch.setattr(Remote, "manifest", lambda _: (ana.name, logs))
+    ana.pull(root)
+    assert (root / "Plan.md").exists() and "electric" in (root / SCENE).read_text()
+
+
+def test_two_conversations_with_one_title_each_keep_a_page(ana):
+    root = ana.folder()
+    with Memory(root) as memory:
+        memory.add([said("Here first.")], "here", title="Hello")
+        memory.distill()
+    ana.post("add", messages=[said("There first.")], session="there", title="Hello")
+    ana.post("distill")
+    quietly(ana.push(root))
+    assert len(list(root.glob("transcripts/*hello*"))) == 2
     in_step(ana, root)
 
 

@@ -1,13 +1,14 @@
 """Routes that only a hub has: the files of the caller's own vault, for `memfs pull` and `memfs push`."""
 
+import base64
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Query
-from pydantic import Base64Bytes, Field
+from pydantic import Field
 from starlette.responses import Response
 
-from memfs.errors import NotFoundError
+from memfs.errors import MemfsError, NotFoundError
 from memfs.server.api.acts import Name
 from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
 from memfs.server.errors import ForbiddenError
@@ -28,7 +29,7 @@ FilePath = Annotated[str, Query(max_length=LONGEST_NAME)]
 
 class FileChange(Body):
     path: Name
-    content: Annotated[Base64Bytes | None, Field(description="In base64. For a log, lines to add. Null deletes.")]
+    content: Annotated[str | None, Field(description="In base64. For a log, lines to add. Null deletes.")]
     expected: Annotated[Name | None, Field(description="The digest of the file that this replaces.")] = None
     page: Annotated[Name | None, Field(description="A new page's id, which the hub must not have elsewhere.")] = None
     words: Annotated[Name | None, Field(description="A digest of the page without memfs's own lines.")] = None
@@ -52,7 +53,7 @@ def list_files(own: Owned, after: FilePath = "") -> Manifest:
         return is_log(vault, path), path  # logs last, so that they know each page that was listed
 
     def listed() -> Manifest:
-        with workspace.store.indexing():
+        with vault.locked():
             found = (path for path in manifest.paths(vault) if not manifest.fault(path) and rank(path) > rank(after))
             paths = sorted(found, key=rank)
             entries = [manifest.entry_of(workspace.store, path) for path in paths[:MOST_ENTRIES]]
@@ -65,8 +66,8 @@ def list_files(own: Owned, after: FilePath = "") -> Manifest:
 def read_file(own: Owned, path: FilePath, offset: Annotated[int, Query(ge=0, le=1 << 40)] = 0) -> Response:
     """Up to 8 MiB of one of those files, from an offset."""
     vault = own.workspace.vault
-    with own.workspace.store.indexing():
-        if manifest.fault(path) or obstacle(vault, path) or not (place := vault.file(path)).is_file():
+    with vault.locked():
+        if manifest.fault(path) or obstacle(vault, path) or not (place := vault.root / path).is_file():
             raise NotFoundError(f"Your vault has no file {clip(path, 200)!r}.", "/api/files lists them.")
         with files.explained("read", place), place.open("rb") as file:
             file.seek(offset)
@@ -78,6 +79,14 @@ def push_files(caller: Caller, own: Owned, body: Batch) -> Pushed:
     """Make all of these changes, as a person's edits, or none. 409 if a file is not as expected."""
     if caller.by:
         raise ForbiddenError("An agent's key cannot push, since pushed edits count as a person's.", "It can pull.")
-    receiving.receive(own.workspace, [receiving.Change(**dict(change)) for change in body.changes])
+    receiving.receive(own.workspace, list(map(_decoded, body.changes)))
     caller.changed()
     return Pushed([change.path for change in body.changes])
+
+
+def _decoded(change: FileChange) -> receiving.Change:
+    try:
+        content = None if change.content is None else base64.b64decode(change.content, validate=True)
+    except ValueError as error:
+        raise MemfsError(f"The content of {clip(change.path, 200)!r} is not base64.", receiving.UNCHANGED) from error
+    return receiving.Change(change.path, content, change.expected, change.page, change.words)
