@@ -10,18 +10,26 @@ import random
 import re
 import resource
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import numpy as np
 
+from memfs import Memory
 from memfs.config import MachineSettings
 from memfs.index.arrays import normalized
 from memfs.memory import workspace_of
 from memfs.providers.embedders import embedder_for
+from memfs.records import Conversation, Message
+from memfs.store import capture
+from memfs.text.times import stamp
+from memfs.vault import logs
+from memfs.vault.clock import tick
 
 SENTENCES = 8000
 TURNS = 20
+AT_ONCE = 1000  # conversations
 NAMES = ("Ines", "Tomas", "Yuki", "Farid", "Greta", "Odile", "Pavel", "Rania", "Sven", "Wanda", "Kofi", "Lucia")
 
 
@@ -42,11 +50,9 @@ class Filler:
 
     def conversation(self):
         number, speakers = next(self.sessions), self.random.sample(NAMES, 2)
-        time = datetime(2021, 1, 1, tzinfo=UTC) + timedelta(minutes=self.random.randrange(1_500_000))
-        turns = (
-            {"role": "user", "name": speakers[at % 2], "content": self._message(), "time": time} for at in range(TURNS)
-        )
-        return list(turns), f"filler-{number}"
+        said = stamp(datetime(2021, 1, 1, tzinfo=UTC) + timedelta(minutes=self.random.randrange(1_500_000)))
+        turns = (Message(role="user", name=speakers[at % 2], text=self._message(), time=said) for at in range(TURNS))
+        return Conversation(session=f"filler-{number}", messages=tuple(turns))
 
     def _message(self):
         picks = self.random.choices(range(len(self.sentences)), k=self.random.choice((2, 2, 4)))
@@ -79,16 +85,40 @@ def add_locomo(memory, data):
 
 
 def fill(memory, filler, events, distill=True):
-    """Add made-up conversations until the vault has this many events."""
-    embedding = workspace_of(memory).embedding
-    embedding.embedder, filler.approximate = filler, True
-    for at in range((events - workspace_of(memory).store.index.events.count()) // TURNS):
-        messages, session = filler.conversation()
-        memory.add(messages, session=session)
-        if at % 1000 == 999:
-            embedding.update()
-    memory.distill() if distill else embedding.update()
-    embedding.embedder = filler.real
+    """Add made-up conversations until the vault has this many events. Their logs come in as after a `git pull`."""
+    workspace = workspace_of(memory)
+    workspace.embedding.embedder, filler.approximate = filler, True
+    for left in range((events - workspace.store.index.events.count()) // TURNS, 0, -AT_ONCE):
+        workspace.sync([_write_log(workspace.store, filler.conversation()) for _ in range(min(left, AT_ONCE))])
+        workspace.embedding.update()
+    memory.distill() if distill else workspace.embed()
+    workspace.embedding.embedder = filler.real
+
+
+def _write_log(store, conversation):
+    vault, ids = store.vault, capture.event_ids(store.index, conversation, resent=False)
+    clock = tick(store.index.records.latest_clock(), store.now(), vault.device)
+    fresh = dict(zip(ids, conversation.messages, strict=True))
+    events = capture.new_events(store.index, store.refs, conversation, fresh, clock, UTC)
+    path = vault.root / vault.own("raw") / events[0].time[:10] / f"{conversation.session}.{vault.device}.jsonl"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(logs.encode(events))
+    return path
+
+
+def built(vault, data, events, distill=True):
+    """LoCoMo's questions, for a vault with this many events. One that an earlier run finished is used again."""
+    receipt = vault.with_name(f"{vault.name}-{events}.json")
+    with Memory.init(vault) as memory:
+        if not receipt.exists():
+            if workspace_of(memory).store.index.events.count():
+                raise SystemExit(f"{vault} is unfinished, or of another size. Delete it.")
+            start, asked = time.perf_counter(), add_locomo(memory, data)
+            fill(memory, Filler(data), events, distill)
+            receipt.write_text(json.dumps(asked), encoding="utf-8")
+            print(f"{events:,} events stored in {time.perf_counter() - start:.0f} s", flush=True)
+        workspace_of(memory).embed()
+    return json.loads(receipt.read_text(encoding="utf-8"))
 
 
 def peak_megabytes():
@@ -100,8 +130,6 @@ def peak_megabytes():
 
 
 if __name__ == "__main__":  # a process that only recalls: python big_vault.py VAULT < queries
-    from memfs import Memory
-
     with Memory(sys.argv[1]) as opened:
         for query in sys.stdin:
             opened.recall(query)

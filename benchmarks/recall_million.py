@@ -1,19 +1,21 @@
 """Time, memory and disk for a million events, with made-up text and vectors. The made-up events are not distilled.
 
-python benchmarks/recall_million.py DATA [--events 1000000]
+python benchmarks/recall_million.py DATA [--events 1000000] [--keep DIR]
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
 import big_vault
-from recall_speed import compare, timed
+from cold_start import MEMFS, RUNS, compile_memfs, seconds
+from recall_speed import arguments, compare
 
 from memfs import Memory
+
+FEW = 10_000  # events
 
 
 def gigabytes(folder):
@@ -21,27 +23,24 @@ def gigabytes(folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds locomo.json and chat.json")
-    parser.add_argument("--events", type=int, default=1_000_000)
-    options = parser.parse_args()
+    options = arguments(__doc__, 1_000_000)
     with tempfile.TemporaryDirectory() as scratch:
-        vault = Path(scratch)
-        with Memory.init(vault) as memory:
-            asked, filler = big_vault.add_locomo(memory, options.data)[::4], big_vault.Filler(options.data)
-            start = time.perf_counter()
-            big_vault.fill(memory, filler, options.events, distill=False)
-            print(
-                f"{memory.status().events:,} events stored in {time.perf_counter() - start:.0f} s",
-                flush=True,
-            )
+        small, large = ((options.keep or Path(scratch)) / name for name in ("small", "large"))
+        big_vault.built(small, options.data, FEW, distill=False)
+        asked = big_vault.built(large, options.data, options.events, distill=False)[::4]
+        with Memory(large) as memory:
             compare({"recall, raw": lambda query: memory.recall(query, depth="raw").text}, asked)
-        index = gigabytes(vault / ".memfs")
-        print(f"disk: {gigabytes(vault) - index:.2f} GB of files, {index:.2f} GB of index")
-        command = [sys.executable, "-m", "memfs", "recall", "--vault", vault, asked[0][0]]
-        print(f"from a cold process: {timed(subprocess.check_output, command)[0] / 1000:.1f} s")
+        index = gigabytes(large / ".memfs")
+        print(f"disk: {gigabytes(large) - index:.2f} GB of files, {index:.2f} GB of index")
+        compile_memfs()
+        rounds = [
+            [seconds(*MEMFS, "recall", query, "--vault", vault) for vault in (small, large)]
+            for query, _ in asked[:: len(asked) // (2 * RUNS)]
+        ]
+        few, many = map(median, zip(*rounds, strict=True))
+        print(f"from a cold process: {many:.2f} s, and {few:.2f} s among {FEW:,} events: {many / few:.2f}x (bar: 2)")
         queries = "\n".join(query for query, _ in asked)
-        peak = subprocess.check_output([sys.executable, big_vault.__file__, vault], input=queries, text=True)
+        peak = subprocess.check_output([sys.executable, big_vault.__file__, large], input=queries, text=True)
         print(f"a process that recalls peaks at {float(peak):.0f} MB")
 
 

@@ -1,11 +1,12 @@
 """Warm recall against plain hybrid search, and how recall and capture slow down as a vault grows tenfold.
 
-python benchmarks/recall_speed.py DATA [--events 100000]
+python benchmarks/recall_speed.py DATA [--events 100000] [--keep DIR]
+
+Capture is not timed in vaults that are kept, since it would change them.
 """
 
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,8 +22,10 @@ import sqlite_vec
 from recall_sets import Question
 
 from memfs import Memory
+from memfs.config import MachineSettings
 from memfs.index.arrays import units
 from memfs.memory import workspace_of
+from memfs.providers.embedders import embedder_for
 
 QUERIES = 200
 DEPTH = 100  # of each of the hybrid's two lists
@@ -98,46 +101,43 @@ def capture(memories, asked):
     ]
 
 
-def build(folder, data, events):
-    with Memory.init(folder / "large") as memory:
-        asked, filler = big_vault.add_locomo(memory, data), big_vault.Filler(data)
-        big_vault.fill(memory, filler, events // 10)
-    shutil.copytree(folder / "large", folder / "small")
-    with Memory(folder / "large") as memory:
-        big_vault.fill(memory, filler, events)
-    return asked[:: len(asked) // QUERIES + 1], filler.real
+def arguments(description, events):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds locomo.json and chat.json")
+    parser.add_argument("--events", type=int, default=events)
+    parser.add_argument("--keep", type=Path, help="keep the vaults here, and use them again if they are there")
+    return parser.parse_args()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds locomo.json and chat.json")
-    parser.add_argument("--events", type=int, default=100_000)
-    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the vaults, for profiling")
-    options = parser.parse_args()
+    options = arguments(__doc__, 100_000)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        asked, embedder = build(folder, options.data, options.events)
+        folder, embedder = options.keep or Path(scratch), embedder_for(MachineSettings())
+        big_vault.built(folder / "small", options.data, options.events // 10)
+        asked = big_vault.built(folder / "large", options.data, options.events)
+        asked = asked[:: len(asked) // QUERIES + 1]
         with Memory(folder / "small") as small, Memory(folder / "large") as large:
             index = workspace_of(large).store.index
             print(f"{index.events.count():,} events, {sum(index.facts.counts().values()):,} facts", flush=True)
             times = compare(
                 {
-                    "plain hybrid search": Hybrid(folder / "hybrid.db", large, embedder).search,
+                    "plain hybrid search": Hybrid(Path(scratch, "hybrid.db"), large, embedder).search,
                     "recall": lambda query: large.recall(query).text,
                     "recall, raw": lambda query: large.recall(query, depth="raw").text,
                     "recall, a tenth of the events": lambda query: small.recall(query).text,
                 },
                 asked,
             )
-            adds = capture([small, large], asked)
+            adds = None if options.keep else capture([small, large], asked)
         queries = "\n".join(query for query, _ in asked)
         peak = subprocess.check_output([sys.executable, big_vault.__file__, folder / "large"], input=queries, text=True)
-    print(f"recall is {times['plain hybrid search'] / times['recall']:.1f}x as fast as plain hybrid search (bar: 5)")
+    print(f"recall is {times['plain hybrid search'] / times['recall']:.1f}x as fast as plain hybrid search (bar: 10)")
     print(f"a process that recalls peaks at {float(peak):.0f} MB (bar: 500)")
     print(
         f"ten times the events: recall takes {times['recall'] / times['recall, a tenth of the events']:.2f}x (bar: 3)"
     )
-    print(f"add and distill take {adds[1] / adds[0]:.2f}x, {adds[0]:.0f} ms to {adds[1]:.0f} ms (bar: 1.5)")
+    if adds:
+        print(f"add and distill take {adds[1] / adds[0]:.2f}x, {adds[0]:.0f} ms to {adds[1]:.0f} ms (bar: 1.5)")
 
 
 if __name__ == "__main__":
