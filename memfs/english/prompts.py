@@ -49,9 +49,8 @@ def is_errand(prompt: str) -> bool:
 def terms(text: str) -> tuple[str, ...]:
     """The distinct stems that can name a subject, in order."""
     routine = _routine()
-    return tuple(
-        term for term in dict.fromkeys(map(stem, search_words(text[:READ]))) if term not in routine and term[1:]
-    )
+    stems = dict.fromkeys(map(stem, search_words(text[:READ])))
+    return tuple([term for term in stems if term not in routine and len(term) > 1])
 
 
 @lru_cache(maxsize=2048)
@@ -76,11 +75,20 @@ def _routine() -> frozenset[str]:
 
 def search_words(text: str) -> list[str]:
     """In order, in lower case, and with the parts of each identifier."""
-    found = []
-    for run in UNSPACED_RUN.findall(text):  # pairs of characters stand in for words
-        found += [" ".join(pair) for pair in pairwise(run)] or [run]
-    for word in dict.fromkeys(WORD.findall(UNSPACED_RUN.sub(" ", text))):
-        spellings = [word] if word.islower() else [spelling.lower() for spelling in (word, *HUMP.split(word))]
-        found += [word.lower()] if len(word) > 1 and word.isupper() and not text.isupper() else []  # US, IT, WHO
-        found += [spelling for spelling in spellings if spelling not in STOP_WORDS]
+    found, spaced, shouted = [], text, text.isupper()
+    if not text.isascii() and (runs := UNSPACED_RUN.findall(text)):
+        spaced = UNSPACED_RUN.sub(" ", text)
+        for run in runs:  # pairs of characters stand in for words
+            found += [" ".join(pair) for pair in pairwise(run)] or [run]
+    for word in dict.fromkeys(WORD.findall(spaced)):
+        if not word.islower():
+            found += [word.lower()] if len(word) > 1 and word.isupper() and not shouted else []  # US, IT, WHO
+            found += _spellings(word)
+        elif word not in STOP_WORDS:
+            found.append(word)
     return found
+
+
+@lru_cache(maxsize=8192)
+def _spellings(word: str) -> tuple[str, ...]:
+    return tuple(each for each in map(str.lower, (word, *HUMP.split(word))) if each not in STOP_WORDS)

@@ -18,7 +18,10 @@ LONGEST_TURN = 2 * 3600  # seconds, after which a turn that never ended holds no
 
 def attached(vault: Path) -> dict[str, Path]:
     """Each project's folder, by name."""
-    path = _list_of(vault)
+    return listed_in(list_of(vault))
+
+
+def listed_in(path: Path) -> dict[str, Path]:
     try:
         return {name: Path(folder) for name, folder in json.loads(files.read(path) or b"{}").items()}
     except (ValueError, TypeError, AttributeError) as error:
@@ -30,7 +33,7 @@ def change(vault: Path, name: str, folder: Path | None) -> None:
         folders = {each: str(place) for each, place in (attached(vault) | {name: folder}).items() if place}
         return json.dumps(folders, indent=2).encode() + b"\n"
 
-    files.update(_list_of(vault), changed)
+    files.update(list_of(vault), changed)
 
 
 def note_turn(vault: Path, session: str, under_way: bool) -> None:
@@ -73,7 +76,7 @@ def _mark(path: str) -> str:
     return fingerprint(path.replace("\\", "/").rpartition("/")[2], length=8)
 
 
-def _list_of(vault: Path) -> Path:
+def list_of(vault: Path) -> Path:
     return vault_state(vault) / "attached.json"
 
 

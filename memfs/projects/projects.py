@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -60,9 +61,13 @@ class Projects:
         self._store, self._guard = store, threading.Lock()
         self._folders: dict[tuple[str, Path], Folder] = {}
 
+    @cached_property
+    def _list(self) -> Path:
+        return attachments.list_of(self._store.vault.root)
+
     def folders(self) -> list["Folder"]:
         """Also those that the index has read without this machine knowing their path, as after the vault has moved."""
-        attached, index = attachments.attached(self._store.vault.root), self._store.index
+        attached, index = attachments.listed_in(self._list), self._store.index
         known = dict.fromkeys(index.sources.projects(), attachments.NOWHERE) | attached
         if not (wanted := [each for each in known.items() if not index.records.is_detached(each[0])]):
             return []

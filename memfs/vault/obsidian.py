@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from memfs.config import LARGEST_SETTINGS
@@ -27,7 +28,12 @@ class Excluded:
 
 def settings_of(folder: Path) -> Path | None:
     """Those of the Obsidian vault that this folder is, or is inside."""
-    return next((path for top in (folder, *folder.parents) if os.path.isfile(path := top / SETTINGS)), None)  # noqa: PTH113
+    return next(filter(os.path.isfile, _places(folder)), None)
+
+
+@lru_cache(maxsize=1024)  # they are looked at before every call
+def _places(folder: Path) -> tuple[Path, ...]:
+    return tuple(top / SETTINGS for top in (folder, *folder.parents))
 
 
 def excluded(folder: Path) -> Excluded:
