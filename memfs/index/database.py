@@ -52,9 +52,9 @@ class Database:
             self.connection.execute(sql, values).fetchall()
             return self.connection.changes()
 
-    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> list[Row]:
         with self.guard:
-            self.connection.executemany(sql, rows).fetchall()
+            return self.connection.executemany(sql, rows).fetchall()
 
     def script(self, sql: str) -> None:
         with self.guard:
@@ -74,6 +74,11 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.script("ROLLBACK")
+
+    def version(self) -> tuple[int, int]:
+        """Differs after any write, by this connection or another."""
+        with self.guard:
+            return self.value("PRAGMA data_version"), self.connection.total_changes()
 
     def scrub(self) -> bool:
         """Leave no deleted text in free pages or the write-ahead log. False if a reader still needs the log."""

@@ -98,34 +98,40 @@ def _look(vault: Vault, path: str, listing: Listing) -> None:
 def _walk(vault: Vault, folder: str, listing: Listing) -> None:
     try:
         with os.scandir(f"{vault.root}/{folder}") as found:
-            entries = list(found)
+            entries = {entry.name: entry for entry in found}
     except (FileNotFoundError, NotADirectoryError):
         return
     except OSError as error:
         listing.unsure[folder] = f"it cannot be read ({error.strerror})"
         return
-    if folder and any(entry.name == SETTINGS_FILE for entry in entries):
+    if folder and SETTINGS_FILE in entries:
         return  # another vault
     listing.entries += len(entries)
-    prefix = f"{folder}/" if folder else ""
-    for entry in entries:
-        name, path = entry.name, prefix + entry.name
+    prefix, stamps = f"{folder}/" if folder else "", listing.stamps
+    sure = _surely_wanted(vault, folder, "/".join(entries))
+    for name, entry in entries.items():
+        path = prefix + name
         if name[0] == ".":
             if hidden := PLACEHOLDER.fullmatch(name):
                 listing.unsure[prefix + hidden[1]] = "it is a cloud placeholder"
-        elif entry.is_dir(follow_symlinks=False):
-            if _entered(vault, name, path):
+        elif not entry.is_file(follow_symlinks=False):
+            if entry.is_dir(follow_symlinks=False) and _entered(vault, name, path):
                 _walk(vault, path, listing)
-        elif entry.is_file(follow_symlinks=False) and _wanted(vault, name, path, listing):
-            _stamp(entry, path, listing)
+        elif name.endswith(sure) or _wanted(vault, name, path, listing):
+            try:
+                # On Windows a folder's listing has no inode, so it would never equal the file's own stamp.
+                stamps[path] = stamp_of(os.lstat(entry.path))
+            except OSError as error:
+                listing.unsure[path] = f"it cannot be read ({error.strerror})"
 
 
-def _stamp(entry: os.DirEntry[str], path: str, listing: Listing) -> None:
-    try:
-        # On Windows a folder's listing has no inode, so it would never equal the file's own stamp.
-        listing.stamps[path] = stamp_of(os.lstat(entry) if os.name == "nt" else entry.stat(follow_symlinks=False))
-    except OSError as error:
-        listing.unsure[path] = f"it cannot be read ({error.strerror})"
+def _surely_wanted(vault: Vault, folder: str, names: str) -> tuple[str, ...]:
+    """The endings with which a file of this folder needs no closer look."""
+    if "onflict" in names or not names.isascii():
+        return ()
+    if owner := vault.owner_of(folder):
+        return (".md", ".jsonl") if owner in LOG_FOLDERS else (".md",)
+    return () if vault.settings.ignore or vault.excluded.patterns else (".md",)
 
 
 def _entered(vault: Vault, name: str, path: str) -> bool:
