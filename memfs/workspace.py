@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from memfs.config import MachineSettings, machine_settings
 from memfs.errors import MemfsError, StorageError
+from memfs.index import snapshots
 from memfs.pages.files import Pages
 from memfs.projects.projects import Project, Projects
 from memfs.providers.embedders import Embedder, embedder_for
@@ -146,6 +147,8 @@ class Workspace:
 
     def embed(self, progress: Progress | None = None) -> None:
         self.embedding.update(partial(progress, "Embedding") if progress else None)
+        if snapshots.is_due(self.store.index.db):
+            self.recaller.save_snapshot()
 
     def recall(self, /, query: str, *args: Any, **filters: Any) -> "Recall":
         if self._embeds_on_recall:

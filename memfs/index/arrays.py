@@ -4,28 +4,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
+IN_CACHE = 8192  # columns of signs that the processor keeps at hand
+
+
+def rows_of(blobs: Sequence[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1)
+
 
 def units(blobs: Sequence[bytes]) -> np.ndarray:
     """Stored vectors as rows of unit length."""
-    return normalized(np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32))
+    return normalized(rows_of(blobs).astype(np.float32))
+
+
+def lengths(vectors: np.ndarray) -> np.ndarray:
+    """Never 0, so that one can divide by them."""
+    return np.asarray(np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-9))
 
 
 def normalized(vectors: np.ndarray) -> np.ndarray:
-    scaled: np.ndarray = vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-9)[..., None]
+    scaled: np.ndarray = vectors / lengths(vectors)[..., None]
     return scaled
+
+
+def cosines(rows: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """Between stored vectors and one of unit length. Equal rows get equal cosines, which BLAS does not promise."""
+    floats = rows.astype(np.float32)
+    return np.asarray(np.einsum("ij,j", floats, vector) / lengths(floats))
 
 
 def sign_bits(vectors: np.ndarray) -> np.ndarray:
     """A row of 64-bit words for each vector."""
-    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
-    return np.packbits(padded, axis=1).view(np.uint64)
+    signs = np.zeros((len(vectors), vectors.shape[1] + -vectors.shape[1] % 64), bool)
+    signs[:, : vectors.shape[1]] = vectors > 0
+    return np.packbits(signs, axis=1).view(np.uint64)
 
 
 def agreement(signs: np.ndarray, vector: np.ndarray) -> np.ndarray:
     """In how many dimensions each column of `signs` has the vector's sign: a rough cosine, at a 30th of the cost."""
-    counts = np.full(signs.shape[1], 64 * len(signs), np.int16)
-    for row, bits in zip(signs, sign_bits(vector[None])[0], strict=True):
-        counts -= np.bitwise_count(row ^ bits)
+    counts, opposite = np.empty(signs.shape[1], np.int16), ~sign_bits(vector[None]).T
+    for at in range(0, len(counts), IN_CACHE):
+        alike = np.bitwise_count(signs[:, at : at + IN_CACHE] ^ opposite)
+        np.add.reduce(alike, dtype=np.int16, out=counts[at : at + IN_CACHE])
     return counts
 
 

@@ -53,8 +53,11 @@ values_of = attrgetter(*NAMES)
 
 
 def doc_of(row: Row, text: str) -> Doc:
-    values: dict[str, Any] = dict(zip(NAMES, row, strict=True))
-    return Doc(text=text, **values)
+    id, layer, kind, session, position, role, speaker, time, project, title = row
+    return Doc(
+        id=id, layer=layer, text=text, kind=kind, session=session, position=position, role=role, speaker=speaker,
+        time=time, project=project, title=title,
+    )  # fmt: skip
 
 
 def with_title(layer: str, title: str, text: str) -> str:

@@ -25,16 +25,24 @@ class Search:
         """`edition` changes whenever what a reader holds in memory may no longer be caught up by appending."""
         return dict(self.db.rows("SELECT name, value FROM search_state"))
 
-    def cards_after(self, part: int, limit: int) -> bytes:
-        return b"".join(self.db.column("SELECT card FROM cards WHERE part > ? ORDER BY part LIMIT ?", part, limit))
+    def last_part(self) -> int:
+        return self.db.value("SELECT max(part) FROM cards") or 0
+
+    def changes(self) -> int:
+        """How many cards, signs and drops there have been."""
+        counted = "SELECT total(seq) FROM sqlite_sequence WHERE name IN ('parts', 'signs')"
+        return int(self.db.value(f"SELECT ({counted}) + (SELECT coalesce(max(n), 0) FROM dropped_parts)"))
+
+    def cards(self, start: int, stop: int) -> bytes:
+        return b"".join(self.db.column("SELECT card FROM cards WHERE part >= ? AND part < ?", start, stop))
 
     def dropped_after(self, number: int) -> list[tuple[int, int]]:
         return self.db.rows("SELECT n, part FROM dropped_parts WHERE n > ? ORDER BY n", number)
 
-    def holding(self, phrase: str, first: int) -> str:
-        """The parts from `first` on that hold these words in order, as spaced numbers. The words are never syntax."""
+    def holding(self, wanted: Iterable[tuple[str, int]]) -> list[str | None]:
+        """For each phrase and part, those from it on that hold the words in order, as spaced numbers."""
         sql = "SELECT group_concat(rowid, ' ') FROM part_words WHERE part_words MATCH ? AND rowid >= ?"
-        return self.db.value(sql, _quoted(phrase), first) or ""
+        return [row[0] for row in self.db.many(sql, [(_quoted(phrase), first) for phrase, first in wanted])]
 
     def comes_up(self, phrase: str, project: str, after: str) -> bool:
         """Whether a project's later messages, calls or outputs hold these words in order."""
@@ -62,10 +70,20 @@ class Search:
         sql = f"SELECT id FROM parts JOIN docs ON docs.n = doc WHERE parts.n IN {LISTED} ORDER BY parts.n"
         return self.db.column(sql, json.dumps(numbers))
 
+    def weighed(self, numbers: list[int]) -> list[tuple[str, float]]:
+        """The id and the weight of each of these sorted parts' facts."""
+        joined = "parts JOIN docs ON docs.n = doc LEFT JOIN facts USING (id)"
+        sql = f"SELECT id, coalesce(weight, 0) FROM {joined} WHERE parts.n IN {LISTED} ORDER BY parts.n"
+        return self.db.rows(sql, json.dumps(numbers))
+
     def parts_of(self, ids: Iterable[str]) -> list[tuple[str, int, int]]:
         """Each part of these docs: the doc's id, the part's number and where it starts."""
         sql = f"SELECT id, parts.n, start FROM docs JOIN parts ON doc = docs.n WHERE id IN {LISTED} ORDER BY parts.n"
         return self.db.rows(sql, json.dumps(list(ids)))
+
+    def with_gone_names(self) -> set[str]:
+        """The ids of all that ever named something that went from an attached folder."""
+        return set(self.db.column("SELECT target FROM records WHERE type = 'gone'"))
 
     def is_canvas(self, path: str) -> bool:
         return bool(self.db.value("SELECT 1 FROM pages WHERE path = ? AND kind = 'canvas'", path))
@@ -85,4 +103,5 @@ class Search:
 
 
 def _quoted(phrase: str) -> str:
+    """The words are never syntax."""
     return '"' + phrase.replace('"', " ").replace("\0", " ") + '"'

@@ -3,7 +3,7 @@
 import zlib
 from pathlib import Path
 
-from memfs.index import docs, events, facts, files, ledger, pages, sources, work
+from memfs.index import docs, events, facts, files, ledger, pages, snapshots, sources, work
 from memfs.index.database import Database
 from memfs.records.pages import ATTACHED
 
@@ -39,6 +39,7 @@ class Index:
     def create(self) -> None:
         with self.db.transaction():
             self.db.script(f"{SCHEMA}; PRAGMA user_version = {VERSION}")
+        snapshots.drop(self.db)
 
     def is_sound(self) -> bool:
         return bool(self.db.value("PRAGMA quick_check(1)") == "ok")
@@ -54,6 +55,7 @@ class Index:
     def scrub(self) -> bool:
         """Clear deleted text from the full-text index, free pages and write-ahead log, unless a reader needs it."""
         self.docs.scrub()
+        snapshots.drop(self.db)
         return self.db.scrub()
 
     def close(self) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memfs.facts.doubts import doubts
+from memfs.index.search import Search
 from memfs.markdown.escape import printable
 from memfs.recall.request import Request
 from memfs.records import Fact
@@ -36,9 +38,16 @@ class Beliefs:
 
     def citing(self, sources: Iterable[str]) -> list[Fact]:
         facts = self._store.index.facts.citing(sources)
-        if not self._request.known_at:
-            self._keep(facts)
-        return [fact for fact in self.get(fact.id for fact in facts) if fact.stands_for_its_words]
+        facts = self.get(fact.id for fact in facts) if self._request.known_at else self._keep(facts)
+        return [fact for fact in facts if fact.stands_for_its_words]
+
+    def weights(self, parts: list[int]) -> list[tuple[str, float]]:
+        """The id and the weight of each of these sorted parts' facts. Most of them need not be read."""
+        found = Search(self._store.index.db).weighed(parts)
+        if not (self._request.as_of or self._request.known_at):
+            return found
+        then = {fact.id: fact.weight for fact in self.get(id for id, _ in found)}
+        return [(id, then.get(id, 0)) for id, _ in found]
 
     def latest(self, fact: Fact) -> Fact | None:
         """The current fact at the end of a superseded one's timeline."""
@@ -60,7 +69,7 @@ class Beliefs:
     def later_words(self, fact: Fact) -> str | None:
         """A note on what was said or removed since, if that may have ended it by the time asked about."""
         index = self._store.index
-        if not (self._request.as_of or self._request.known_at) and (gone := gone_names(index, fact)):
+        if fact.project and fact.id in self._with_gone_names and (gone := gone_names(index, fact)):
             return f"doubtful: {told_of(gone)}"
         event = later_message(index, fact)
         if not event or event.time > (self._request.as_of or event.time):
@@ -78,17 +87,26 @@ class Beliefs:
         last = self._store.index.events.get(fact.spans[-1].source) if fact.edited and len(fact.spans) > 1 else None
         return bool(last and last.kind == "edit")
 
+    @cached_property
+    def _with_gone_names(self) -> set[str]:
+        in_the_past = self._request.as_of or self._request.known_at
+        return set() if in_the_past else Search(self._store.index.db).with_gone_names()
+
     def _on_key(self, fact: Fact) -> list[Fact]:
         if fact.key and fact.id not in self._linked:
             self._linked[fact.id] = self.get([fact.id, *sorted(self._store.index.facts.linked([fact.id]))])
         return self._linked.get(fact.id, [])
 
-    def _keep(self, facts: Iterable[Fact]) -> None:
-        then = self._request.as_of
-        for fact in facts:
-            if then and fact.valid_from > then:
-                self._facts[fact.id] = None
-            elif then and fact.status == "superseded" and (fact.valid_until or "") > then:
-                self._facts[fact.id] = replace(fact, status="current", superseded_by=None, valid_until=None)
-            else:
-                self._facts[fact.id] = fact
+    def _keep(self, facts: Iterable[Fact]) -> list[Fact]:
+        kept = list(facts)
+        if then := self._request.as_of:
+            self._facts |= dict.fromkeys(fact.id for fact in kept)
+            kept = [_as_of(fact, then) for fact in kept if fact.valid_from <= then]
+        self._facts |= {fact.id: fact for fact in kept}
+        return kept
+
+
+def _as_of(fact: Fact, then: str) -> Fact:
+    if fact.status == "superseded" and (fact.valid_until or "") > then:
+        return replace(fact, status="current", superseded_by=None, valid_until=None)
+    return fact

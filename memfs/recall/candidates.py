@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,11 @@ FAINTEST_TIE = 0.1
 CLEAR = 0.4
 
 
+class Quote(NamedTuple):
+    fact: Fact
+    spans: list[tuple[int, int]]  # where its quotes are in a candidate's text
+
+
 @dataclass(slots=True, eq=False)
 class Candidate:
     part: int  # 0 for a fact that has since left the index
@@ -23,7 +29,8 @@ class Candidate:
     novelty: float = 1.0  # less, where other candidates are likely to say the same
     tie: float = 1.0  # how well it matches, whatever the others are like
     fact: Fact | None = None
-    citing: list["Candidate"] = field(default_factory=list)  # the facts drawn from this text
+    quotes: dict[str, Quote] = field(default_factory=dict)  # by id, of the facts of any status that quote this text
+    citing: list["Candidate"] = field(default_factory=list)  # those of them that may be shown
     about: bool = True  # for a fact: whether it is the side of its source that the query asks about
     leading: bool = False  # put ahead of something that it replaces
     status: str = "current"
@@ -58,12 +65,13 @@ class Candidate:
 
     def spans_of(self, fact: Fact) -> list[tuple[int, int]]:
         """Where the fact's quotes are in this text. An amendment may have moved them, or taken them out."""
-        found, text = [], self.doc.text
-        for span in (span for span in fact.spans if span.source == self.doc.id):
-            start = text.find(span.quote) if self.doc.kind == "amendment" else span.start - self.start
-            stop = start + len(span.quote)
-            if start < len(text) and stop > 0 and (start >= 0 or self.doc.kind != "amendment"):
-                found.append((max(start, 0), min(stop, len(text))))
+        found, doc = [], self.doc
+        for span in fact.spans:
+            if span.source == doc.id:
+                start = doc.text.find(span.quote) if doc.kind == "amendment" else span.start - self.start
+                stop = start + len(span.quote)
+                if start < len(doc.text) and stop > 0 and (start >= 0 or doc.kind != "amendment"):
+                    found.append((max(start, 0), min(stop, len(doc.text))))
         return found
 
 

@@ -119,7 +119,7 @@ class Hopper:
     def _about(self, name: str, weights: np.ndarray, origin: Candidate) -> list[tuple[Candidate, bool]]:
         """The current candidates that hold the name, each with whether it is their subject."""
         retrieval, catalog = self._retrieval, self._retrieval.catalog
-        parts = catalog.holding(name)
+        (parts,) = catalog.holding([name])
         parts = parts[self._among[parts] & (catalog["length"][parts] <= LONGEST_BRIDGE) & (parts != origin.part)]
         if len(parts) > COMMON_NAME:
             parts = parts[catalog["sort"][parts] == Sort.FACT]

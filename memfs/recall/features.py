@@ -1,12 +1,16 @@
 """What the ranker weighs. A feature is named `group.name`, and has a value for each candidate."""
 
+from collections.abc import Collection
+from functools import cached_property
+
 import numpy as np
 
 from memfs.english.counts import CUES
-from memfs.index.arrays import normalized
+from memfs.index.arrays import lengths
 from memfs.index.cards import Sort
 from memfs.recall.keywords import HELD, brevity, share_held
 from memfs.recall.retrieval import DAY, TOLD_WITHIN, Retrieval
+from memfs.recall.vectors import VectorSearch, distinct
 
 Features = dict[str, np.ndarray]
 OWN, BEFORE, TWO_BEFORE, AFTER, TWO_AFTER = range(5)
@@ -15,73 +19,104 @@ FADING = 0.9
 SHORT_REPLY = 100
 
 
+class Meanings:
+    """How the vectors of some rows of parts stand to the query's. The values of a part without one mean nothing."""
+
+    def __init__(self, search: VectorSearch, parts: np.ndarray, embedded: np.ndarray) -> None:
+        measured = distinct(parts[embedded])
+        self._search, self._embedded = search, embedded
+        self._where = np.where(embedded, measured.searchsorted(parts), len(measured))
+        self._vectors = search.of(measured)
+        self._lengths, centre = lengths(self._vectors), search.centre
+        # How a unit vector looks from the centre follows from its products with the centre and the topic.
+        dots = np.zeros((3, len(measured) + 1), np.float32)
+        for row, other in zip(dots, (search.topic, search.query.topic, centre), strict=True):
+            np.divide(np.einsum("ij,j", self._vectors, other), self._lengths, out=row[:-1])
+        self._distances = np.sqrt(np.maximum(1 - 2 * dots[2] + centre @ centre, 1e-9))
+        self.centred = ((dots[0] - centre @ search.topic) / self._distances)[self._where]
+        self.plain, self.usual = dots[1][self._where[OWN]], dots[2][self._where[OWN]] / lengths(centre)
+
+    def blended(self, shares: dict[int, float]) -> np.ndarray:
+        """The cosine of a sum of rows, each seen from the centre."""
+        blend = np.zeros((self._where.shape[1], len(self._search.topic)), np.float32)
+        if len(self._vectors):
+            of_centre = np.zeros(len(blend), np.float32)
+            for row, share in shares.items():
+                where = self._where[row]
+                scale = share * self._embedded[row].astype(np.float32) / self._distances[where]
+                vectors = self._vectors.take(where, axis=0, mode="clip")
+                vectors *= (scale / self._lengths.take(where, mode="clip"))[:, None]
+                blend += vectors
+                of_centre += scale
+            blend -= of_centre[:, None] * self._search.centre
+        return np.asarray(np.einsum("ij,j", blend, self._search.topic) / lengths(blend))
+
+
 class Measures:
     """Some parts, and how well each matches the query. Arrays have a row for the parts, then for their neighbours."""
 
     def __init__(self, retrieval: Retrieval, parts: np.ndarray, alone: bool = False) -> None:
         catalog, keywords = retrieval.catalog, retrieval.keywords
         self.retrieval, self.parts = retrieval, parts
-        near = [] if alone else [*walk(catalog.before, parts, 2), *walk(catalog.after, parts, 2)]
-        self.around = np.stack([parts, *near])
+        near = [] if alone else [walk(catalog.before, parts, 2), walk(catalog.after, parts, 2)]
+        self.around = np.concatenate([parts[None], *near])
         self.strength = keywords.strength[:, self.around].transpose(1, 2, 0) / np.float32(HELD)
         self.short = brevity(catalog["length"][self.around])
         self.held = (self.strength[OWN] == 1) @ keywords.weights
         self.related = self.strength @ keywords.weights
-        self.cosine = np.zeros(self.around[:TWO_AFTER].shape, np.float32)
-        if meaning := retrieval.meaning:
-            distinct, where = np.unique(self.around[:TWO_AFTER], return_inverse=True)
-            where, vectors = where.reshape(-1, len(parts)), meaning.of(distinct)
-            centred = normalized(vectors - meaning.centre) * catalog.embedded[distinct, None]
-            self.plain, self.vectors = vectors[where[OWN]], centred[where]
-            self.cosine = self.filled((centred @ meaning.topic)[where])
+        self.embedded = catalog.embedded[self.around[:TWO_AFTER]]
+        self.meanings = retrieval.meaning and Meanings(retrieval.meaning, self.around[:TWO_AFTER], self.embedded)
+        self.cosine = self.filled(self.meanings.centred) if self.meanings else np.zeros(self.embedded.shape, np.float32)
         # By words and meaning alone, with nothing fitted.
         self.match = self.related[OWN] * self.short[OWN] + np.maximum(self.cosine[OWN], 0)
 
     def absolute(self) -> Features:
         """Matches that are not relative to the best one's."""
         found = {"held": self.held * np.minimum(self.short[OWN], 1), "related": self.related[OWN]}
-        if meaning := self.retrieval.meaning:
-            found["cosine"] = self.filled(self.plain @ meaning.query.topic)
-        return found
+        return found | ({"cosine": self.filled(self.meanings.plain)} if self.meanings else {})
 
     def filled(self, cosines: np.ndarray) -> np.ndarray:
         """A part without a vector is taken to be as close as its words suggest."""
         rows = slice(TWO_AFTER) if cosines.ndim == 2 else OWN
         guess = 0.05 + 0.5 * self.related[rows] * self.short[rows]
-        return np.asarray(np.where(self.retrieval.catalog.embedded[self.around[rows]], cosines, guess))
+        return np.where(self.embedded[rows], cosines, guess)
 
     def column(self, name: str, row: int = OWN) -> np.ndarray:
         return np.asarray(self.retrieval.catalog[name][self.around[row]])
 
-    def cue(self, name: str, row: int = OWN) -> np.ndarray:
-        counts = self.retrieval.catalog["cues"][self.around[row], CUES.index(name)]
-        return np.asarray(np.log1p(counts, dtype=np.float32))
+    @cached_property
+    def _cues(self) -> np.ndarray:
+        return np.asarray(np.log1p(self.retrieval.catalog["cues"].take(self.parts, axis=0).T, dtype=np.float32))
+
+    def cue(self, name: str) -> np.ndarray:
+        return np.asarray(self._cues[CUES.index(name)])
 
     def wants(self, what: str) -> float:
         return float(what in self.retrieval.query.wants)
 
-    def said_by_named(self) -> np.ndarray:
-        return np.isin(self.column("speaker"), self.retrieval.query.speakers)
+    def said_by(self, speakers: Collection[int]) -> np.ndarray:
+        said = np.zeros(len(self.parts), bool)
+        for speaker in speakers:
+            said |= self.column("speaker") == speaker
+        return said
 
 
-def features(of: Measures) -> Features:
-    groups = {
-        "words": _words(of),
-        "meaning": _meaning(of),
-        "neighbours": _neighbours(of),
-        "exchange": _exchange(of),
-        "conversation": _conversation(of),
-        "speaker": _speaker(of),
-        "dates": _dates(of),
-        "wording": _wording(of),
-        "sort": _sort(of),
-    }
+def features(of: Measures, weighed: Collection[str] | None = None) -> Features:
+    """All of them, or those that are `weighed` and any that come at no further cost."""
+    wanted = GROUPS if weighed is None else {name.partition(".")[0] for name in weighed}
+    groups = {group: measure(of) for group, measure in GROUPS.items() if group in wanted}
+    if of.meanings and (weighed is None or "neighbours.meaning_all_around" in weighed):
+        groups["neighbours"]["meaning_all_around"] = of.filled(of.meanings.blended({OWN: 1, BEFORE: 0.5, AFTER: 0.3}))
     return {f"{group}.{name}": values for group, found in groups.items() for name, values in found.items()}
 
 
 def walk(links: np.ndarray, parts: np.ndarray, steps: int) -> np.ndarray:
     """A row of parts for each step along the links."""
-    return np.stack([parts := links[parts] for _ in range(steps)])
+    rows = np.empty((steps, len(parts)), np.intp)
+    for row in rows:
+        row[:] = links[parts]
+        parts = row
+    return rows
 
 
 def of_best(values: np.ndarray) -> np.ndarray:
@@ -106,19 +141,19 @@ def _words(of: Measures) -> Features:
 
 
 def _meaning(of: Measures) -> Features:
-    if not (meaning := of.retrieval.meaning):
+    if not of.meanings:
         return {}
     return {
         "cosine": of.cosine[OWN],
         "cosine_of_best": of_best(of.cosine[OWN]),
-        "usual": np.where(of.retrieval.catalog.embedded[of.parts], of.plain @ normalized(meaning.centre), 0.4),
+        "usual": np.where(of.embedded[OWN], of.meanings.usual, 0.4),
     }
 
 
 def _neighbours(of: Measures) -> Features:
     weights, strength = of.retrieval.keywords.weights, of.strength
     words, follows = of_best(of.related * of.short), of.around[BEFORE] != of.parts
-    asked = follows & (of.cue("questions", BEFORE) > 0)
+    asked = follows & (of.retrieval.catalog["cues"][of.around[BEFORE], CUES.index("questions")] > 0)
     earlier = np.maximum(strength[BEFORE], strength[TWO_BEFORE]) * follows[:, None]
     found = {
         "words_of_question": words[BEFORE] * asked,
@@ -129,11 +164,10 @@ def _neighbours(of: Measures) -> Features:
         "words_brought_up": np.maximum(strength[OWN] - earlier, 0) @ weights,
         "short_reply": np.maximum(words[BEFORE] - words[OWN], 0) * (of.column("length") < SHORT_REPLY),
     }
-    if meaning := of.retrieval.meaning:
-        cosine, blend = of_best(of.cosine), of.vectors[OWN] + 0.5 * of.vectors[BEFORE] + 0.3 * of.vectors[AFTER]
+    if of.meanings:
+        cosine = of_best(of.cosine)
         found["meaning_of_question"] = cosine[BEFORE] * asked
         found["meaning_two_before"] = cosine[TWO_BEFORE]
-        found["meaning_all_around"] = of.filled(normalized(blend) @ meaning.topic)
     return found
 
 
@@ -161,19 +195,20 @@ def _conversation(of: Measures) -> Features:
     threads, peak = catalog.thread[of.parts], np.zeros(catalog.threads)
     np.maximum.at(peak, threads, of_best(of.related[OWN] * of.short[OWN]) + of_best(of.cosine[OWN]))
     return {
-        "words": of_best(of.retrieval.keywords.by_thread()[threads]),
+        "words": of_best(of.retrieval.keywords.by_thread(threads)),
         "best_turn": peak[threads],
         "opening": (of.around[TWO_BEFORE] == of.around[BEFORE]) * 1.0,
-        "place": np.log1p(np.clip(of.column("position"), 0, 30)) - 2,
+        "place": np.log1p(np.minimum(np.maximum(of.column("position"), 0), 30)) - 2,
     }
 
 
 def _speaker(of: Measures) -> Features:
-    speakers, names, named = of.retrieval.query.speakers, of.retrieval.query.names, of.said_by_named()
+    speakers, names = of.retrieval.query.speakers, of.retrieval.query.names
+    named = of.said_by(speakers)
     first = [speaker for speaker, name in zip(speakers, names, strict=True) if name == names[0]]
     return {
         "named": named * 1.0,
-        "named_first": np.isin(of.column("speaker"), first) * 1.0,
+        "named_first": of.said_by(first) * 1.0,
         "mentioned": share_held(of.retrieval.keywords.names, of.parts),
         "named_says_i": named * of.cue("first_person"),
         "other_says_you": (bool(speakers) & ~named) * of.cue("second_person"),
@@ -194,7 +229,7 @@ def _dates(of: Measures) -> Features:
 def _wording(of: Measures) -> Features:
     dated = of.cue("time_words") > 0
     return {
-        "length": np.log(np.clip(of.column("length"), 20, 600) / 200),
+        "length": np.log(np.minimum(np.maximum(of.column("length"), 20), 600) / 200),
         **{name: of.cue(name) for name in ("first_person", "time_words", "names", "code", "questions")},
         "time_for_when": dated * of.wants("when"),
         "time_for_date": dated * float(bool(of.retrieval.query.periods)),
@@ -214,3 +249,9 @@ def _sort(of: Measures) -> Features:
         "tool": ((sort == Sort.CALL) | (sort == Sort.OUTPUT)) * 1.0,
         "excerpt": ~of.column("whole") * 1.0,
     }
+
+
+GROUPS = {
+    "words": _words, "meaning": _meaning, "neighbours": _neighbours, "exchange": _exchange,
+    "conversation": _conversation, "speaker": _speaker, "dates": _dates, "wording": _wording, "sort": _sort,
+}  # fmt: skip

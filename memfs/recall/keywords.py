@@ -1,45 +1,46 @@
 """Which parts hold each of a query's words, or a word close to it in meaning."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from memfs.english.normal import stem
 from memfs.index.cards import Sort
 from memfs.recall.catalog import Catalog
 from memfs.recall.query import Query
 
-RELATED_WORDS = 8
 MOST_RELATED = 64
 RELATED_FROM = 0.40
 WORTH_A_LOOK = 0.45
 RELATED_FULLY = 0.95
 HELD = 255
 USUAL_LENGTH = 200
+# Facts repeat their sources, so they are left out of a word's frequency.
+COUNTED = [sort for sort in Sort if sort != Sort.FACT]
 
 
 class Keywords:
     def __init__(self, catalog: Catalog, query: Query, meanings: np.ndarray | None) -> None:
         self._catalog = catalog
-        # Facts repeat their sources, so they are left out of a word's frequency.
-        self._counted = catalog.alive & (catalog["sort"] != Sort.FACT)
-        self.total = int(np.count_nonzero(self._counted))
-        self.postings = [catalog.holding(word) for word in query.words]
-        self.rarity = np.array([self.rarity_of(parts) for parts in self.postings], np.float32)
+        counted = catalog.of_sorts(*COUNTED)
+        self.total = catalog.derived("total", lambda: int(np.count_nonzero(counted)))
+        self.postings, self.pairs = catalog.holding(query.words), catalog.holding(query.pairs)
+        self.exact, self.names = catalog.holding(query.exact), catalog.holding(query.names)
+        self._counted = [parts[counted.take(parts)] for parts in self.postings]
+        counts = (len(some) or len(parts) for some, parts in zip(self._counted, self.postings, strict=True))
+        self.rarity = np.array([self._rarity_of(count) for count in counts], np.float32)
         self.weights = self.rarity / max(float(self.rarity.sum()), 1e-9)
-        self.pairs = [catalog.holding(pair) for pair in query.pairs]
-        self.exact = [catalog.holding(phrase) for phrase in query.exact]
-        self.names = [catalog.holding(name) for name in query.names]
         # A row for each word: HELD where a part has the word itself, less where it has a related one.
         self.strength = np.zeros((len(query.words), len(catalog)), np.uint8)
         if meanings is not None and catalog.vocabulary.words:
             self._relate(query.words, meanings)
         for row, parts in zip(self.strength, self.postings, strict=True):
-            row[parts] = HELD
+            row.put(parts, HELD)
 
-    def rarity_of(self, parts: np.ndarray) -> float:
-        count = int(np.count_nonzero(self._counted[parts])) or len(parts)
+    def _rarity_of(self, count: int) -> float:
         # A word that is nowhere is more likely a turn of phrase than the rarest of topics.
-        return float(np.log((max(self.total, count) + 20) / (count + 1 if count else 4)))
+        return math.log((max(self.total, count) + 20) / (count + 1 if count else 4))
 
     def everywhere(self) -> np.ndarray:
         """A rough score for every part, to make the shortlist by."""
@@ -50,30 +51,41 @@ class Keywords:
             scores[parts] += 0.5
         for parts in self.pairs:
             scores[parts] += 0.3 / len(self.pairs)
-        scores *= brevity(self._catalog["length"])
+        scores *= self._catalog.derived("brevity", lambda: brevity(self._catalog["length"]))
         return scores
 
-    def by_thread(self) -> np.ndarray:
-        """BM25 of each whole conversation or file."""
-        catalog = self._catalog
-        sizes = np.bincount(catalog.thread, minlength=catalog.threads)
-        damping = 1.2 * (0.5 + 0.5 * sizes / sizes.mean())
-        scores = np.zeros(catalog.threads)
-        for parts in self.postings:
-            counts = np.bincount(catalog.thread[parts[self._counted[parts]]], minlength=catalog.threads)
-            scores += np.log((catalog.threads + 1) / (np.count_nonzero(counts) + 0.5)) * counts / (counts + damping)
+    def by_thread(self, threads: np.ndarray) -> np.ndarray:
+        """BM25 of each of these conversations or files, as a whole."""
+        catalog, scores = self._catalog, np.zeros(len(threads))
+        damping = catalog.derived("damping", lambda: _damping(catalog))[threads]
+        for parts in self._counted:
+            counts = np.bincount(catalog.thread.take(parts), minlength=catalog.threads)
+            rarity, counts = math.log((catalog.threads + 1) / (np.count_nonzero(counts) + 0.5)), counts[threads]
+            scores += rarity * counts / (counts + damping)
         return scores
 
     def _relate(self, words: Sequence[str], meanings: np.ndarray) -> None:
         found = [
             (cosine, row, other)
             for row, word in enumerate(words)
-            for cosine, other in self._catalog.vocabulary.nearest(meanings[row], RELATED_WORDS + 1)
+            for cosine, other in self._catalog.vocabulary.nearest(word, meanings[row])
             if cosine > WORTH_A_LOOK and other != word
         ]
-        for cosine, row, other in sorted(found)[-MOST_RELATED:]:  # the closest last, so that it overwrites
+        closest = sorted(found)[-MOST_RELATED:]  # the closest last, so that it overwrites
+        # Other forms of a word are found with it, and of another word's forms only the closest counts.
+        forms = {
+            (row, stem(other)): at for at, (_, row, other) in enumerate(closest) if stem(other) != stem(words[row])
+        }
+        closest = [closest[at] for at in sorted(forms.values())]
+        postings = self._catalog.holding([other for _, _, other in closest])
+        for (cosine, row, _), parts in zip(closest, postings, strict=True):
             share = min((cosine - RELATED_FROM) / (RELATED_FULLY - RELATED_FROM), 1)
-            self.strength[row, self._catalog.holding(other)] = int(share * (HELD - 1))
+            self.strength[row].put(parts, int(share * (HELD - 1)))
+
+
+def _damping(catalog: Catalog) -> np.ndarray:
+    sizes = np.bincount(catalog.thread, minlength=catalog.threads)
+    return np.asarray(1.2 * (0.5 + 0.5 * sizes / sizes.mean()))
 
 
 def brevity(lengths: np.ndarray) -> np.ndarray:
@@ -87,5 +99,5 @@ def share_held(postings: Sequence[np.ndarray], parts: np.ndarray) -> np.ndarray:
     held = np.zeros(len(parts))
     for listed in postings:
         if len(listed):
-            held += listed[np.minimum(np.searchsorted(listed, parts), len(listed) - 1)] == parts
+            held += listed.take(listed.searchsorted(parts.astype(listed.dtype)), mode="clip") == parts
     return held / max(len(postings), 1)

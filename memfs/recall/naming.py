@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +50,21 @@ class Subject:
     """A text's terms, and how common each is in what was said. Of symbols, only those in the person's `own` words."""
 
     def __init__(self, text: str, catalog: Catalog, own: str | None = None, with_commits: bool = False) -> None:
-        said = (catalog["sort"] <= Sort.ASSISTANT) | (with_commits & (catalog["sort"] == Sort.COMMIT))
-        self._catalog, counted = catalog, catalog.alive & said
+        sorts = (Sort.USER, Sort.ASSISTANT, *[Sort.COMMIT] * with_commits)
+        self._catalog, counted = catalog, catalog.of_sorts(*sorts)
         named, self._sought = set(terms(text)), set(sought(text))
         words = {stem(word): word for word in search_words(text[:READ]) if stem(word) in named}
-        self._postings = {term: catalog.holding(word) for term, word in list(words.items())[:MOST_TERMS]}
-        self._threads = {term: catalog.thread[parts[counted[parts]]] for term, parts in self._postings.items()}
-        self._spread = {term: len(set(threads.tolist())) for term, threads in self._threads.items()}
+        self._postings = dict(zip(words, catalog.holding(list(words.values())[:MOST_TERMS]), strict=False))
+        self._threads = {term: _threads(catalog, counted, parts) for term, parts in self._postings.items()}
+        self._spread = {term: _how_many(threads) for term, threads in self._threads.items()}
         self._parts = int(np.count_nonzero(counted)) + UNSEEN_PARTS
-        self._conversations = int(np.count_nonzero(np.bincount(catalog.thread[counted]))) + UNSEEN_CONVERSATIONS
-        used = {symbol: catalog.holding(symbol) for symbol in symbols(own or text)[:MOST_SYMBOLS]}
-        spread = {symbol: len(set(catalog.thread[parts[counted[parts]]].tolist())) for symbol, parts in used.items()}
-        self._symbols = {symbol: parts for symbol, parts in used.items() if 0 < spread[symbol] <= CONFINED}
+        self._conversations = catalog.derived(sorts, lambda: _how_many(catalog.thread[counted])) + UNSEEN_CONVERSATIONS
+        used = symbols(own or text)[:MOST_SYMBOLS]
+        self._symbols = {
+            symbol: parts
+            for symbol, parts in zip(used, catalog.holding(used), strict=True)
+            if 0 < _how_many(_threads(catalog, counted, parts)) <= CONFINED
+        }
         self._rates: dict[int, dict[str, tuple[float, float]]] = {}
 
     def rough(self) -> np.ndarray:
@@ -73,7 +77,8 @@ class Subject:
         return scores
 
     def symbols_in(self, texts: Iterable[str]) -> int:
-        return len(self._symbols.keys() & set().union(*(each for each in map(symbols, texts) if len(each) <= LISTING)))
+        found = (symbols(text) for text in texts if any(symbol in text for symbol in self._symbols))
+        return len(self._symbols.keys() & set().union(*(each for each in found if len(each) <= LISTING)))
 
     def match(self, part: int, own: Iterable[str], replies: Iterable[str] = ()) -> Match:
         """With texts of that part's conversation: the person's own, and the assistant's."""
@@ -83,8 +88,8 @@ class Subject:
         surprise = {
             term: -math.log(max(1 - (1 - rate) ** size, spread)) for term, (rate, spread) in self._outside(part).items()
         }
-        theirs = surprise.keys() & {term for text in own for term in terms(text)}
-        replied = (surprise.keys() & {term for text in replies for term in terms(text)}) - theirs
+        theirs = surprise.keys() & chain.from_iterable(map(terms, own))
+        replied = (surprise.keys() & chain.from_iterable(map(terms, replies))) - theirs
         first, second = (math.fsum(surprise[term] for term in held) for held in (theirs, replied))
         if not (strength := first + IN_REPLY * second):
             return Match()
@@ -101,3 +106,11 @@ class Subject:
                 parts, spread = len(threads) - here + 1, self._spread[term] - bool(here) + 1
                 self._rates[thread][term] = parts / self._parts, spread / self._conversations
         return self._rates[thread]
+
+
+def _threads(catalog: Catalog, counted: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    return np.asarray(catalog.thread.take(parts[counted.take(parts)]))
+
+
+def _how_many(threads: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(threads)))

@@ -76,7 +76,7 @@ class Pipeline:
     def gather(self) -> ranking.Gathered | None:
         """Facts are ranked through their sources, so raw text is scored even where only facts are to be shown."""
         retrieval, catalog = self.retrieval, self.retrieval.catalog
-        matches = ranking.matching_facts(self.search, retrieval, self.allowed, self.beliefs)
+        matches = ranking.matching_facts(retrieval, self.allowed, self.beliefs)
         facts = self.beliefs.get(matches.shares)
         sources = self.candidates.source_parts(facts)
         seeds: dict[int, float] = {}
@@ -89,7 +89,8 @@ class Pipeline:
         searched = {*self.layers, *(("event",) if "fact" in self.layers else ())} - {"fact"}
         among = self.allowed & scope.in_layers(catalog, searched)
         seeds = {part: match for part, match in seeds.items() if among[part] or "fact" in self.layers}
-        gathered = ranking.gather(retrieval, among, seeds, max(SHORTLIST, self.width // 2), self.foreign)
+        listed = ranking.shortlist(retrieval, among, max(SHORTLIST, self.width // 2), self.foreign)
+        gathered = ranking.gather(retrieval, listed, seeds, self.model)
         how = "words and meaning" if retrieval.meaning else "words alone"
         self.steps += [Decision("dates", words) for words in dict.fromkeys(p.words for p in retrieval.query.periods)]
         self.steps.append(

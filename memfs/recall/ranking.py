@@ -1,19 +1,19 @@
 """From the shortlist to candidates, each with its chance of being the evidence."""
 
 import math
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from memfs.index.cards import Sort
-from memfs.index.search import Search
 from memfs.recall.beliefs import Beliefs
-from memfs.recall.candidates import FAINTEST_TIE, Candidate, Candidates
+from memfs.recall.candidates import FAINTEST_TIE, Candidate, Candidates, Quote
 from memfs.recall.features import OWN, Features, Measures, features, of_best
 from memfs.recall.model import Model, by_group, chance
 from memfs.recall.retrieval import Retrieval
+from memfs.recall.vectors import distinct
 from memfs.records import Fact
 
 FACT_CANDIDATES = 40
@@ -24,6 +24,7 @@ WORK_NOVELTY = 0.35
 NEXT_IN_WORK = 0.8
 ASIDE = 0.3  # for a fact from the right message that is about something else in it
 ANOTHER_PROJECT = -3.0
+TYING, TYING_REPLIES = {"words.exact", "dates.near", "speaker.named"}, "exchange.final_reply_to_match"
 
 
 @dataclass(frozen=True)
@@ -52,19 +53,24 @@ class Ranking:
     shares: np.ndarray
 
 
-def gather(
-    retrieval: Retrieval, among: np.ndarray, seeds: dict[int, float], count: int, foreign: np.ndarray | None
-) -> Gathered | None:
+def shortlist(retrieval: Retrieval, among: np.ndarray, count: int, foreign: np.ndarray | None) -> np.ndarray:
+    if foreign is None:
+        return retrieval.shortlist(among, count)
+    return distinct(retrieval.shortlist(among & ~foreign, count), retrieval.shortlist(among & foreign, count // 8))
+
+
+def gather(retrieval: Retrieval, listed: np.ndarray, seeds: dict[int, float], model: Model) -> Gathered | None:
     """`seeds` are parts that matching facts cite, and how well those facts match."""
-    found = [np.array(list(seeds), np.intp), retrieval.shortlist(among if foreign is None else among & ~foreign, count)]
-    if foreign is not None:
-        found.append(retrieval.shortlist(among & foreign, count // 8))
-    parts = np.unique(np.concatenate(found))
-    if not len(parts):
+    if not len(parts := distinct(np.array(list(seeds), np.intp), listed)):
         return None
-    of = Measures(retrieval, parts)
-    values = features(of) | {"provenance.fact": np.array([seeds.get(part, 0.0) for part in parts.tolist()])}
-    near = (of.related * of.short).max(axis=0) + values["exchange.final_reply_to_match"] * of.match.max()
+    of, cited = Measures(retrieval, parts), np.zeros(len(parts))
+    cited[parts.searchsorted(list(seeds))] = list(seeds.values())
+    weighed = model.weighed_in(retrieval.catalog.settings(parts))
+    replies = (of.column("sort") == Sort.ASSISTANT).any()
+    # Weights that have yet to be fitted need every feature.
+    values = features(of, weighed | TYING | ({TYING_REPLIES} if replies else set()) if weighed else None)
+    values["provenance.fact"] = cited
+    near = (of.related * of.short).max(axis=0) + values.get(TYING_REPLIES, 0) * of.match.max()
     ties = [of.match, 0.5 * near, values["words.exact"], values["dates.near"]]
     if not retrieval.query.has_topic:
         ties.append(values["speaker.named"])
@@ -82,20 +88,23 @@ def rank(retrieval: Retrieval, gathered: Gathered, model: Model, foreign: np.nda
 
 def beside_sources(ranking: Ranking, written: Collection[int]) -> Ranking:
     """The writer's facts retell texts and leave details out, so they take no share from those texts."""
+    if not written:
+        return ranking
     retold = np.isin(ranking.of.parts, list(written))
     if not retold.any() or not (rest := ranking.shares[~retold].sum()):
         return ranking
     return replace(ranking, shares=np.where(retold, ranking.shares, ranking.shares / rest))
 
 
-def matching_facts(search: Search, retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
-    parts = retrieval.matches(allowed & (retrieval.catalog["sort"] == Sort.FACT), FACT_CANDIDATES)
+def matching_facts(retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
+    parts = retrieval.matches(allowed & retrieval.catalog.of_sorts(Sort.FACT), FACT_CANDIDATES)
     if not len(parts):
         return Matching()
-    found, ids = Measures(retrieval, parts, alone=True), search.ids(parts.tolist())
-    weights = {fact.id: fact.weight for fact in beliefs.get(ids)}
-    match = of_best((found.match + found.cosine[OWN]).clip(0) * (1 + 0.4 * found.said_by_named()))
-    match = of_best(match * [1 + WEIGHTY * weights.get(id, 0) for id in ids])
+    found = Measures(retrieval, parts, alone=True)
+    ids, weights = zip(*beliefs.weights(parts.tolist()), strict=True)
+    named = found.said_by(retrieval.query.speakers)
+    match = of_best(np.maximum(found.match + found.cosine[OWN], 0) * (1 + 0.4 * named))
+    match = of_best(match * (1 + WEIGHTY * np.array(weights)))
     shares = {ids[at]: float(match[at]) for at in np.argsort(-match, kind="stable")[:FACT_SEEDS]}
     return Matching(shares, {name: float(values.max()) for name, values in found.absolute().items()})
 
@@ -107,18 +116,20 @@ def stands_alone(fact: Fact) -> bool:
 
 def take_candidates(ranking: Ranking, candidates: Candidates, count: int) -> None:
     """Make candidates of the shortlist's best, but for those that nothing ties to the query."""
-    of = ranking.of
+    of, order = ranking.of, np.argsort(-ranking.shares, kind="stable")
     seeds = of.features["provenance.fact"] > 0
-    tied = [at for at in np.argsort(-ranking.shares, kind="stable").tolist() if of.ties[at] > FAINTEST_TIE or seeds[at]]
-    order = [at for place, at in enumerate(tied) if place < count or seeds[at]]
-    facts = {candidate.part: candidate for candidate in candidates.facts.values()}
-    candidates.of_parts(part for part in of.parts[order].tolist() if part not in facts)
-    above = {group: (values - values.mean()).round(2).tolist() for group, values in ranking.groups.items()}
-    for at in order:
-        part = int(of.parts[at])
+    tied = order[((of.ties > FAINTEST_TIE) | seeds)[order]]
+    order = np.concatenate([tied[:count], tied[count:][seeds[tied[count:]]]])
+    parts, facts = of.parts[order].tolist(), {candidate.part: candidate for candidate in candidates.facts.values()}
+    candidates.of_parts(part for part in parts if part not in facts)
+    groups = np.array(list(ranking.groups.values()))
+    above = (groups[:, order].T - groups.mean(axis=1)).round(2).tolist()
+    for part, share, tie, why in zip(
+        parts, ranking.shares[order].tolist(), of.ties[order].tolist(), above, strict=True
+    ):
         candidate = facts.get(part) or candidates.texts[part]
-        candidate.share, candidate.tie = float(ranking.shares[at]), float(of.ties[at])
-        candidate.why = {group: values[at] for group, values in above.items() if values[at]}
+        candidate.share, candidate.tie = share, tie
+        candidate.why = {group: value for group, value in zip(ranking.groups, why, strict=True) if value}
 
 
 def fact_features(
@@ -128,16 +139,21 @@ def fact_features(
     by_id: dict[str, list[Candidate]] = {}
     for text in texts or candidates.texts.values():
         by_id.setdefault(text.doc.id, []).append(text)
+    quoting: dict[str, tuple[Fact, list[Candidate]]] = {}
+    for fact in beliefs.citing(by_id):
+        for text in dict.fromkeys([text for span in fact.spans for text in by_id.get(span.source, ())]):
+            if spans := text.spans_of(fact):
+                text.quotes[fact.id] = Quote(fact, spans)
+                quoting.setdefault(fact.id, (fact, []))[1].append(text)
     sources: dict[Candidate, Candidate] = {}
-    for candidate in candidates.of_facts(beliefs.citing(by_id)):
-        assert candidate.fact
-        cited = (text for id in candidate.fact.sources if id in by_id for text in by_id[id])
-        for text in (text for text in cited if text.spans_of(candidate.fact)):
+    for candidate in candidates.of_facts(fact for fact, _ in quoting.values()):
+        for text in quoting[candidate.doc.id][1]:
             text.citing.append(candidate)
-            sources[candidate] = max(text, sources.get(candidate, text), key=lambda source: source.share)
+            if candidate not in sources or text.share >= sources[candidate].share:
+                sources[candidate] = text
     if not sources:
         return {}
-    parts = np.unique([candidate.part for pair in sources.items() for candidate in pair if candidate.part])
+    parts = np.array(sorted({candidate.part for pair in sources.items() for candidate in pair if candidate.part}))
     found = Measures(retrieval, parts, alone=True)
     match = dict(zip(parts.tolist(), found.match.tolist(), strict=True))
     best = max(match.get(candidate.part, 0) for candidate in sources)
@@ -148,11 +164,12 @@ def _of_fact(candidate: Candidate, source: Candidate, match: dict[int, float], b
     assert candidate.fact
     theirs = match[source.part]
     own = match.get(candidate.part, theirs)
-    sibling = max(match.get(other.part, theirs) for other in source.citing)
+    sibling = max([match.get(other.part, theirs) for other in source.citing])
+    quoted = sum([stop - start for start, stop in source.quotes[candidate.fact.id].spans])
     candidate.about, candidate.tie = own >= 0.6 * max(theirs, sibling), own
     return {
         "source": math.log(source.share + 1e-4),
-        "quoted": min(sum(stop - start for start, stop in source.spans_of(candidate.fact)) / len(source.doc.text), 1),
+        "quoted": min(quoted / len(source.doc.text), 1),
         "match_over_source": own - theirs,
         "match_over_siblings": own - sibling,
         "among_facts": own / max(best, 0.05),
@@ -171,24 +188,27 @@ def share_with_facts(
     retrieval: Retrieval, found: dict[Candidate, tuple[Candidate, dict[str, float]]], model: Model
 ) -> None:
     for candidate, (source, values) in found.items():
+        at_work = from_work(retrieval, source)
         if source.doc.kind == "statement":  # it is its fact, word for word
             share = source.share
-        elif from_work(retrieval, source):
+        elif at_work:
             share = chance(model.work_facts, values)
         else:
             share = min(chance(model.facts, values), source.share) * (1 if candidate.about else ASIDE)
         candidate.share = min(candidate.share + share, 1)
-        candidate.novelty = WORK_NOVELTY if from_work(retrieval, source) else CHAT_NOVELTY
+        candidate.novelty = WORK_NOVELTY if at_work else CHAT_NOVELTY
         candidate.why = candidate.why or source.why
 
 
 def spread(retrieval: Retrieval, candidates: list[Candidate]) -> None:
     """An agent says a thing many times over, so each further candidate from one session is less likely to add to it."""
-    seen: Counter[tuple[str, bool]] = Counter()
-    for candidate in (candidate for candidate in candidates if from_work(retrieval, candidate)):
-        key = (candidate.doc.session, bool(candidate.fact))
-        candidate.novelty *= NEXT_IN_WORK ** seen[key]
-        seen[key] += 1
+    seen: dict[tuple[str, bool], int] = {}
+    catalog = retrieval.catalog
+    at_work = catalog.worked[catalog.thread.take([candidate.part for candidate in candidates])]
+    for candidate in compress(candidates, at_work.tolist()):
+        earlier = seen.get(key := (candidate.doc.session, bool(candidate.fact)), 0)
+        candidate.novelty *= NEXT_IN_WORK**earlier
+        seen[key] = earlier + 1
 
 
 def relevance_features(retrieval: Retrieval, ranking: Ranking) -> dict[str, float]:

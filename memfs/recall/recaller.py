@@ -4,10 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memfs.errors import ProviderError
+from memfs.errors import ProviderError, StorageError
+from memfs.index import snapshots
 from memfs.index.cards import label
+from memfs.index.database import Database
 from memfs.index.search import Search
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
@@ -28,10 +30,19 @@ RETRY_SECONDS = 60
 log = logging.getLogger("memfs")
 
 
+class Read(NamedTuple):
+    """A catalog, and the index as it was when that had caught up with it."""
+
+    catalog: "Catalog"
+    state: dict[str, Any]
+    db: Database
+    version: object
+
+
 class Recaller:
     def __init__(self, store: "Store", embedder: Callable[[], Embedder | None]) -> None:
         self._store, self._embedder = store, embedder
-        self._catalog: Catalog | None = None
+        self._read: Read | None = None
         self._failed_at: float | None = None
 
     def recall(
@@ -60,7 +71,16 @@ class Recaller:
 
         request, db = checked(prompt, 1, "auto", None, None, **filters), self._store.index.db
         with db.transaction(write=False):
-            return Volunteer(self._store, self._caught_up(Search(db), Vectors(db))[0], request).things()
+            return Volunteer(self._store, self._caught_up(db).catalog, request).things()
+
+    def save_snapshot(self) -> None:
+        """For the next process to start from. Without one, recall is only slower."""
+        from memfs.recall import snapshot
+
+        try:
+            snapshot.save(self._store)
+        except (OSError, StorageError) as error:
+            log.warning("The index's snapshot cannot be written, so a first recall is slow. %s", error)
 
     @contextmanager
     def retrieval(self, request: Request) -> Iterator["Retrieval"]:
@@ -71,7 +91,7 @@ class Recaller:
 
         db = self._store.index.db
         with db.transaction(write=False):
-            catalog, state = self._caught_up(Search(db), Vectors(db))
+            catalog, state, *_ = self._caught_up(db)
             owner = self._store.vault.settings.owner
             speakers = catalog.speakers | ({label("user"): owner} if owner else {})
             query = parse(request.query, speakers, moment_of(request.as_of or self._store.now()))
@@ -79,7 +99,7 @@ class Recaller:
         # The model runs outside the transaction, which would hold up this vault's other threads.
         vectors = self._embedded(query, state, known) if catalog.embedded.any() else None
         with db.transaction(write=False):
-            catalog, later = self._caught_up(Search(db), Vectors(db))
+            catalog, later, *_ = self._caught_up(db)
             meaning = (
                 VectorSearch(Vectors(db), catalog, vectors)
                 if vectors and later["edition"] == state["edition"]
@@ -88,16 +108,22 @@ class Recaller:
             keywords = Keywords(catalog, query, meaning.query.words if meaning else None)
             yield Retrieval(query, catalog, keywords, meaning)
 
-    def _caught_up(self, search: Search, vectors: Vectors) -> tuple["Catalog", dict[str, Any]]:
-        from memfs.recall.catalog import Catalog
+    def _caught_up(self, db: Database) -> Read:
+        if (last := self._read) and last.db is db and last.version == db.version():
+            return last
+        from memfs.recall import snapshot
+        from memfs.recall.catalog import Catalog, Contents
 
-        state, catalog = search.state(), self._catalog
-        self._catalog = None  # one that is interrupted while it catches up must not be used again
-        if catalog is None or catalog.edition != state["edition"]:
-            catalog = Catalog(state["edition"])
-        catalog.catch_up(search, vectors)
-        self._catalog = catalog
-        return catalog, state
+        self._read = None  # one that is interrupted while it catches up must not be used again
+        state = Search(db).state()
+        if last and all(last.state.get(name) == state.get(name) for name in ("edition", "snapshot")):
+            catalog = last.catalog
+        else:
+            path = snapshots.named_in(db, state)
+            catalog = Catalog((path and snapshot.load(path)) or Contents())
+        catalog.catch_up(Search(db), Vectors(db))
+        self._read = read = Read(catalog, state, db, db.version())
+        return read
 
     def _embedded(self, query: "Query", state: dict[str, Any], known: dict[str, Any]) -> "QueryVectors | None":
         from memfs.recall.vectors import embed_query

@@ -8,7 +8,7 @@ import numpy as np
 from memfs.recall.catalog import Catalog
 from memfs.recall.keywords import Keywords
 from memfs.recall.query import Query
-from memfs.recall.vectors import VectorSearch, best
+from memfs.recall.vectors import VectorSearch, best, distinct
 
 FOLLOWED = 8
 DAY = 86_400
@@ -27,13 +27,13 @@ class Retrieval:
     def rough(self) -> np.ndarray:
         scores = self.keywords.everywhere()
         for speaker in self.query.speakers:
-            scores *= 1 + np.float32(0.3) * (self.catalog["speaker"] == speaker)
+            scores[(self.catalog["speaker"] == speaker).nonzero()] *= 1 + np.float32(0.3)
         return scores
 
     def matches(self, among: np.ndarray, count: int) -> np.ndarray:
         """Sorted parts: the best by words and the best by meaning."""
         by_words = best(self.rough, among & (self.rough > 0), count)
-        return np.union1d(by_words, self.meaning.nearest(among, count)) if self.meaning else np.sort(by_words)
+        return distinct(by_words, self.meaning.nearest(among, count)) if self.meaning else np.sort(by_words)
 
     def shortlist(self, among: np.ndarray, count: int) -> np.ndarray:
         """Sorted parts: the best by words, by meaning and within the query's dates, and the neighbours of the best."""
@@ -46,7 +46,7 @@ class Retrieval:
             found += [self.meaning.nearest(among, count), best(self.rough, matched & catalog.embedded, count // 2)]
             seeds.append(found[2][: count // 4])
         if self.query.periods:
-            dated = among & (self.lateness(catalog["time"]) < TOLD_WITHIN)
+            dated = among & self._dated
             found.append(best(self.rough, dated, count // 2))
             if self.meaning:
                 found.append(self.meaning.nearest(dated, count // 2))
@@ -58,8 +58,16 @@ class Retrieval:
         following = following[catalog.worked[catalog.thread[following]]]
         for _ in range(FOLLOWED):
             found.append(following := catalog.after[following])
-        parts = np.unique(np.concatenate(found))
-        return np.asarray(parts[among[parts]], np.intp)
+        parts = distinct(*found)
+        return np.asarray(parts[among[parts]])
+
+    @cached_property
+    def _dated(self) -> np.ndarray:
+        """The parts from the periods that the query names, or from just after them."""
+        times, mask = self.catalog["time"], np.zeros(len(self.catalog), bool)
+        for period in self.query.periods:
+            mask |= (times >= period.start.timestamp()) & (times < period.end.timestamp() + TOLD_WITHIN)
+        return mask
 
     def lateness(self, times: np.ndarray) -> np.ndarray:
         """Seconds after the nearest period that the query names: 0 inside one, infinite before them all."""

@@ -22,6 +22,8 @@ COVERED = 0.99
 SHORT_CALL = 200
 MOST_OUTDATED = 3
 MOST_FOREIGN = 2
+OPENING = 6  # words
+WORD = re.compile(r"\w+")
 
 Cost = Callable[[Candidate], int]
 
@@ -99,19 +101,19 @@ def sufficiency_features(candidates: Sequence[Candidate], compact: Sequence[Cand
 
 def within_limits(candidates: Iterable[Candidate], every_outdated: bool) -> list[Candidate]:
     """Without repeated words, a long past, or a crowd from other projects."""
-    kept, said = [], set()
+    kept: list[Candidate] = []
+    alike: dict[tuple[object, ...], list[str]] = {}  # the texts that are kept, by all that is quick to compare
     room = {"outdated": math.inf if every_outdated else MOST_OUTDATED, "another project": MOST_FOREIGN}
     for candidate in candidates:
-        wording = (
-            is_compact(candidate),
-            candidate.status,
-            candidate.doc.speaker,
-            " ".join(candidate.doc.text.lower().split()),
-        )
-        limits = [name for name in room if name in (candidate.status, candidate.via)]
-        if wording not in said and all(room[name] > 0 for name in limits):
+        doc = candidate.doc
+        opening = " ".join(doc.text.split(None, OPENING)[:OPENING]).lower()
+        others = alike.setdefault((is_compact(candidate), candidate.status, doc.speaker, opening), [])
+        if others and doc.text.lower().split() in (other.lower().split() for other in others):
+            continue
+        limits = room.keys() & (candidate.status, candidate.via)
+        if not limits or all(room[name] > 0 for name in limits):
             kept.append(candidate)
-            said.add(wording)
+            others.append(doc.text)
             for name in limits:
                 room[name] -= 1
     return kept
@@ -126,17 +128,20 @@ def _restated(text: Candidate, shown: set[Candidate]) -> bool:
     facts = [candidate for candidate in text.citing if candidate in shown]
     if not facts or text.doc.kind == "statement" or (text.doc.kind == "tool_call" and len(text.doc.text) < SHORT_CALL):
         return bool(facts)
-    said = _content(text.doc.text)
-    restated = _content(" ".join(candidate.doc.text for candidate in facts))
     # Words that no longer hold are not worth a second telling, unless the query is about the rest of the text.
     past = text.status in ("corrected", "outdated") and all(
         candidate.has_authority for candidate in text.citing if candidate.about
     )
-    return (past and any(candidate.about for candidate in facts)) or (bool(said) and said <= restated)
+    return (past and any(candidate.about for candidate in facts)) or _adds_no_word(text, facts)
 
 
-def _content(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower())) - STOP_WORDS
+def _adds_no_word(text: Candidate, facts: Sequence[Candidate]) -> bool:
+    said, restated = text.doc.text.lower(), " ".join(fact.doc.text for fact in facts).lower()
+    # Nearly always one of its first words is missing, and neither text has to be split.
+    if any(word[0] not in restated and word[0] not in STOP_WORDS for word in WORD.finditer(said)):
+        return False
+    words = set(WORD.findall(said)) - STOP_WORDS
+    return bool(words) and words.issubset(WORD.findall(restated))
 
 
 def _without_repeats(compact: Sequence[Candidate], quoted: Sequence[Candidate]) -> list[Candidate]:

@@ -27,13 +27,12 @@ def layers(request: Request) -> tuple[str, ...]:
 
 
 def in_layers(catalog: Catalog, names: Iterable[str]) -> np.ndarray:
-    wanted = sum(1 << sort for name in set(names) for sort in SORTS[name])
-    return np.asarray(np.left_shift(np.uint16(1), catalog["sort"]) & wanted, bool)
+    return catalog.of_sorts(*(sort for name in names for sort in SORTS[name]))
 
 
 def allowed(search: Search, catalog: Catalog, request: Request) -> np.ndarray:
     """The parts that pass every filter but the layer."""
-    mask = catalog.alive & (catalog["sort"] != Sort.DRAFT)
+    mask = in_layers(catalog, SORTS).copy()
     if request.as_of:
         mask &= ~(catalog["time"] > seconds(request.as_of))  # a text without a time passes
     if request.as_of or request.known_at:  # a skill or a canvas has none, but its task has

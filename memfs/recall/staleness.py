@@ -23,14 +23,9 @@ UNCONFIRMED = "unconfirmed, perhaps someone else's words"
 def mark(
     candidates: Candidates, beliefs: Beliefs, query: Query, quote_retracted: bool, only: list[Candidate] | None = None
 ) -> None:
-    """Mark what no longer holds, and put what holds now ahead of it."""
-    texts = only or list(candidates.texts.values())
-    citing: dict[str, list[Fact]] = {}
-    for fact in beliefs.citing({text.doc.id for text in texts}):
-        for source in fact.sources:
-            citing.setdefault(source, []).append(fact)
-    for text in texts:
-        facts = [fact for fact in citing.get(text.doc.id, ()) if text.spans_of(fact)]
+    """Mark what no longer holds, and put what holds now ahead of it. The texts must know their quotes."""
+    for text in only or list(candidates.texts.values()):
+        facts = [quote.fact for quote in text.quotes.values()]
         _mark_text(text, facts, candidates, beliefs, query)
         _mark_retracted(text, [fact for fact in facts if fact.status == "retracted"], quote_retracted)
     facts_first = [candidate for candidate in candidates if candidate.fact and not candidate.note]

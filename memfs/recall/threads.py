@@ -46,7 +46,7 @@ class Thread:
         if self.turns[-1].more:
             return False
         if self.at_work:
-            return bool(self.ending) and (len(self.turns) > 1 or "edit" in self.turns[0].activities)
+            return bool(self.ending) and (len(self.turns) > 1 or self.turns[0].edits)
         return bool(self.ending) or not (self.opening.project or "?" in self.opening.text)
 
     @property
@@ -73,14 +73,14 @@ def turns_near(search: Search, catalog: Catalog, allowed: np.ndarray, part: int)
     start, stop = prompts[max(at - BEFORE, 0) :][:1], prompts[at + AFTER :][:1]
     if not start:
         return []
-    spoken = np.isin(sort[parts], (Sort.USER, Sort.ASSISTANT))
+    spoken = sort[parts] <= Sort.ASSISTANT
     calls = (sort[parts] == Sort.CALL) & catalog["first"][parts]
     within = (position[parts] >= start[0]) & (position[parts] < (stop[0] if stop else np.inf))
     found = sorted(search.parts(parts[within & (spoken | calls)].tolist()).items())
     docs = []
     for _, group in groupby((each.doc for _, each in found), lambda doc: doc.id):
         pieces = list(group)
-        docs.append(replace(pieces[0], text="".join(piece.text for piece in pieces)))
+        docs.append(replace(pieces[0], text="".join(piece.text for piece in pieces)) if pieces[1:] else pieces[0])
     turns = turns_of(sorted(docs, key=lambda doc: doc.position))
     return [*turns[:-1], *(replace(last, more=bool(stop)) for last in turns[-1:])]
 
@@ -110,7 +110,7 @@ def _goes_on(earlier: Sequence[Turn], later: Sequence[Turn]) -> bool:
     last, turn = earlier[-1], later[0]
     if turn.objects:
         return True
-    if "edit" in last.activities or seconds(turn.prompt.time) - seconds((last.report or last.prompt).time) > PAUSE:
+    if last.edits or seconds(turn.prompt.time) - seconds((last.report or last.prompt).time) > PAUSE:
         return False
     own = set(terms(turn.prompt.text))
     known = {term for each in earlier for term in each.terms}

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memfs.english.prompts import is_errand, objects, terms
 from memfs.records import Doc
 from memfs.text.tokens import one_line
-from memfs.wire.actions import action
+from memfs.wire.actions import Activity, action
 
 FEWEST_TERMS = 3  # with fewer, a prompt can only be about what came before it
 RESENT = 80  # characters that a prompt shares with one that was broken off
@@ -27,8 +27,8 @@ class Turn:
     more: bool = False  # it is the last that was read, and the conversation goes on
 
     @cached_property
-    def activities(self) -> set[str]:
-        return {action(call.title, call.text).activity for call in self.calls}
+    def edits(self) -> bool:
+        return self._does("edit")
 
     @cached_property
     def terms(self) -> set[str]:
@@ -37,8 +37,9 @@ class Turn:
     @property
     def is_errand(self) -> bool:
         """Whether it only committed, pushed, reviewed or checked. That was wanted then, and says nothing now."""
-        chore = is_errand(self.prompt.text) or ("ship" in self.activities and "edit" not in self.activities)
-        return chore and not self.objects
+        if self.objects:
+            return False
+        return is_errand(self.prompt.text) or (not self.edits and self._does("ship"))
 
     @property
     def is_brief(self) -> bool:
@@ -56,6 +57,14 @@ class Turn:
         if self.calls and len(self.replies[-1].text) < BRIEF_REPORT:
             return max(self.replies, key=lambda reply: len(reply.text))
         return self.replies[-1] if self.replies else None
+
+    def _does(self, activity: Activity) -> bool:
+        return any(_activity(call.title, call.text) == activity for call in self.calls)
+
+
+@lru_cache(maxsize=1024)
+def _activity(tool: str, arguments: str) -> Activity:
+    return action(tool, arguments).activity
 
 
 def turns_of(docs: Sequence[Doc]) -> list[Turn]:

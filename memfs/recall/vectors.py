@@ -1,4 +1,4 @@
-"""Vector search: sign bits choose a shortlist among all parts, and sqlite-vec measures the shortlist exactly."""
+"""Vector search: sign bits choose a shortlist among all parts, and the shortlist is measured exactly."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from memfs.index.arrays import agreement, normalized, packed, units
+from memfs.index.arrays import agreement, cosines, normalized, packed
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
 from memfs.recall.catalog import Catalog
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from memfs.recall.query import Query
 
 SHORTLIST = 5  # times as many as are wanted
+MANY = 20_000  # scores, from which on a sample of them is looked at first
+STRIDE = 31
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,31 +41,51 @@ def embed_query(
 class VectorSearch:
     def __init__(self, vectors: Vectors, catalog: Catalog, query: QueryVectors) -> None:
         self._vectors, self._catalog, self.query = vectors, catalog, query
-        self.centre = np.zeros_like(query.topic) if catalog.centre is None else catalog.centre
+        self.centre = np.zeros_like(query.topic) if catalog.contents.centre is None else catalog.contents.centre
         self.topic = normalized(query.topic - self.centre)
         self.agreement = agreement(catalog.signs, self.topic)
+        self._held, self._packed = catalog.held(len(self.topic)), packed(self.topic)
 
     def nearest(self, among: np.ndarray, count: int) -> np.ndarray:
-        shortlist = best(self.agreement, among & self._catalog.embedded, count * SHORTLIST)
-        if len(shortlist) <= count:
-            return shortlist
-        return np.array(self._vectors.nearest(bytes(packed(self.topic)), shortlist.tolist(), count), np.intp)
+        """The closest first."""
+        parts = best(self.agreement, among & self._catalog.embedded, count * SHORTLIST)
+        if len(parts) <= count:
+            return parts
+        if np.count_nonzero(lacking := self._held.lacks(parts)) > 2 * count:  # sqlite-vec measures them where they lie
+            closest = self._vectors.nearest(bytes(self._packed), parts[lacking].tolist(), count)
+            parts = np.concatenate([parts[~lacking], closest])
+        parts.sort()
+        closeness = cosines(self._held.of(parts, self._vectors), self._packed.astype(np.float32))
+        return parts[(-closeness).argsort(kind="stable")[:count]]
 
     def of(self, parts: np.ndarray) -> np.ndarray:
-        """The vectors of these sorted parts, with zeros for those that have none."""
-        found = np.zeros((len(parts), len(self.topic)), np.float32)
-        if rows := self._vectors.get(parts.tolist()):
-            numbers, blobs = zip(*rows, strict=True)
-            found[np.searchsorted(parts, numbers)] = units(blobs)
-        return found
+        """The vectors of parts that have one, as they are stored."""
+        return self._held.of(parts, self._vectors).astype(np.float32)
 
 
 def best(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
     """The parts with the highest scores, in no order. Of equals, the newest."""
-    parts = np.flatnonzero(among)
+    parts = _contending(scores, among, count) if len(scores) > MANY else among.nonzero()[0]
     if len(parts) <= count:
         return parts
     values = scores[parts]
     least = np.partition(values, -count)[-count]
     above = parts[values > least]
     return np.concatenate([above, parts[values == least][len(above) - count :]])
+
+
+def _contending(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+    """Sorted parts that include the best. A sample shows a score that a few times `count` are likely to reach."""
+    sample, place = scores[::STRIDE][among[::STRIDE]], 2 * count // STRIDE + 8
+    if len(sample) > place:
+        parts: np.ndarray = (among & (scores >= np.partition(sample, -place)[-place])).nonzero()[0]
+        if len(parts) > count:
+            return parts
+    return among.nonzero()[0]
+
+
+def distinct(*parts: np.ndarray) -> np.ndarray:
+    """All of these, sorted. `np.unique` is several times slower, and imports much."""
+    found: np.ndarray = np.concatenate(parts, dtype=np.intp)
+    found.sort()
+    return np.concatenate([found[:1], found[1:][found[1:] != found[:-1]]])

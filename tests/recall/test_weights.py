@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import pytest
-from recall.recalling import chatter, say
+from recall.recalling import ROUTINE, chatter, say
 
 from memfs import Memory
 from memfs.recall import model, pipeline, ranking, router
@@ -23,6 +23,7 @@ def weighed(root, monkeypatch):
         names["ranker"] |= set(values)
         return model.by_group(weights, settings, values)
 
+    monkeypatch.setattr(model.Model, "weighed_in", lambda *_: set())  # as in fitting, which measures them all
     monkeypatch.setattr(ranking, "by_group", by_group)
     for module in (pipeline, ranking, router):
         monkeypatch.setattr(module, "chance", chance)
@@ -42,3 +43,16 @@ def test_every_weight_has_its_feature_and_every_feature_a_weight(weighed):
         if part == "ranker":
             sets = [weights for by_setting in sets for weights in by_setting.values()]
         assert {name for weights in sets for name in weights} - {"bias"} == features, part
+
+
+@pytest.mark.parametrize("speaker", [{}, {"name": "Ines"}, {"role": "assistant"}])
+def test_leaving_out_the_features_without_a_weight_changes_nothing(memory, monkeypatch, speaker):
+    for text in ROUTINE:
+        say(memory, text, **speaker)
+    memory.remember("The ferry leaves from the north pier.")
+    asked = [
+        (query, depth) for query in ("Was the ferry cancelled?", "Ines's pub quiz") for depth in ("auto", "compact")
+    ]
+    quickly = [memory.recall(query, depth=depth) for query, depth in asked]
+    monkeypatch.setattr(model.Model, "weighed_in", lambda *_: set())
+    assert quickly[0].hits and quickly == [memory.recall(query, depth=depth) for query, depth in asked]
