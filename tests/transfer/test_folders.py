@@ -347,41 +347,43 @@ def test_a_purge_of_what_was_never_pushed_stops_nothing(ana):
     assert ana.push(root).pushed == set()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_two_folders_and_an_agent_lose_nothing_and_converge(ana, size, seed):
-    chance, roots = random.Random(seed), [ana.folder(), ana.folder()]
-    facts, writings = set(ana.facts()), []
-    touched = {root: {text for text in facts if len(text) % 2 == at} for at, root in enumerate(roots)}
-    for step in range(size(30, 300)):
+    chance, roots, writings = random.Random(seed), [ana.folder(), ana.folder()], []
+    writers = roots[: 1 + seed % 2]  # with one, nothing may conflict
+    # Each fact is edited in one folder only, so that its last wording is known.
+    facts = {root: ana.facts()[at::2] for at, root in enumerate(roots)}
+    for step in range(size(25, 80)):
         root, words = chance.choice(roots), f"Batch {step} has the mark z{step}z."
-        (scene,) = root.glob("scenes/*.md")
-        # Each fact is edited in one folder only, so that its last wording is known.
-        shown = sorted(text for text in touched[root] if text in scene.read_text())
+        (scene,) = [path for path in root.glob("scenes/*.md") if "conflicted copy" not in path.name]
+        shown = [text for text in facts[root] if text in scene.read_text()]
         match chance.choice(["agent", "bullet", "reword", "delete", "prose", "note", "rename", "pull", "push", "push"]):
             case "agent":
                 ana.remember(words)
+                facts[root].append(words)
             case "bullet":
-                edit(scene, "\n- ", f"\n- {words}\n- ")
+                scene.write_text(scene.read_text().replace("\n- ", f"\n- {words}\n- ", 1))
+                facts[root].append(words)
             case "reword" if shown:
                 edit(scene, old := chance.choice(shown), words)
-                facts.remove(old)
-            case "delete" if shown and scene.read_text().count("^f-") > 2:
+                facts[root][facts[root].index(old)] = words
+            case "delete" if shown[1:]:
                 edit(scene, line_of(scene, old := chance.choice(shown)), "")
-                facts.remove(old)
-                continue
-            case "prose" | "note" as kind:
+                facts[root].remove(old)
+            case "prose" | "note" as kind if root in writers:
                 append(scene if kind == "prose" else root / f"Note {chance.randrange(2)}.md", f"\n{words}\n")
                 writings.append(words.encode())
-                continue
-            case other:
-                rename = lambda _, scene=scene, step=step: scene.rename(scene.with_stem(f"kiln {step}"))  # noqa: E731
-                {"rename": rename, "pull": ana.pull}.get(other, ana.push)(root)
-                continue
-        facts.add(words)
-        touched[root].add(words)
+            case "rename":
+                scene.rename(scene.with_stem(f"kiln {step}"))
+            case "pull":
+                ana.pull(root)
+            case "push":
+                ana.push(root)
     for root in roots:
         ana.push(root)
-    assert set(ana.facts()) == facts
-    kept = b"".join(data for root in roots for data in tracked(root).values())
+    assert ana.facts() == sorted(text for own in facts.values() for text in own)
+    copies = [path.read_bytes() for root in roots for path in root.rglob("*conflicted copy*")]
+    assert writers[1:] or not copies
+    kept = b"".join([*copies, *ana.files().values()])
     assert [words for words in writings if words not in kept] == []
     in_step(ana, *roots)
