@@ -112,7 +112,9 @@ def _meant(index: Index, wish: Wish, event: Event, before: str | None) -> list[F
     if not wish.about:
         alone = before and len(event.text) - (wish.end - wish.start) < ASIDE
         return [fact for fact in index.facts.citing([before or ""]) if alone and fact.status == "current"]
-    earlier = (fact for fact in index.facts.having(["current"]) if fact.said_at <= event.time)
+    holders = filter(None, map(index.facts.holder, index.fact_words.with_half_of(wish.about)))
+    found = sorted(set(holders), key=lambda fact: (fact.said_at, fact.id))
+    earlier = (fact for fact in found if fact.status == "current" and fact.said_at <= event.time)
     own = (fact for fact in earlier if fact.project in (None, event.project) and fact.speaker in (None, event.speaker))
     return meant_by(wish, [fact for fact in own if event.id not in fact.sources])
 
@@ -120,10 +122,12 @@ def _meant(index: Index, wish: Wish, event: Event, before: str | None) -> list[F
 def _touched(index: Index, event: Event, mention: Mention) -> list[Fact]:
     if event.project and mention.signal is not Signal.CHANGE:
         return []
-    found = index.facts.offering(touching.token(event.project, word) for word in mention.words)
-    said = [fact for fact in found if fact.speaker in (None, event.speaker) and event.id not in fact.sources]
+    found = index.facts.offering((touching.token(event.project, word) for word in mention.words), event.speaker)
+    said = [fact for fact in found if event.id not in fact.sources]
     earlier = [fact for fact in said if (_last_said(fact), fact.position) < (event.time, event.position)]
-    facts = touched(mention, [fact for fact in earlier if fact.outline or not event.project])
+    near = [fact for fact in earlier if fact.outline or not event.project]
+    # A person's wording may have come from a repeat, and so be other than the one whose words are stored.
+    facts = touched(mention, near, index.fact_words.telling(fact.id for fact in near if not fact.edited))
     return [] if not facts or _is_understood(index, event, mention) else facts
 
 

@@ -4,7 +4,7 @@ They replace nothing. The fact is marked, recall shows them beside it, and the i
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -79,13 +79,18 @@ def _signal(said: str, words: Sequence[str], past: bool) -> Signal:
     return Signal.HINT if NEGATION.search(said) or OVER & set(words) else Signal.PAST if past else Signal.NONE
 
 
-def touched(mention: Mention, facts: Sequence[Fact]) -> list[Fact]:
-    """The few of these facts that it is likeliest to be about. The fainter its signal, the more words it must share."""
-    subjects = [(subject_words(fact), fact) for fact in facts]
+def touched(mention: Mention, facts: Sequence[Fact], known: Mapping[str, frozenset[str]]) -> list[Fact]:
+    """The few of these facts that it is likeliest to be about. The fainter its signal, the more words it must share.
+
+    `known` has the `subject_words` of most.
+    """
+    subjects = [(known.get(fact.id) or subject_words(fact), fact) for fact in facts]
     holders = Counter(word for words, _ in subjects for word in words)
     scored = []
     for words, fact in subjects:
         shared = {word for word in words & mention.words if holders[word] <= COMMON}
+        if not shared:
+            continue
         value = telling(fact.value or "")
         share, rest = len(shared) / len(words - LIGHT or words or "-"), words - value - LIGHT
         named = bool(shared & (value | _names(fact.text)))
@@ -94,7 +99,7 @@ def touched(mention: Mention, facts: Sequence[Fact]) -> list[Fact]:
         )
         matters = fact.lasting or fact.key or fact.outline
         enough = {Signal.CHANGE: matters or named, Signal.HINT: matters and (named or share >= 0.3)}.get(mention.signal)
-        if shared and (enough or restates or (mention.signal is not Signal.NONE and share >= 0.5)):
+        if enough or restates or (mention.signal is not Signal.NONE and share >= 0.5):
             scored.append((share + named, fact))
     best = max((score for score, _ in scored), default=0)
     return [fact for score, fact in scored if score == best][-MOST_TOUCHED:]

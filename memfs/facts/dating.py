@@ -11,6 +11,13 @@ def order(fact: Fact) -> tuple[str, bool, str, str, int, int, str]:
     return when, when == fact.follows, fact.said_at, fact.session, fact.position, start, fact.id
 
 
+def order_key(fact: Fact) -> bytes:
+    """`order` as far as the message, in bytes that sort the same way."""
+    when, follows, said_at, session, position, *_ = order(fact)
+    parts = (when, str(int(follows)), said_at, session, f"{position:016}")
+    return b"\0".join(part.encode("utf-8", "surrogatepass").replace(b"\0", b"\0\xff") for part in parts)
+
+
 def moment(fact: Fact) -> str:
     if fact.follows:
         return fact.follows

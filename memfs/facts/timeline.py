@@ -1,9 +1,11 @@
 """Supersession and repeats, computed from a set of facts. The order of arrival never matters."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from math import prod
+from typing import NamedTuple
 
 from memfs.facts import outlines
 from memfs.facts.acts import UNCHANGED
@@ -18,6 +20,11 @@ from memfs.text.ids import fingerprint
 VALUE_WORDS = 16  # of a longer value, only the first words can be ended by name
 MOST_RIVALS = 5
 MOST_COMPARED = 50  # a value that replaces nothing is compared with only so many of the latest
+
+
+class Settled(NamedTuple):
+    facts: list[Fact]
+    closers: dict[str, Fact]  # by a fact's id, the one that closed it. Nothing later than that one bears on it
 
 
 def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
@@ -67,16 +74,50 @@ def touch(one: Fact, other: Fact) -> bool:
 
 def settle(facts: Sequence[Fact]) -> list[Fact]:
     """The same facts in order of time, with repeats merged and replaced values closed."""
+    return settle_all(facts).facts
+
+
+def settle_all(facts: Sequence[Fact]) -> Settled:
+    return _settled(facts, {})
+
+
+def settle_onward(facts: Sequence[Fact], before: Mapping[str, Fact]) -> Settled | None:
+    """The same without the facts that were closed earlier, or None where that could come out differently.
+
+    `before` is how all but the new ones were last settled.
+    """
+    old, new = ([fact for fact in facts if (fact.id in before) is known] for known in (True, False))
+    if not all(map(_is_plain, facts)) or any(fact.valid_until for fact in before.values()):
+        return None
+    if old and max(map(order, old)) > min(map(order, new)):
+        return None
+    # Belief in a closed value ended when any later one was learnt, so none may now turn out to be known for longer.
+    if old and max(fact.known_from for fact in old) > min(fact.known_from for fact in new):
+        return None
+    settled = _settled(facts, before)
+    return None if any(fact.superseded_by in before for fact in settled.facts) else settled
+
+
+def _is_plain(fact: Fact) -> bool:
+    """Whether words alone decide its place, and no change or choice that a person or the writer recorded."""
+    return not (needed_by(fact) or fact.changed_on or fact.theme == "")
+
+
+def _settled(facts: Sequence[Fact], before: Mapping[str, Fact]) -> Settled:
     counted = {fact.id for fact in facts if fact.status not in ("retracted", "waiting", *DRAFTS)}
     # Without the fact that it changed to, a fact has not changed.
     kept = (replace(f, **UNCHANGED) if f.changed_to and f.changed_to not in counted else f for f in facts)
     ordered = sorted(kept, key=order)
-    intervals = _intervals([fact for fact in ordered if fact.id in counted])
+    old = [fact for fact in ordered if fact.id in counted and fact.id in before]
+    new = [fact for fact in ordered if fact.id in counted and fact.id not in before]
+    intervals = _intervals(_resumed(old, before), new)
     _close_changed(intervals)
     for interval in reversed(intervals):
         interval.known_until = interval.known_until or _known_until(interval)
     settled = {fact.id: fact for interval in intervals for fact in _facts(interval)}
-    return derive([settled.get(fact.id) or _alone(fact) for fact in ordered])
+    plain = {fact.id for fact in facts if _is_plain(fact)}
+    closers = {fact.id: each.closer for each in intervals if each.closer for fact in each.members if fact.id in plain}
+    return Settled(derive([settled.get(fact.id) or _alone(fact) for fact in ordered]), closers)
 
 
 @dataclass(eq=False, slots=True)
@@ -87,6 +128,7 @@ class _Interval:
     rank: int
     confirmed_at: str = ""
     successor: "_Interval | None" = None
+    closer: Fact | None = None  # the successor's member whose words replaced it
     ended_at: str | None = None
     open_until: str | None = None  # where a person has dated its end, nothing later repeats or replaces it
     known_until: str | None = None
@@ -96,25 +138,42 @@ class _Interval:
     def known_from(self) -> str:
         return min(fact.known_from for fact in self.members)
 
+    def add(self, fact: Fact) -> None:
+        self.members.append(fact)
+        self.confirmed_at = max(self.confirmed_at, _vouched_at(fact))
 
-def _intervals(facts: Sequence[Fact]) -> list[_Interval]:
-    intervals: list[_Interval] = []
+
+def _resumed(facts: Sequence[Fact], before: Mapping[str, Fact]) -> list[_Interval]:
+    """The intervals in which these facts were left, none of which has ended."""
+    intervals: dict[str, _Interval] = {}
+    for fact in facts:
+        intervals.setdefault(before[fact.id].merged_into or fact.id, _Interval([], len(intervals))).add(fact)
+    for id, interval in intervals.items():
+        interval.rivals = [intervals[rival] for rival in before[id].rivals]
+    return list(intervals.values())
+
+
+def _intervals(intervals: list[_Interval], facts: Sequence[Fact]) -> list[_Interval]:
+    """These intervals, and those that later facts begin. Each is found and judged by its first fact."""
     offering: defaultdict[str, list[_Interval]] = defaultdict(list)
     ending: defaultdict[str, list[_Interval]] = defaultdict(list)  # a later fact may resume what these ended
+
+    def file(interval: _Interval, offers: Iterable[str], seeks: Iterable[str]) -> None:
+        for table, tokens in ((offering, offers), (ending, seeks if interval.members[0].mode == "end" else ())):
+            for token in tokens:
+                table[token].append(interval)
+
+    for interval in intervals:
+        file(interval, *_compared(interval.members[0]))
     for fact in facts:
-        (offers, seeks), now = _compared(fact), moment(fact)
-        recent = -MOST_COMPARED if fact.mode == "unsure" else 0
-        near = {interval for token in seeks for interval in _held(offering[token], now)[recent:]}
-        near.update(interval for token in offers for interval in _held(ending[token], now))
-        own = _place(fact, sorted(near, key=lambda interval: interval.rank), len(intervals))
+        offers, seeks = _compared(fact)
+        verdicts = _verdicts(fact, [offering[token] for token in seeks], [ending[token] for token in offers])
+        own = _place(fact, verdicts, len(intervals))
         if len(own.members) == 1:
             intervals.append(own)
+            file(own, offers, seeks)
         if fact.changed_on:
-            own.open_until = max(fact.changed_on, now)
-        for table, tokens in ((offering, offers), (ending, seeks if fact.mode == "end" else ())):
-            for token in tokens:
-                if len(own.members) == 1 or own not in table[token]:
-                    table[token].append(own)
+            own.open_until = max(fact.changed_on, moment(fact))
     return intervals
 
 
@@ -136,12 +195,10 @@ def _held(intervals: list[_Interval], now: str) -> list[_Interval]:
     return intervals
 
 
-def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
+def _place(fact: Fact, verdicts: Sequence[tuple[_Interval, Verdict]], rank: int) -> _Interval:
     """Fit a fact in after everything earlier that still holds, and return its interval."""
-    verdicts = _verdicts(fact, held)
     own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
-    own.members.append(fact)
-    own.confirmed_at = max(own.confirmed_at, _vouched_at(fact))
+    own.add(fact)
     # With two jobs on record, naming one of them again says nothing about the other.
     restated = len(own.members) > 1 and not announces_change(fact)
     for other, verdict in verdicts:
@@ -153,7 +210,7 @@ def _place(fact: Fact, held: Sequence[_Interval], rank: int) -> _Interval:
         elif (verdict is Verdict.RIVALS or is_plan(fact)) and not overruled:
             _prefer(own, other)
         else:
-            other.successor, other.ended_at = own, max(_start(fact), moment(other.members[-1]))
+            other.successor, other.closer, other.ended_at = own, fact, max(_start(fact), moment(other.members[-1]))
     return own
 
 
@@ -169,12 +226,25 @@ def _start(fact: Fact) -> str:
     return moment(fact) if is_misdated(fact) else fact.valid_at or fact.said_at
 
 
-def _verdicts(fact: Fact, held: Sequence[_Interval]) -> list[tuple[_Interval, Verdict]]:
-    """ "The timeout is 60 now" replaces "the upload timeout is 30" only where no other timeout is known."""
-    verdicts = [(interval, judge(interval.members[0], fact)) for interval in held]
-    fitting = [verdict for _, verdict in verdicts if verdict is not Verdict.UNRELATED]
-    likely = Verdict.REPLACES if len(fitting) == 1 else Verdict.RIVALS
-    return [(interval, likely if verdict is Verdict.LIKELY else verdict) for interval, verdict in verdicts]
+def _verdicts(
+    fact: Fact, sought: Iterable[list[_Interval]], ended: Iterable[list[_Interval]]
+) -> list[tuple[_Interval, Verdict]]:
+    """What a fact means for each interval that it bears on, the earliest first."""
+    now, judged = moment(fact), dict[_Interval, Verdict]()
+
+    def related(intervals: list[_Interval]) -> Iterator[_Interval]:
+        for interval in reversed(_held(intervals, now)):
+            judged[interval] = judged.get(interval) or judge(interval.members[0], fact)
+            if judged[interval] is not Verdict.UNRELATED:
+                yield interval
+
+    most = MOST_COMPARED if fact.mode == "unsure" else None
+    near = {interval for each in sought if each for interval in islice(related(each), most)}
+    near.update(interval for each in ended if each for interval in related(each))
+    # "The timeout is 60 now" replaces "the upload timeout is 30" only where no other timeout is known.
+    likely = Verdict.REPLACES if len(near) == 1 else Verdict.RIVALS
+    ranked = sorted(near, key=lambda interval: interval.rank)
+    return [(interval, likely if judged[interval] is Verdict.LIKELY else judged[interval]) for interval in ranked]
 
 
 def _vouched_at(fact: Fact) -> str:
@@ -185,7 +255,8 @@ def _vouched_at(fact: Fact) -> str:
 
 def _prefer(winner: _Interval, loser: _Interval) -> None:
     loser.rivals = [rival for rival in loser.rivals if rival is not winner]
-    winner.rivals = [loser, *(rival for rival in winner.rivals if rival is not loser)][:MOST_RIVALS]
+    others = (rival for rival in winner.rivals if rival is not loser and not rival.successor)
+    winner.rivals = [loser, *others][:MOST_RIVALS]
 
 
 def _known_until(interval: _Interval) -> str | None:

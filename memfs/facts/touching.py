@@ -1,5 +1,7 @@
 """Which facts a later message can put in doubt, and the words by which it finds them."""
 
+from functools import lru_cache
+
 from memfs.english.case import recased
 from memfs.english.dates import CALENDAR
 from memfs.english.kinds import kind_of
@@ -37,7 +39,12 @@ def kinds_in(text: str) -> str:
 
 def subject_words(fact: Fact) -> frozenset[str]:
     """With its attribute and its kinds of thing, which a later message may share where it shares no word."""
-    return telling(f"{fact.text} {fact.attribute or ''} {kinds_in(fact.text)}") - stems(f"{fact.speaker or ''} value")
+    return _subject_words(fact.text, fact.attribute or "", fact.speaker or "")
+
+
+@lru_cache(maxsize=4096)
+def _subject_words(text: str, attribute: str, speaker: str) -> frozenset[str]:
+    return telling(f"{text} {attribute} {kinds_in(text)}") - stems(f"{speaker} value")
 
 
 def token(project: str | None, word: str) -> str:

@@ -1,7 +1,7 @@
 """L1: each fact as it now stands, and how facts can affect each other."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ SCHEMA = f"""
 CREATE TABLE facts (
     id TEXT PRIMARY KEY, status TEXT, topic TEXT, page TEXT, weight REAL, lasting INTEGER, news TEXT,
     news_at TEXT, said_at TEXT, subject TEXT, attribute TEXT, project_words INTEGER,
-    scope TEXT, theme TEXT, rank INTEGER, summary_of TEXT, data TEXT
+    scope TEXT, theme TEXT, rank INTEGER, summary_of TEXT, superseded_by TEXT, data TEXT
 );
 CREATE INDEX facts_by_topic ON facts (topic, weight DESC, said_at DESC, id) WHERE topic IS NOT NULL AND {SHOWN};
 CREATE INDEX facts_of_projects ON facts (topic, project_words) WHERE project_words > 0;
@@ -26,12 +26,16 @@ CREATE INDEX facts_in_news ON facts (news, news_at DESC, said_at DESC, id) WHERE
 CREATE INDEX facts_by_key ON facts (subject, attribute) WHERE subject IS NOT NULL;
 CREATE INDEX facts_arranged ON facts (scope, theme, rank) WHERE scope IS NOT NULL;
 CREATE INDEX facts_summing_up ON facts (summary_of) WHERE summary_of IS NOT NULL;
+CREATE INDEX facts_replaced ON facts (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX facts_unchecked ON facts (said_at) WHERE status = 'unchecked';
 CREATE TABLE fact_sources (source TEXT, fact TEXT, PRIMARY KEY (source, fact)) WITHOUT ROWID;
 CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
-CREATE TABLE fact_links (token TEXT, seeks INTEGER, fact TEXT, PRIMARY KEY (token, seeks, fact)) WITHOUT ROWID;
+CREATE TABLE fact_links (
+    token TEXT, seeks INTEGER, until BLOB, fact TEXT, PRIMARY KEY (token, seeks, until, fact)
+) WITHOUT ROWID;
 CREATE INDEX links_by_fact ON fact_links (fact);
 """
+OPEN = b"\xff"  # as a link's `until`, it is later than any fact
 MOST_OFFERING = 30
 WRITTEN = "scope IS NOT NULL AND data ->> 'job' IS NOT NULL"
 BEST_FIRST = "weight DESC, said_at DESC, id"
@@ -115,12 +119,16 @@ class Facts:
         found = self._select(f"id IN (SELECT fact FROM fact_sources WHERE source IN ({messages}))", session)
         return [fact for fact in found if fact.status == "retracted" or fact.edited or fact.questioned]
 
-    def offering(self, tokens: Iterable[str]) -> list[Fact]:
-        """Current facts that offer one of these tokens, oldest first. A token that a great many offer finds none."""
-        some = "SELECT fact FROM fact_links WHERE token = ? AND seeks = 0 LIMIT ?"
-        found = (self.db.column(some, token, MOST_OFFERING + 1) for token in tokens)
-        ids = {id for each in found if len(each) <= MOST_OFFERING for id in each}
-        return self._select(f"id {ANY_OF} AND status = 'current' ORDER BY said_at, id", listed(ids))
+    def offering(self, tokens: Iterable[str], speaker: str) -> list[Fact]:
+        """Current facts, of this speaker or of none, that offer one of these tokens. The oldest come first.
+
+        A token that a great many offer finds none.
+        """
+        offered = "FROM fact_links WHERE token = value AND seeks = 0"
+        rare = f"SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 {offered} LIMIT 1 OFFSET {MOST_OFFERING})"
+        ids = f"SELECT fact FROM fact_links WHERE token IN ({rare}) AND seeks = 0"
+        own = "status = 'current' AND coalesce(data ->> 'speaker', ?2) = ?2"
+        return self._select(f"id IN ({ids}) AND {own} ORDER BY said_at, id", listed(tokens), speaker)
 
     def slots(self) -> list[tuple[str, str, str | None]]:
         """Each subject, attribute and value that a fact has."""
@@ -204,11 +212,12 @@ class Facts:
             (
                 *(f.id, f.status, topic_key(f), f.page, f.weight, persona_rank(f), news_of(f)),
                 *((f.known_until or f.known_from)[:10], f.valid_until or f.said_at, f.subject, f.attribute),
-                *(_project_words(f), scope_of(f), f.theme, f.rank, f.topic if f.is_summary else None, _data(f)),
+                *(_project_words(f), scope_of(f), f.theme, f.rank, f.topic if f.is_summary else None),
+                *(f.superseded_by, _data(f)),
             )
             for f in facts
         )
-        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
 
     def drop(self, ids: Iterable[str]) -> None:
@@ -223,15 +232,20 @@ class Facts:
 
     def put_unsettled(self, fact: Fact, offers: Iterable[str], seeks: Iterable[str]) -> None:
         self.db.run("INSERT INTO unsettled VALUES (?, ?)", fact.id, _data(fact))
-        rows = [(token, side, fact.id) for side, tokens in enumerate((offers, seeks)) for token in tokens]
-        self.db.many("INSERT INTO fact_links VALUES (?, ?, ?)", rows)
+        rows = [(token, side, OPEN, fact.id) for side, tokens in enumerate((offers, seeks)) for token in tokens]
+        self.db.many("INSERT INTO fact_links VALUES (?, ?, ?, ?)", rows)
+
+    def close_links(self, until: Mapping[str, bytes | None]) -> None:
+        """By fact, the place in time after which `linked` need not find it. None is for one that stays open."""
+        rows = ((place or OPEN, id) for id, place in until.items())
+        self.db.many("UPDATE fact_links SET until = ?1 WHERE fact = ?2 AND until != ?1", rows)
 
     def drop_unsettled(self, id: str) -> None:
         self.db.run("DELETE FROM unsettled WHERE id = ?", id)
         self.db.run("DELETE FROM fact_links WHERE fact = ?", id)
 
-    def replaced_by(self, ids: Collection[str]) -> list[Fact]:
-        return [fact for fact in self.many(self.linked(ids)).values() if fact.superseded_by in ids]
+    def replaced_by(self, ids: Iterable[str]) -> list[Fact]:
+        return self._select(f"superseded_by {ANY_OF} ORDER BY id", listed(ids))
 
     def dated_after(self, time: str) -> list[Fact]:
         """Current facts that were said, or are to begin, later than this."""
@@ -242,11 +256,11 @@ class Facts:
         """Rows of a fact, a token, and 1 if it seeks that token or 0 if it offers it."""
         return self.db.rows(f"SELECT fact, token, seeks FROM fact_links WHERE fact {ANY_OF}", listed(ids))
 
-    def linked(self, ids: Iterable[str]) -> set[str]:
-        """The facts that seek what these offer, or offer what these seek."""
+    def linked(self, ids: Iterable[str], since: bytes = b"") -> set[str]:
+        """The facts that seek what these offer, or offer what these seek, but for those closed before `since`."""
         own = f"SELECT DISTINCT token, seeks FROM fact_links WHERE fact {ANY_OF}"
-        others = "CROSS JOIN fact_links o ON o.token = own.token AND o.seeks = 1 - own.seeks"
-        return set(self.db.column(f"SELECT o.fact FROM ({own}) own {others}", listed(ids)))
+        others = "CROSS JOIN fact_links o ON o.token = own.token AND o.seeks = 1 - own.seeks AND o.until >= ?"
+        return set(self.db.column(f"SELECT o.fact FROM ({own}) own {others}", listed(ids), since))
 
     def _select(self, where: str, *values: Any) -> list[Fact]:
         return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))

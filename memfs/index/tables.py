@@ -3,13 +3,13 @@
 import zlib
 from pathlib import Path
 
-from memfs.index import docs, events, facts, files, ledger, pages, snapshots, sources, work
+from memfs.index import docs, events, fact_words, facts, files, ledger, pages, snapshots, sources, work
 from memfs.index.database import Database
 from memfs.records.pages import ATTACHED
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
 GENERATION = 3
-SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, pages, docs, sources, work))
+SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, fact_words, pages, docs, sources, work))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
 CONTENTS = {
     "events": "SELECT * FROM events",
@@ -27,6 +27,7 @@ class Index:
         self.events = events.Events(self.db)
         self.records = ledger.Records(self.db)
         self.facts = facts.Facts(self.db)
+        self.fact_words = fact_words.FactWords(self.db)
         self.pages = pages.Pages(self.db)
         self.docs = docs.Docs(self.db)
         self.sources = sources.Sources(self.db)

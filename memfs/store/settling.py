@@ -1,7 +1,8 @@
 """Keeping L1 in step with the ledger. Only the facts that a change can reach are worked out again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from memfs.facts import acts
 from memfs.index.facts import news_of, persona_rank, topic_key
@@ -10,6 +11,9 @@ from memfs.records import Doc, Fact, Record
 from memfs.records.facts import WITHDRAWN
 from memfs.records.pages import INBOX, PERSONA
 from memfs.store.wikis import wiki_id
+
+if TYPE_CHECKING:
+    from memfs.facts.timeline import Settled
 
 SEARCHED = ("current", "superseded")
 
@@ -27,30 +31,30 @@ def records_of(index: Index, id: str) -> list[Record]:
 
 
 def resettle(index: Index, changed: Iterable[str]) -> None:
-    """Work these facts out again from the ledger, and then every fact linked to them."""
+    """Work these facts out again from the ledger, and then the facts that they bear on."""
     if not (ids := sorted(changed)):
         return
-    from memfs.facts import touching
-    from memfs.facts.timeline import links, settle
+    from memfs.facts.dating import order, order_key
 
-    reached: set[str] = set()
+    reached, new = set[str](), []
     for id in ids:
         before, fact = index.facts.unsettled([id]).get(id), acts.resolve(records_of(index, id))
         if fact == before:
             continue
         if before:
-            reached |= _touched(index, {id}, index.facts.linked([id]) - {id})
+            reached |= {id} | _touched(index, {id}, index.facts.linked([id]) - {id})
             index.facts.drop_unsettled(id)
+            index.fact_words.drop(id)
         if fact:
-            offers, seeks = links(fact)
-            index.facts.put_unsettled(fact, offers | touching.tokens(fact), seeks)
-        reached.add(id)
+            _put_unsettled(index, fact)
+            new += [] if before else [(order(fact), id, order_key(fact))]
     done: set[str] = set()
     for id in sorted(reached):
         if id not in done:
-            group = _component(index, [id])
-            done |= group
-            _replace(index, group, settle(list(index.facts.unsettled(group).values())))
+            done |= _settle_all(index, id)
+    for _, id, since in sorted(new):
+        if id not in done:
+            done |= _settle_onward(index, id, since) or _settle_all(index, id)
 
 
 def replay(index: Index, known_at: str, ids: Iterable[str] | None) -> list[Fact]:
@@ -62,12 +66,42 @@ def replay(index: Index, known_at: str, ids: Iterable[str] | None) -> list[Fact]
     return settle([fact for fact in map(acts.resolve, then) if fact])
 
 
-def _component(index: Index, ids: Iterable[str]) -> set[str]:
+def _put_unsettled(index: Index, fact: Fact) -> None:
+    from memfs.facts import mentions, touching
+    from memfs.facts.timeline import links
+
+    (offers, seeks), touchable = links(fact), touching.tokens(fact)
+    index.facts.put_unsettled(fact, offers | touchable, seeks)
+    index.fact_words.put(fact.id, touching.subject_words(fact) if touchable else (), mentions.words_of(fact))
+
+
+def _settle_all(index: Index, id: str) -> set[str]:
+    """Settle a fact's whole group, and return it."""
+    from memfs.facts.timeline import settle_all
+
+    group = _component(index, [id])
+    _replace(index, index.facts.many(group), settle_all(list(index.facts.unsettled(group).values())))
+    return group
+
+
+def _settle_onward(index: Index, id: str, since: bytes) -> set[str]:
+    """The same for a new fact and only what still held in its time, where that is enough. Timelines grow at the end."""
+    from memfs.facts.timeline import settle_onward
+
+    group = _component(index, [id], since)
+    before = index.facts.many(group)
+    if not (settled := settle_onward(list(index.facts.unsettled(group).values()), before)):
+        return set()
+    _replace(index, before, settled)
+    return group
+
+
+def _component(index: Index, ids: Iterable[str], since: bytes = b"") -> set[str]:
     """These facts, those that they touch, and so on."""
     group, edge = set[str](), set(ids)
     while edge:
         group |= edge
-        edge = _touched(index, edge, index.facts.linked(edge) - group)
+        edge = _touched(index, edge, index.facts.linked(edge, since) - group)
     return group
 
 
@@ -86,10 +120,13 @@ def _touched(index: Index, edge: set[str], candidates: set[str]) -> set[str]:
     return touched
 
 
-def _replace(index: Index, group: set[str], settled: Sequence[Fact]) -> None:
-    before = index.facts.many(group)
-    changed = [fact for fact in settled if fact != before.get(fact.id)]
-    gone = group - {fact.id for fact in settled}
+def _replace(index: Index, before: Mapping[str, Fact], settled: "Settled") -> None:
+    from memfs.facts.dating import order_key
+
+    closed = {id: order_key(closer) for id, closer in settled.closers.items()}
+    index.facts.close_links(dict.fromkeys(before) | closed)
+    changed = [fact for fact in settled.facts if fact != before.get(fact.id)]
+    gone = before.keys() - {fact.id for fact in settled.facts}
     if gone:
         index.facts.drop(gone)
     index.facts.put(changed)
