@@ -1,13 +1,11 @@
 """`pull` and `push`, from opening the folder to recording what is in step."""
 
-from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
 from memfs.config import SETTINGS_FILE
 from memfs.errors import MemfsError
 from memfs.transfer.link import Link, address_of, link_of, trust
-from memfs.transfer.manifest import Entry
 from memfs.transfer.pulling import Puller, Report
 from memfs.transfer.pushing import Pusher
 from memfs.transfer.remote import Remote, connected
@@ -26,12 +24,7 @@ def push(root: Path, key: str) -> Report:
 
 def _transfer(root: Path, key: str, url: str | None, pushing: bool) -> Report:
     root = root.expanduser().resolve()
-    if (
-        url
-        and not link_of(root)
-        and root.exists()
-        and (root.is_file() or any(p.name[0] != "." for p in root.iterdir()))
-    ):
+    if url and not link_of(root) and (root.is_file() or any(root.glob("[!.]*"))):
         raise MemfsError(f"{root} is not empty.", "Pull into a new folder, and then move your notes into it.")
     with connected(url or address_of(root), key) as remote:
         if not link_of(root) or not (root / SETTINGS_FILE).exists():
@@ -51,15 +44,10 @@ def _transfer(root: Path, key: str, url: str | None, pushing: bool) -> Report:
 
 def _begin(root: Path, remote: Remote) -> None:
     account, theirs = remote.manifest()
-    settings = _settings(remote, theirs)
+    if SETTINGS_FILE not in theirs or (settings := remote.fetch(theirs[SETTINGS_FILE])) is None:
+        raise MemfsError(f"{remote.url} gave no {SETTINGS_FILE}.", "Try again, or tell its operator.")
     _link(root, remote.url, account)
     files.replace(root / SETTINGS_FILE, settings, None)
-
-
-def _settings(remote: Remote, theirs: Mapping[str, Entry]) -> bytes:
-    if SETTINGS_FILE not in theirs or (data := remote.fetch(theirs[SETTINGS_FILE])) is None:
-        raise MemfsError(f"{remote.url} gave no {SETTINGS_FILE}.", "Try again, or tell its operator.")
-    return data
 
 
 def _link(root: Path, url: str, account: str) -> Link:

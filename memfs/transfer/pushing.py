@@ -46,9 +46,8 @@ class Pusher:
         self._check_evidence([path for path in (*differing, *absent) if is_evidence(self.vault, path)])
         changed = [mine[path] for path in sorted(differing) if self._may_go(path)]
         gone = [path for path in absent if not is_evidence(self.vault, path) and self._may_go(path)]
-        moved = {
-            page: path for path in gone if (page := self.base[path].page) and page in {e.page for e in mine.values()}
-        }
+        pages = {entry.page for entry in mine.values() if entry.page}
+        moved = {self.base[path].page: path for path in gone if self.base[path].page in pages}
         for entry in (e for e in changed if is_ref(self.vault, e.path) and e.path not in self.base):
             yield self._whole(entry)
         for folder in ("raw", "tasks", "ledger"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memfs.config import FORMAT
+from memfs.config import FORMAT, SETTINGS_FILE
 from memfs.errors import ConflictError, MemfsError, TooLargeError
 from memfs.records import Event, Record
 from memfs.text.tokens import clip
@@ -43,7 +43,7 @@ def receive(workspace: Workspace, changes: Sequence[Change]) -> None:
         others = [change for change in changes if change.path not in lines]
         before = {change.path: _replaced(workspace, change, changes) for change in others}
         if any(lines.values()) and vault.settings.format < FORMAT:
-            upgrade(vault.root)
+            upgrade(vault.file(SETTINGS_FILE).parent)
         for change in others:
             _make(workspace, change, before[change.path])
         for path in filter(lines.get, lines):
@@ -53,9 +53,9 @@ def receive(workspace: Workspace, changes: Sequence[Change]) -> None:
 
 
 def _check_paths(vault: Vault, changes: Sequence[Change]) -> None:
-    named = [change.path.casefold() for change in changes]
-    for change, lower in zip(changes, named, strict=True):
-        twice = sum(other.path == change.path or other.path.casefold().startswith(f"{lower}/") for other in changes) > 1
+    for change in changes:
+        folder = f"{change.path.casefold()}/"
+        twice = sum(other.path == change.path or other.path.casefold().startswith(folder) for other in changes) > 1
         why = push_fault(vault, change.path) or writing.obstacle(vault, change.path)
         if change.content is None and is_evidence(vault, change.path):
             why = why or "evidence is only added to"
@@ -73,9 +73,8 @@ def _new_lines(workspace: Workspace, change: Change, taken: set[str]) -> Iterato
             item = decoded(workspace.vault, change.path, line)
         except ValueError as error:
             raise MemfsError(f"Line {number} for {change.path} is refused, as {error}.", UNCHANGED) from error
-        if item.id in taken or (
-            index.events.has(item.id) if isinstance(item, Event) else index.records.known([item.id])
-        ):
+        known = index.events.has(item.id) if isinstance(item, Event) else index.records.known([item.id])
+        if known or item.id in taken:
             continue
         if isinstance(item, Record) and item.type == "purge":
             raise MemfsError("A hub takes no purge over the network.", PURGE_HINT)

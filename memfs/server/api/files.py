@@ -1,8 +1,7 @@
 """Routes that only a hub has: the files of the caller's own vault, for `memfs pull` and `memfs push`."""
 
 import base64
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query
 from pydantic import Field
@@ -21,7 +20,7 @@ from memfs.vault.scan import is_log
 
 MOST_ENTRIES = 10_000
 MOST_BYTES = 8 << 20
-BYTES: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
+BYTES = "application/octet-stream"
 
 routes = router("files")
 FilePath = Annotated[str, Query(max_length=LONGEST_NAME)]
@@ -37,11 +36,6 @@ class FileChange(Body):
 
 class Batch(Body):
     changes: Annotated[list[FileChange], Field(max_length=manifest.MOST_CHANGES)]
-
-
-@dataclass(frozen=True)
-class Pushed:
-    paths: list[str]
 
 
 @routes.get("/files")
@@ -62,7 +56,7 @@ def list_files(own: Owned, after: FilePath = "") -> Manifest:
     return workspace.current(listed)
 
 
-@routes.get("/file", response_class=Response, responses=BYTES)
+@routes.get("/file", response_class=Response, responses={200: {"content": {BYTES: {"schema": {"type": "string"}}}}})
 def read_file(own: Owned, path: FilePath, offset: Annotated[int, Query(ge=0, le=1 << 40)] = 0) -> Response:
     """Up to 8 MiB of one of those files, from an offset."""
     vault = own.workspace.vault
@@ -71,17 +65,17 @@ def read_file(own: Owned, path: FilePath, offset: Annotated[int, Query(ge=0, le=
             raise NotFoundError(f"Your vault has no file {clip(path, 200)!r}.", "/api/files lists them.")
         with files.explained("read", place), place.open("rb") as file:
             file.seek(offset)
-            return Response(file.read(MOST_BYTES), media_type="application/octet-stream")
+            return Response(file.read(MOST_BYTES), media_type=BYTES)
 
 
 @routes.post("/files")
-def push_files(caller: Caller, own: Owned, body: Batch) -> Pushed:
+def push_files(caller: Caller, own: Owned, body: Batch) -> dict[str, bool]:
     """Make all of these changes, as a person's edits, or none. 409 if a file is not as expected."""
     if caller.by:
         raise ForbiddenError("An agent's key cannot push, since pushed edits count as a person's.", "It can pull.")
     receiving.receive(own.workspace, list(map(_decoded, body.changes)))
     caller.changed()
-    return Pushed([change.path for change in body.changes])
+    return {"ok": True}
 
 
 def _decoded(change: FileChange) -> receiving.Change:
