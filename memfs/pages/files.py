@@ -8,15 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memfs.errors import StorageError, TooLargeError
 from memfs.index.files import Seen
 from memfs.markdown import frontmatter, inline
 from memfs.markdown.blocks import blocks, lines_of
 from memfs.markdown.escape import unescape
-from memfs.pages import outline, prose, transcript
-from memfs.pages.passages import Passage, passages_of
-from memfs.pages.revisions import Revisions
 from memfs.records import Doc, Page
 from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
 from memfs.store import Store
@@ -25,6 +23,9 @@ from memfs.text.redact import redact
 from memfs.text.unicode import LEGACY, Decoded, decoded
 from memfs.vault import files, names
 from memfs.vault.scan import settled_stamp
+
+if TYPE_CHECKING:
+    from memfs.pages.revisions import Revisions
 
 LARGEST_NOTE = 4 << 20
 LARGEST_PAGE = 64 << 20
@@ -79,7 +80,12 @@ def claimed_id(text: str) -> str | None:
 class Pages:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.revisions = Revisions(store)
+
+    @cached_property
+    def revisions(self) -> "Revisions":
+        from memfs.pages.revisions import Revisions
+
+        return Revisions(self.store)
 
     def find(self, id: str) -> Page | None:
         return self.store.index.pages.get(id)
@@ -179,6 +185,8 @@ class Pages:
 
 def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], list[Doc], dict[str, str]]:
     """The line of each id in a file, what search should see of it, and what earlier releases called its passages."""
+    from memfs.pages.passages import passages_of
+
     if page and page.kind == "skill":
         status = "accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft"
         body = frontmatter.body_of(text)
@@ -199,6 +207,9 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
 
 def _wiki_contents(page: Page, text: str) -> tuple[dict[str, int], list[Doc]]:
     """A paragraph is searched as a passage on the same line. One that cites nothing only leads elsewhere."""
+    from memfs.pages import prose
+    from memfs.pages.passages import Passage, passages_of
+
     blocks, project = prose.blocks_of(text).values(), (frontmatter.value(text, "memfs_project") or "").strip("\"'")
     skipped = {at for block in blocks for at in range(block.start, block.end)}
     passages = passages_of(page.path, text, skipped, note=False)
@@ -214,6 +225,8 @@ def _wiki_contents(page: Page, text: str) -> tuple[dict[str, int], list[Doc]]:
 
 def _own_ranges(text: str, page: Page | None) -> list[tuple[str | None, int, int]]:
     """The lines that memfs wrote, with their ids. What they say is searched as events and facts already."""
+    from memfs.pages import outline, transcript
+
     if not page:
         lines = lines_of(text) if "^" in text else []
         return [(found[1], at, at + 1) for at, line in enumerate(lines) if (found := FACT_BLOCK.search(line[-40:]))]
