@@ -85,11 +85,14 @@ def add_locomo(memory, data):
 
 
 def fill(memory, filler, events, distill=True):
-    """Add made-up conversations until the vault has this many events. Their logs come in as after a `git pull`."""
+    """Add made-up conversations until the vault has this many events. They are neither redacted nor flushed to disk."""
     workspace = workspace_of(memory)
+    store = workspace.store
     workspace.embedding.embedder, filler.approximate = filler, True
-    for left in range((events - workspace.store.index.events.count()) // TURNS, 0, -AT_ONCE):
-        workspace.sync([_write_log(workspace.store, filler.conversation()) for _ in range(min(left, AT_ONCE))])
+    for left in range((events - store.index.events.count()) // TURNS, 0, -AT_ONCE):
+        with store.writing(), store.index.db.transaction():
+            for _ in range(min(left, AT_ONCE)):
+                store.read_logs([_write_log(store, filler.conversation())])
         workspace.embedding.update()
     memory.distill() if distill else workspace.embed()
     workspace.embedding.embedder = filler.real
@@ -100,9 +103,9 @@ def _write_log(store, conversation):
     clock = tick(store.index.records.latest_clock(), store.now(), vault.device)
     fresh = dict(zip(ids, conversation.messages, strict=True))
     events = capture.new_events(store.index, store.refs, conversation, fresh, clock, UTC)
-    path = vault.root / vault.own("raw") / events[0].time[:10] / f"{conversation.session}.{vault.device}.jsonl"
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(logs.encode(events))
+    path = f"{vault.own('raw')}/{events[0].time[:10]}/{conversation.session}.{vault.device}.jsonl"
+    vault.file(path).parent.mkdir(exist_ok=True)
+    vault.file(path).write_bytes(logs.encode(events))
     return path
 
 
