@@ -1,5 +1,7 @@
 """The command line. Each module holds a group of commands, and imports what they need only when they run."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -37,9 +39,13 @@ def application(command: str | None = None) -> "Typer":
 
 def main() -> None:
     """Run a command. A failure is one line on standard error, and a non-zero exit."""
+    if (command := next(iter(sys.argv[1:]), None)) == "recall":
+        # Nearly all that it makes is modules, which the collector would search in vain, and once more at the exit.
+        gc.disable()
+        atexit.register(gc.freeze)
     from memfs.cli.app import warn
 
-    app = application(next(iter(sys.argv[1:]), None))
+    app = application(command)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its ANSI code page. A terminal that lacks a character must not end the command.

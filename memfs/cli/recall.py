@@ -1,10 +1,13 @@
 """`memfs recall`."""
 
+import os
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from memfs.cli.app import JsonOption, VaultOption, app, open_memory, say, say_json
+from memfs.errors import MemfsError
 
 if TYPE_CHECKING:
     from memfs.recall import Hit, Recall
@@ -36,6 +39,7 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Find what is known about something, dated and with ids to trace."""
+    _start_model()
     with open_memory(vault) as memory:
         result = memory.recall(
             " ".join(query), budget, depth, as_of, known_at,
@@ -45,6 +49,17 @@ def recall(
         say_json(result)
     else:
         say(result.text + (_explanation(result) if explain else ""))
+
+
+def _start_model() -> None:
+    """It loads while the rest of memfs is imported and the vault is opened."""
+    from memfs.config import machine_settings
+    from memfs.providers.embedders import embedder_for
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the other cores
+    with suppress(MemfsError):  # a mistake in the settings is told where it matters
+        if load_soon := getattr(embedder_for(machine_settings()), "load_soon", None):
+            load_soon()
 
 
 def _explanation(result: "Recall") -> str:

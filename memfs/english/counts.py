@@ -1,11 +1,10 @@
 """What the wording of a text shows, whatever the query: counts that the ranker weighs. They know English only."""
 
-import re
-
 from memfs.english.dates import WEEKDAYS
+from memfs.text.patterns import lazy
 from memfs.text.times import MONTHS
 
-WORD = re.compile(r"[^\W\d_]+")
+WORD = lazy(r"[^\W\d_]+")
 CALENDAR = " ".join(name.lower() for name in (*MONTHS, *WEEKDAYS) if name != "May")
 WORDS = {
     "first_person": "i my me mine we our us myself",
@@ -16,10 +15,10 @@ WORDS = {
 }
 CUE_OF = {word: cue for cue, words in WORDS.items() for word in words.split()}
 PATTERNS = {
-    "numbers": re.compile(r"\b\d+"),
-    "names": re.compile(r"(?<=[a-z] )[A-Z][a-z]|[\"“]\w"),
-    "code": re.compile(r"`[^`\n]{1,80}`"),
-    "questions": re.compile(r"[?？]"),
+    "numbers": lazy(r"\b\d+"),
+    "names": lazy(r"(?<=[a-z] )[A-Z][a-z]|[\"“]\w"),
+    "code": lazy(r"`[^`\n]{1,80}`"),
+    "questions": lazy(r"[?？]"),
 }
 CUES = tuple(dict.fromkeys([*WORDS, *PATTERNS]))
 

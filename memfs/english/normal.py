@@ -1,23 +1,23 @@
 """Words in a form in which two spellings compare equal. Facts are settled in this form."""
 
-import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from memfs.english.words import ARTICLES, GRAMMAR, POSSESSIVES
+from memfs.text.patterns import lazy
 from memfs.text.terms import UNSPACED_RUN
 
 if TYPE_CHECKING:
     import apsw
 
 _stemming = threading.Lock()
-WORD = re.compile(r"(?<![\w-])-\d+(?:[.:]\d+)*|\w+(?:[.:@/]\w+)*[+#]{0,2}|[$€£¥%<>=]|[^\x00-\u25ff]")
-THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-UNIT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?=[a-z]{1,4}\b)")
-POSSESSIVE = re.compile(r"['’]s\b")
-ACCENT = re.compile("[\u0300-\u036f]")
+WORD = lazy(r"(?<![\w-])-\d+(?:[.:]\d+)*|\w+(?:[.:@/]\w+)*[+#]{0,2}|[$€£¥%<>=]|[^\x00-\u25ff]")
+THOUSANDS = lazy(r"(?<=\d),(?=\d{3}\b)")
+UNIT = lazy(r"(?<![\w.])(\d+(?:\.\d+)?)(?=[a-z]{1,4}\b)")
+POSSESSIVE = lazy(r"['’]s\b")
+ACCENT = lazy("[\u0300-\u036f]")
 DETERMINERS = ARTICLES | (POSSESSIVES - {"your"}) | {"some"}
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 SAME_WORD = {name: str(number) for number, name in enumerate(NUMBERS, 1)} | {

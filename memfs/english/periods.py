@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from memfs.english import dates
 from memfs.english.dates import SEASONS, UNIT_DAYS
+from memfs.text.patterns import lazy
 from memfs.text.times import MONTHS
 
 DAY = timedelta(days=1)
@@ -14,13 +15,15 @@ WEEKDAYS = tuple(name.lower() for name in dates.WEEKDAYS)
 COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | dates.COUNTS
 MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 YEARS_BACK = 10  # a month without a year may be that of any recent one
+# Every wording holds one of these.
+SIGNS = (*"0123456789", *MONTH_NUMBERS, *SEASONS, "day", "week", "month", "year", "night", "morning")
 
 MONTH = rf"(?P<month>{dates.MONTH})\b\.?"
 ORDINAL = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)})"
 UNIT = "(?P<unit>day|week|month|year)"
-SIDE = re.compile(r"\b(?:(before|until|prior to)|(after|since)) (?:the )?$")
+SIDE = lazy(r"\b(?:(before|until|prior to)|(after|since)) (?:the )?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,7 @@ class Period:
 def periods(query: str, now: datetime) -> list[Period]:
     """Longer wordings go first, and use up their words."""
     text, found = " ".join(query.lower().split()), []
-    for pattern, read in READERS:
+    for pattern, read in READERS if not text.isascii() or any(sign in text for sign in SIGNS) else ():
         for match in list(pattern.finditer(text)):
             try:
                 spans = [replace(period, words=match[0].strip()) for period in read(match, now)]
@@ -129,4 +132,4 @@ _READERS: tuple[tuple[str, Callable[[re.Match[str], datetime], Iterator[Period]]
     (rf"(?P<which>last|this|on(?= \w+day)) (?P<unit>weekend|week|month|year|{'|'.join(WEEKDAYS)})\b(?! of)", _relative),
     (r"(?:yesterday|today|last night|this morning)\b", _near),
 )
-READERS = tuple((re.compile(rf"\b{pattern}", re.I), read) for pattern, read in _READERS)
+READERS = tuple((lazy(rf"\b{pattern}", re.I), read) for pattern, read in _READERS)

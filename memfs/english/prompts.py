@@ -6,32 +6,33 @@ from itertools import pairwise
 
 from memfs.english.normal import stem
 from memfs.english.words import ROUTINE, STOP_WORDS
+from memfs.text.patterns import lazy
 from memfs.text.terms import HUMP, UNSPACED_RUN
 
 READ = 2400  # characters of a message
-WORD = re.compile(r"[^\W_]+")
+WORD = lazy(r"[^\W_]+")
 # A name from code. "iPhone", "GitHub" and an exception are everybody's, and a path holds many matters.
-SYMBOL = re.compile(
+SYMBOL = lazy(
     r"(?<![/\\])\b(?:[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++|(?:[a-z]{2,}+|(?:[A-Z][a-z]++){2})(?:[A-Z][a-z0-9]++)++)\b"
     r"(?<!Error)(?<!Exception)(?!\.\w{1,4}\b(?!\())"
 )
-OBJECTION = re.compile(
+OBJECTION = lazy(
     r"\W*(?:no\b|nope|not\b|don['’]?t|but\b|wait\b|hm+\b|actually\b|revert|undo|that['’]?s (?:not|wrong))"
     r"|(?=.{0,300}$).*\b(?:instead|rather|revert|undo|still)\b",
     re.I | re.S,
 )
-ERRAND = re.compile(
+ERRAND = lazy(
     r"\W*(?:(?:ok(?:ay)?|yes|great|thanks|now|please|and|then|also|let['’]?s|(?:can|could|would) (?:you|we))\W+){0,5}"
     r"(?:commit|push|rebase|merge|review|re-?run|run"
     r"|(?:open|create|make|raise) (?:a|the) (?:draft )?(?:pr|pull request))"
     r"(?: (?:this|that|it|them|these|the|my|our|all|everything|and|to|on|onto|with|for|again)\b|\W*$)",
     re.I,
 )
-SOUGHT = re.compile(
+SOUGHT = lazy(
     r"\W*(?:(?:what|which|how) (\w+) (?:is|are|was|were|do|does|did)|what(?:['’]s| is| was) the (\w+) (?:of|for))\b",
     re.I,
 )
-OWNED = re.compile(r"\b(?:my|our)\b", re.I)
+OWNED = lazy(r"\b(?:my|our)\b", re.I)
 LONGEST_ERRAND = 200  # characters
 
 

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote
 
+from memfs.text.patterns import lazy
+
 # Obsidian shows a code span as it is. One that starts with `=` or `$=` would run as a Dataview query,
 # and Templater runs what follows `<%` anywhere in a new file.
 CODE = r"(?<![`\\])`(?!`|[^\S\n]*[=$])(?:[^`\n<]|<(?!%))++`(?!`)"
@@ -13,12 +15,12 @@ LIVE = (
     # Plugins read the file, not the Markdown, so the backslash goes between the two marks.
     r"|(?<=[%<])%|(?<==)=|(?<=:):"  # comments, Templater, highlights, inline fields
 )
-INLINE = re.compile(f"({CODE})|{LIVE}")
-LINE_START = re.compile(r"^([ \t]*)(?:([#>+=-])|(\d+)([.)])(?=\s|$))", re.M)
-ESCAPED = re.compile(rf"\\([!-/:-@\[-`{{-~])|({CODE})")
-UNLINKABLE = re.compile(r"[][#|^`\\]")  # in a name that was not given in Obsidian
-COLOUR = re.compile(r"\x1b\[[0-9;?]{0,32}[ -/]?[@-~]")  # and a terminal's other commands
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
+INLINE = lazy(f"({CODE})|{LIVE}")
+LINE_START = lazy(r"^([ \t]*)(?:([#>+=-])|(\d+)([.)])(?=\s|$))", re.M)
+ESCAPED = lazy(rf"\\([!-/:-@\[-`{{-~])|({CODE})")
+UNLINKABLE = lazy(r"[][#|^`\\]")  # in a name that was not given in Obsidian
+COLOUR = lazy(r"\x1b\[[0-9;?]{0,32}[ -/]?[@-~]")  # and a terminal's other commands
+CONTROL = lazy("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 def printable(text: str) -> str:

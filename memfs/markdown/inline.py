@@ -6,21 +6,22 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfs.markdown.escape import ESCAPED, printable
+from memfs.text.patterns import lazy
 from memfs.text.private import MARK, without_private
 from memfs.text.tokens import one_line
 
 BLOCK = r"[efp]-[0-9a-z]{12}"
-BLOCK_ID = re.compile(r"[ \t]{0,40}(?<![^\s\]).])\^([fpi]-[0-9a-z]{12})(?![\w-])")
-BLOCK_LINK = re.compile(
+BLOCK_ID = lazy(r"[ \t]{0,40}(?<![^\s\]).])\^([fpi]-[0-9a-z]{12})(?![\w-])")
+BLOCK_LINK = lazy(
     rf"\[\[(?P<path>[^\[\]|#]*)#\^(?P<block>{BLOCK})(?:\\?\|(?P<label>[^\[\]]*))?\]\]"
     rf"|\[(?P<md_label>[^\[\]]*)\]\(<?(?P<md_path>[^\[\]#]{{0,500}})#(?:\^|%5[Ee])(?P<md_block>{BLOCK})>?\)"
 )
-WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
-LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^\s()<>]*)>?\)")
-EMPHASIS = re.compile(r"(?<![\w*=])(\*{1,3}|_{1,3}|==)(?=[^\s*_=])(.{1,400}?)(?<=[^\s*_=])\1(?![\w*=])")
-STRUCK = re.compile(r"~~(.*)~~\.?", re.S)
-STRUCK_PART = re.compile(r"~~[^~]{1,400}~~")
-COMMENT = re.compile(r"%%[^%]{0,2000}%%|<!--[^<>]{0,2000}-->")
+WIKILINK = lazy(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+LINK = lazy(r"!?\[([^\[\]]*)\]\(<?([^\s()<>]*)>?\)")
+EMPHASIS = lazy(r"(?<![\w*=])(\*{1,3}|_{1,3}|==)(?=[^\s*_=])(.{1,400}?)(?<=[^\s*_=])\1(?![\w*=])")
+STRUCK = lazy(r"~~(.*)~~\.?", re.S)
+STRUCK_PART = lazy(r"~~[^~]{1,400}~~")
+COMMENT = lazy(r"%%[^%]{0,2000}%%|<!--[^<>]{0,2000}-->")
 HIDDEN = "\x00"
 
 

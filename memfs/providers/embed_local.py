@@ -51,6 +51,18 @@ class LocalEmbedder:
         with ThreadPoolExecutor(threads) as pool:
             return np.stack(list(pool.map(self._one, texts)))
 
+    def load_soon(self) -> None:
+        """If the model is on this machine. onnxruntime reads it without the interpreter's lock, beside other work."""
+
+        def load() -> None:
+            with suppress(ProviderError):  # whoever needs it is told
+                self._load()
+
+        if _on_disk(self.model):
+            with suppress(ImportError):
+                _runtime()
+            threading.Thread(target=load).start()
+
     def _one(self, text: str) -> np.ndarray:
         tokenizer, session = self._load()
         valid = encodable(text[:MOST_CHARACTERS])
@@ -85,18 +97,26 @@ class LocalEmbedder:
             return self._loaded
 
 
-def _open(model: Path, vocabulary: Path) -> tuple[Any, Any]:
+def _runtime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as onnxruntime loads
     import onnxruntime
+
+    return onnxruntime
+
+
+def _open(model: Path, vocabulary: Path) -> tuple[Any, Any]:
+    runtime = _runtime()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # the rest is for images
+    session = runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MOST_TOKENS)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return tokenizer, onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    return tokenizer, session
 
 
 def _files(model: str) -> tuple[Path, Path]:

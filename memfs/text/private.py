@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from memfs.text.patterns import lazy
+
 MARK = "[private]"
-TAG = re.compile(r"<(/?)private ?>(?!(?:(?<=`<private>)|(?<=`</private>))`)", re.I)  # but not as code: `<private>`
-CLOSING = re.compile(r"</private ?>(?!(?<=`</private>)`)", re.I)
-SENTENCE_START = re.compile(r"(?:[\r\n]|\\n|[.!?。]\s)[ \t>*-]{0,20}\Z")
+TAG = lazy(r"<(/?)private ?>(?!(?:(?<=`<private>)|(?<=`</private>))`)", re.I)  # but not as code: `<private>`
+CLOSING = lazy(r"</private ?>(?!(?<=`</private>)`)", re.I)
+SENTENCE_START = lazy(r"(?:[\r\n]|\\n|[.!?。]\s)[ \t>*-]{0,20}\Z")
 CONTEXT = 24  # characters around a tag that decide what it is
 REACH = 1 << 20  # characters within which a tag in mid-sentence must be closed
 

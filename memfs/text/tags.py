@@ -2,11 +2,13 @@
 
 import re
 
-OWN_TAG = re.compile(r"<(?=\s?/?\s?(?:memfs-|system-reminder))", re.I)
+from memfs.text.patterns import lazy
+
+OWN_TAG = lazy(r"<(?=\s?/?\s?(?:memfs-|system-reminder))", re.I)
 # How agent frameworks hand a tool's output to a model that has no role for it: in a tag, or under a label.
 SOURCES = "tool|function|search|web|browser|command|execution"
 OUTPUT_NAME = rf"(?:(?:{SOURCES})[ _-]?(?:call[ _-]?)?(?:response|result|output)|observation)s?"
-OUTPUT = re.compile(
+OUTPUT = lazy(
     rf"\s*(?:<({OUTPUT_NAME})\b[^<>]{{0,500}}>|\[{OUTPUT_NAME}\b[^][\n]{{0,80}}\]"
     rf"|(?:\*\*|#+ )?{OUTPUT_NAME}(?: \([^()\n]{{0,80}}\)| (?:from|of) \S+)?(?:\*\*)?:)",
     re.I,

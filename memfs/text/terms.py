@@ -1,13 +1,14 @@
 """Text as keyword search sees it. SQLite splits and stems words; this adds what it would miss."""
 
-import re
 import unicodedata
 
+from memfs.text.patterns import lazy
+
 UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-HUMPED = re.compile(r"\b(?=[A-Za-z0-9]{0,60}[a-z][A-Z])[A-Za-z0-9]{3,80}\b")
-HAS_HUMP = re.compile(r"[a-z][A-Z]")
+UNSPACED_RUN = lazy(f"[{UNSPACED}]+")
+HUMP = lazy(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+HUMPED = lazy(r"\b(?=[A-Za-z0-9]{0,60}[a-z][A-Z])[A-Za-z0-9]{3,80}\b")
+HAS_HUMP = lazy(r"[a-z][A-Z]")
 
 
 def searchable(text: str) -> str:

@@ -1,10 +1,11 @@
 """Token estimates that need no download, and cutting text to a length."""
 
-import re
 from collections.abc import Callable
 
+from memfs.text.patterns import lazy
+
 CHARS_PER_TOKEN = 4
-CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+CJK = lazy("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
 TokenCounter = Callable[[str], int]
 

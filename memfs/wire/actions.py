@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from memfs.text.patterns import lazy
 from memfs.text.tokens import clip
 from memfs.wire import scripts
 
@@ -30,15 +31,15 @@ GIT: dict[str, Activity] = {
     **dict.fromkeys(("commit", "push", "tag"), "ship"),
     "apply": "edit",
 }
-CHECK_WORD = re.compile(
+CHECK_WORD = lazy(
     r"(?:^|[/:_-]|run|py|unit|doc|v?i|es|type)(?:tests?|lint|check|specs?)(?:$|[/:_.-])"
     r"|^(?:tox|nox|jest|mocha|rspec|mypy|ruff|tsc|vet|clippy|build|flake8)$"
 )
-QUOTED = re.compile(r"'[^']{0,4000}'|\"[^\"]{0,4000}\"")
-REDIRECT = re.compile(r"(?<![\d&=-])>>? ?(?!/dev/|&)([\w./~-]{1,200})")
-FILE = re.compile(r"[\w./~@+-]{0,200}[\w-]\.[A-Za-z]\w{0,7}")
-PATCHED = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S{1,200})", re.M)
-EXIT_CODE = re.compile(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
+QUOTED = lazy(r"'[^']{0,4000}'|\"[^\"]{0,4000}\"")
+REDIRECT = lazy(r"(?<![\d&=-])>>? ?(?!/dev/|&)([\w./~-]{1,200})")
+FILE = lazy(r"[\w./~@+-]{0,200}[\w-]\.[A-Za-z]\w{0,7}")
+PATCHED = lazy(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S{1,200})", re.M)
+EXIT_CODE = lazy(r"(?:return ?code|exit(?:ed with)?[ _](?:code|status))\W{1,3}(-?\d{1,3})\b", re.I)
 COMMAND_KEYS = ("command", "cmd", "script")
 PATH_KEYS = ("file_path", "path", "filename", "file", "notebook_path")
 CHANGE_LINES = 10

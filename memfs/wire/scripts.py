@@ -4,22 +4,22 @@ import json
 import re
 from collections.abc import Iterator
 
+from memfs.text.patterns import lazy
+
 TOOL = "exec"
 NESTED_ID = "exec-"  # begins the id of a call that a script made
 READ = 200_000  # characters of a script
 MOST_CALLS = 40
 STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-CALL = re.compile(r"\btools\.(\w{1,100})\(\s*(?:(\w{1,60})\s*\))?")
-FIELD = re.compile(
-    rf"""\s*[{{,]\s*["']?(\w{{1,40}})["']?\s*(?::\s*(?:({STRING})|([\w.]{{1,60}}))|(?=\s*[,}}]))""", re.S
-)
-LITERAL = re.compile(rf"(?:String\.raw)?({STRING})", re.S)
-ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.S)
+CALL = lazy(r"\btools\.(\w{1,100})\(\s*(?:(\w{1,60})\s*\))?")
+FIELD = lazy(rf"""\s*[{{,]\s*["']?(\w{{1,40}})["']?\s*(?::\s*(?:({STRING})|([\w.]{{1,60}}))|(?=\s*[,}}]))""", re.S)
+LITERAL = lazy(rf"(?:String\.raw)?({STRING})", re.S)
+ESCAPE = lazy(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.S)
 ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
-HEADING = re.compile(r"Script (completed|failed|terminated|running[^\n]{0,80})\nWall time:? [^\n]{0,40}\nOutput:\n*")
+HEADING = lazy(r"Script (completed|failed|terminated|running[^\n]{0,80})\nWall time:? [^\n]{0,40}\nOutput:\n*")
 # A long output is cut in its middle, wherever that falls, so it need not be valid JSON.
-COMMAND = re.compile(r'\{"chunk_id":((?:[^{}"\n]|"\w{0,40}"){0,400}?)"output":"((?:[^"\\\n]|\\.)*+)"\}')
-EXIT_CODE = re.compile(r'"exit_code":(-?\d{1,10})')
+COMMAND = lazy(r'\{"chunk_id":((?:[^{}"\n]|"\w{0,40}"){0,400}?)"output":"((?:[^"\\\n]|\\.)*+)"\}')
+EXIT_CODE = lazy(r'"exit_code":(-?\d{1,10})')
 
 
 def calls_in(script: str) -> Iterator[tuple[str, dict[str, str]]]:

@@ -161,3 +161,18 @@ def test_a_local_model_is_pooled_and_prefixed_as_its_own_files_say(tmp_path):
     pooling.write_text('{"pooling_mode": "weightedmean"}')
     with pytest.raises(MemfsError, match="weightedmean pooling"):
         LocalEmbedder(str(tmp_path)).embed(["a violin"])
+
+
+@pytest.mark.slow
+def test_the_command_recalls_by_meaning_and_imports_nothing_for_writing(root, cli, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    with Memory.init(root) as memory:
+        chatter(memory)
+        say(memory, "We adopted a puppy from the shelter.")
+        memory.distill()
+    cli("status")  # pages that were only just written are read once more
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = cli("recall", "Do we have a dog?")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "puppy" in done.stdout and "onnxruntime" in imported
+    assert imported.isdisjoint({"yaml", "jinja2", "markdown_it", "filelock", "numpy.ma", "memfs.pages.outline"})
