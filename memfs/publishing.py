@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from memfs.index.vector_cache import VectorCache
 from memfs.records.changes import Change
 from memfs.records.pages import WITH_BULLETS
 from memfs.records.progress import Progress
@@ -86,6 +87,8 @@ class Publisher:
                 if not self._store.index.scrub():
                     log.warning("Purged words stay in the index's log until another process stops reading it.")
                     return
+            elif (cache := VectorCache(index.db)).predates_a_purge() and not cache.scrub():
+                return
             for step in index.work.purges.waiting():
                 index.work.purges.done(step)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memfs.index import docs, events, fact_words, facts, files, ledger, pages, snapshots, sources, work
 from memfs.index.database import Database
+from memfs.index.vector_cache import VectorCache
 from memfs.records.pages import ATTACHED
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
@@ -54,10 +55,10 @@ class Index:
             }
 
     def scrub(self) -> bool:
-        """Clear deleted text from the full-text index, free pages and write-ahead log, unless a reader needs it."""
+        """Clear deleted text from every table, free page, log and cache, unless a reader needs it."""
         self.docs.scrub()
         snapshots.drop(self.db)
-        return self.db.scrub()
+        return all([self.db.scrub(), VectorCache(self.db).scrub()])
 
     def close(self) -> None:
         self.db.close()

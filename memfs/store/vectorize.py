@@ -9,8 +9,8 @@ from memfs.english.words import plain_words
 from memfs.errors import ProviderError
 from memfs.index.arrays import normalized, packed, sign_bits
 from memfs.index.database import Database
-from memfs.index.docs import with_title
 from memfs.index.search import Search
+from memfs.index.vector_cache import Vector, VectorCache, embedded_text
 from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
 
@@ -34,18 +34,17 @@ def measured(embedder: Embedder, texts: Sequence[str], origin: bytes, queries: i
     """The texts' vectors, as seen from the index's origin."""
     vectors, start = embedder.embed(texts, queries), np.frombuffer(origin, np.float32)
     if vectors.shape[1] != len(start):
-        raise ProviderError(f"{embedder.name} now gives vectors of another size.", "Run `memfs reindex`.")
+        raise ProviderError(f"{embedder.name} now gives vectors of another size.", "Delete `.memfs/` in the vault.")
     return normalized(vectors - start)
 
 
 def embed_waiting(db: Database, embedder: Embedder, progress: Progress | None = None) -> int:
     """Embed what has no vector yet, and return how many parts that was. A failure is told once, and loses nothing."""
-    search, vectors = Search(db), Vectors(db)
-    done = 0
+    search, vectors, cache = Search(db), Vectors(db), VectorCache(db)
+    done, cached = 0, cache.last_row()
     try:
         if search.state().get("model") != embedder.name:
-            origin = embedder.embed(UNRELATED).mean(axis=0).astype(np.float32).tobytes()
-            vectors.adopt(embedder.name, origin)  # a model that was just fetched has a fuller name by now
+            _adopt(db, embedder)
         total = vectors.waiting()
         while done < total and (count := _embed_batch(db, embedder)):
             done += count
@@ -58,26 +57,46 @@ def embed_waiting(db: Database, embedder: Embedder, progress: Progress | None = 
         return done
     if search.state().get("problem"):
         vectors.note("problem", None)
+    cache.trim(embedder.name, cached)
     return done
 
 
+def _adopt(db: Database, embedder: Embedder) -> None:
+    vectors, cache = Vectors(db), VectorCache(db)
+    origin = cache.origin(embedder.name) or embedder.embed(UNRELATED).mean(axis=0).astype(np.float32).tobytes()
+    with db.transaction():  # so that no purge comes between reading the words and storing them
+        vectors.adopt(embedder.name, origin)  # a model that was just fetched has a fuller name by now
+        if not cache.predates_a_purge():
+            vectors.put_words(cache.words(embedder.name, origin, MOST_WORDS))
+
+
 def _embed_batch(db: Database, embedder: Embedder) -> int:
-    search, vectors = Search(db), Vectors(db)
+    search, vectors, cache = Search(db), Vectors(db), VectorCache(db)
     with db.transaction(write=False):
         state, parts = search.state(), search.parts(vectors.next_waiting(BATCH))
     if not parts or state.get("model") != embedder.name:
         return 0
-    texts = [with_title(part.doc.layer, part.doc.title, part.doc.text).strip() for part in parts.values()]
-    distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
-    found = measured(embedder, list(distinct), state["origin"])[[distinct[text] for text in texts]]
-    words = _new_words(vectors, texts) if embedder.local else []
-    meanings = packed(measured(embedder, words, state["origin"]) if words else found[:0])
+    origin = state["origin"]
+    texts = {number: embedded_text(part.doc.layer, part.doc.title, part.doc.text) for number, part in parts.items()}
+    known = cache.texts(embedder.name, origin, texts.values())
+    made = _made(embedder, [text for text in dict.fromkeys(texts.values()) if text not in known], origin)
+    new_words = _new_words(vectors, list(texts.values())) if embedder.local else []
+    words = [(word, vector) for word, (vector, _) in _made(embedder, new_words, origin).items()]
     with db.transaction():
         # After a purge, or a change of model by another process, these must not be stored.
         if search.state()["edition"] == state["edition"]:
-            vectors.put(zip(parts, map(bytes, packed(found)), map(bytes, sign_bits(found)), strict=True))
-            vectors.put_words(zip(words, map(bytes, meanings), strict=True))
+            vectors.put((number, *(known.get(text) or made[text])) for number, text in texts.items())
+            vectors.put_words(words)
+            if made or words:
+                cache.put(embedder.name, origin, made, words)
     return len(parts)
+
+
+def _made(embedder: Embedder, texts: Sequence[str], origin: bytes) -> dict[str, Vector]:
+    if not texts:
+        return {}
+    found = measured(embedder, texts, origin)
+    return dict(zip(texts, zip(map(bytes, packed(found)), map(bytes, sign_bits(found)), strict=True), strict=True))
 
 
 def _new_words(vectors: Vectors, texts: Sequence[str]) -> list[str]:
