@@ -12,6 +12,7 @@ from memfs.config import FORMAT
 from memfs.errors import MemfsError, StorageError
 from memfs.index.database import CLOSED, DAMAGE, NO_ROOM
 from memfs.index.tables import Index
+from memfs.index.vector_cache import hand_over
 from memfs.records import Conversation, Event, Fact, Message, Record
 from memfs.store import capture, settling
 from memfs.store.indexer import read_logs
@@ -211,6 +212,7 @@ class Store:
         return False
 
     def _create(self) -> None:
+        hand_over(self._path)
         with files.explained("rebuild", self._path):
             for suffix in ("", "-wal", "-shm"):
                 self._path.with_name(self._path.name + suffix).unlink(missing_ok=True)
