@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -51,6 +52,14 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MEMFS_HOME", str(folder / "memfs-home"))
     monkeypatch.setenv("MEMFS_EMBEDDER", "off")
     return folder
+
+
+@pytest.fixture(scope="session")
+def hubs(tmp_path_factory):
+    from hubs import Hubs
+
+    with closing(Hubs(tmp_path_factory)) as made:
+        yield made
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
-"""`memfs team`: a hub's accounts, teams, keys and shares. It works on the hub's folder, also while a server runs."""
+"""`memfs team`: a hub's accounts, teams, keys and shares. It works on the stored hub, also while a server runs."""
 
+import atexit
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,13 +12,16 @@ from memfs.cli.app import JsonOption, app, say, say_json, warn
 from memfs.errors import MemfsError
 
 if TYPE_CHECKING:
-    from memfs.server.hub import Hub
-    from memfs.server.hub.registry import Share
+    from memfs.server.hub import AnyHub
+    from memfs.server.hub.registry import Registry, Share
 
 team = typer.Typer(help="Manage a hub's accounts, teams, keys and shares.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(team, name="team")
 
-HubOption = Annotated[Path | None, typer.Option("--hub", metavar="DIR", envvar="MEMFS_HUB", help="The hub's folder.")]
+HubOption = Annotated[
+    str | None,
+    typer.Option("--hub", metavar="DIR|URL", envvar="MEMFS_HUB", help="The hub's folder, or postgresql://…."),
+]
 Account = Annotated[str, typer.Argument(metavar="NAME", help="A person's or an agent's account.")]
 Team = Annotated[str, typer.Argument(metavar="TEAM")]
 Roles = Annotated[
@@ -26,6 +31,9 @@ PageName = Annotated[
     str | None,
     typer.Argument(metavar="[PAGE]", help="A scene, a skill, wiki/PROJECT or code/PROJECT. Default: the whole vault."),
 ]
+
+# These are about this machine, or would write where a hub on PostgreSQL does not see it.
+NOT_ON_A_HUB = ("demo", "init", "connect", "watch", "mcp", "serve", "capture", "rules", "run", "team", "pull", "push")
 
 
 class Visibility(StrEnum):
@@ -41,7 +49,8 @@ def add(
     agent: Annotated[bool, typer.Option("--agent", help="It is an agent, not a person.")] = False,
     into: Annotated[str | None, typer.Option("--team", metavar="TEAM", help="Also join this team.")] = None,
     roles: Roles = None,
-    adopt: Annotated[bool, typer.Option("--adopt", help="Give it the folder vaults/NAME, which exists.")] = False,
+    adopt: Annotated[bool, typer.Option("--adopt", help="Give it the hub's vault of that name.")] = False,
+    source: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="Give it a copy of this vault.")] = None,
     hub: HubOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,16 +58,64 @@ def add(
     if roles and not into:
         raise MemfsError("A role is held in a team.", "Give --team too.")
     opened = _open(hub, new=True)
-    opened.add_account(name, "agent" if agent else "user", {into: roles or []} if into else {}, adopt)
+    opened.add_account(name, "agent" if agent else "user", {into: roles or []} if into else {}, adopt, source)
     _print_key(opened, name, "", as_json)
 
 
 @team.command()
 def remove(name: Account, hub: HubOption = None) -> None:
-    """Remove an account with its keys and shares. Its vault stays on disk."""
+    """Remove an account with its keys and shares. Its vault stays."""
     opened = _open(hub)
     opened.remove_account(name)
-    say(f"Removed {name}. Its vault stays in {opened.vaults / name}.")
+    say(f"Removed {name}. Its vault stays in {opened.place if opened.is_remote else opened.vaults / name}.")
+
+
+@team.command()
+def export(
+    name: Account, folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")], hub: HubOption = None
+) -> None:
+    """Copy a vault out of the hub, as an ordinary vault."""
+    _open(hub).export(name, folder)
+    say(f"Copied the vault of {name} to {folder}.")
+
+
+@team.command()
+def erase(name: Account, hub: HubOption = None) -> None:
+    """Delete for good the vault that a removed account has left."""
+    _open(hub).erase(name)
+    say(f"Erased the vault of {name}.")
+
+
+@team.command()
+def move(
+    target: Annotated[str, typer.Argument(metavar="DIR|URL", help="A new folder, or a database with no hub.")],
+    hub: HubOption = None,
+) -> None:
+    """Copy the whole hub, with its keys and its log. Stop its servers first."""
+    source, new = _open(hub), _open(target, new=True)
+    new.take_over(source, lambda name: warn(f"copied the vault of {name}"))
+    say(f"The hub is now in {new.place}, and the same keys open it. {source.place} is unchanged.")
+
+
+@team.command(context_settings={"allow_interspersed_args": False})
+def run(
+    name: Account,
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND...", help="Such as `ingest FILE`.")],
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="On PostgreSQL, use a server's copies and not a new one.")
+    ] = None,
+    hub: HubOption = None,
+) -> None:
+    """Run a memfs command on an account's vault. This command's own options come before NAME."""
+    from memfs.cli import MODULES, application
+
+    if command[0] not in MODULES or command[0] in NOT_ON_A_HUB:
+        allowed = ", ".join(each for each in MODULES if each not in NOT_ON_A_HUB)
+        raise MemfsError(f"`{command[0]}` is no command for a hub's vault.", f"Choose from {allowed}.")
+    opened = _open(hub, cache=cache)
+    opened.registry().kind_of(name)
+    os.environ["MEMFS_VAULT"] = str(opened.vault(name))
+    application(command[0])(command, prog_name=f"memfs team run {name}")
 
 
 @team.command()
@@ -147,6 +204,27 @@ def unshare(name: Account, page: PageName = None, hub: HubOption = None) -> None
     say(f"{page} is as visible as its vault." if page else f"The vault {name} is private, but for its shared pages.")
 
 
+@team.command()
+def limit(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="An account. Default: the whole hub.")] = None,
+    key: Annotated[str | None, typer.Option("--key", metavar="KEY", help="Set the rate of one key.")] = None,
+    rate: Annotated[
+        int | None, typer.Option(min=0, max=10**9, metavar="N", help="Each key's requests a minute.")
+    ] = None,
+    quota: Annotated[str | None, typer.Option(metavar="SIZE", help="What a vault may hold, like 500MB.")] = None,
+    hub: HubOption = None,
+) -> None:
+    """Set a rate limit or a quota, and show them all. 0 is no limit."""
+    from memfs.text.sizes import parse_size
+
+    if key and (name or quota is not None):
+        raise MemfsError("A key has only a rate.", "Give --key with --rate alone.")
+    opened = _open(hub)
+    if rate is not None or quota is not None:
+        opened.set_limits(name, key, rate, None if quota is None else parse_size(quota))
+    say("\n".join(_limits(opened.registry())))
+
+
 @team.command("list")
 def list_all(hub: HubOption = None, as_json: JsonOption = False) -> None:
     """Show the accounts, teams, keys and shares."""
@@ -166,6 +244,7 @@ def list_all(hub: HubOption = None, as_json: JsonOption = False) -> None:
             for key in keys
         ],
         "Shares": [_described(each) for each in registry.shares],
+        "Limits": _limits(registry),
     }
     for title, lines in sections.items():
         say("\n  ".join([title, *(line.rstrip() for line in lines or ["none"])]))
@@ -181,18 +260,31 @@ def log(hub: HubOption = None, as_json: JsonOption = False) -> None:
         say("\n".join(map(_logged, entries)) or "Nothing has happened yet.")
 
 
-def _open(folder: Path | None, new: bool = False) -> "Hub":
-    from memfs.server.hub import Hub
+def _open(place: str | None, new: bool = False, cache: Path | None = None) -> "AnyHub":
+    """It is closed as the process ends."""
+    from memfs.server.hub import open_hub
 
-    if not folder:
+    if not place:
         raise MemfsError("No hub is named.", "Give --hub DIR, or set MEMFS_HUB.")
-    hub = Hub(folder)
-    if not (new or hub.exists()):
-        raise MemfsError(f"{hub.root} is not a hub.", "`memfs team add NAME` starts one there.")
+    hub = open_hub(place, cache)
+    atexit.register(hub.close)
+    if not (hub.exists() or new):
+        raise MemfsError(f"{hub.place} is not a hub.", "`memfs team add NAME` starts one there.")
     return hub
 
 
-def _print_key(hub: "Hub", name: str, label: str, as_json: bool) -> None:
+def _limits(registry: "Registry") -> list[str]:
+    from memfs.server.hub.registry import QUOTA, RATE
+    from memfs.text.sizes import size_text
+
+    rates, quotas = {"": RATE} | registry.limits.rates, {"": QUOTA} | registry.limits.quotas
+    return [
+        *(f"{name or 'each key'}: {f'{rate:,} a minute' if rate else 'any rate'}" for name, rate in rates.items()),
+        *(f"{name or 'each vault'}: {size_text(size) if size else 'any size'}" for name, size in quotas.items()),
+    ]
+
+
+def _print_key(hub: "AnyHub", name: str, label: str, as_json: bool) -> None:
     secret, stored = hub.issue_key(name, label)
     if as_json:
         say_json({"account": name, "id": stored.id, "key": secret})
@@ -201,7 +293,7 @@ def _print_key(hub: "Hub", name: str, label: str, as_json: bool) -> None:
         say(secret)
 
 
-def _page(hub: "Hub", account: str, name: str | None) -> str | None:
+def _page(hub: "AnyHub", account: str, name: str | None) -> str | None:
     from memfs.memory import Memory, workspace_of
     from memfs.server.hub.sharing import page_id
 
@@ -226,5 +318,6 @@ def _logged(entry: dict[str, Any]) -> str:
     from memfs.server.hub.registry import Share
 
     facts = (entry.get("account"), entry.get("key"), *entry.get("teams", ()), *entry.get("roles", ()))
+    facts += tuple(f"{name} {entry[name]}" for name in ("rate", "quota") if name in entry)
     what = _described(Share(**entry["share"])) if "share" in entry else " ".join(filter(None, facts))
     return f"{entry.get('time', '')[:19]}Z  {entry.get('by') or '(operator)'}  {entry.get('act')}  {what}"

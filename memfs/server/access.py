@@ -7,23 +7,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import anyio
 from starlette.requests import HTTPConnection
 
 from memfs.errors import MemfsError, NotFoundError
-from memfs.recall import Decision, Recall
+from memfs.recall import Recall
 from memfs.recall.request import checked
-from memfs.server.embedding import embedding_once
-from memfs.server.errors import ForbiddenError, UnauthorizedError
-from memfs.server.hub import Hub, keys
+from memfs.server import teamwide
+from memfs.server.errors import ForbiddenError, TooFastError, UnauthorizedError, passing_over
+from memfs.server.hub import AnyHub, keys
 from memfs.server.hub.registry import Registry
 from memfs.server.hub.rules import Reach, reaches
-from memfs.server.merging import merged
+from memfs.server.quotas import Quotas
+from memfs.server.upkeep import Upkeep, Watching
 from memfs.server.vaults import Vaults
 from memfs.server.views import SharedView, View, WholeView
+from memfs.server.views.shared_index import SharedIndexes
 from memfs.text.tokens import clip
 from memfs.workspace import Workspace
 
 SCOPE = "memfs.access"
+AT_THE_DOOR = 4  # requests whose keys are being looked up at once
 
 Found = TypeVar("Found")
 
@@ -31,10 +35,10 @@ Found = TypeVar("Found")
 class Site:
     """What a server serves: a hub, or one vault, whose only caller is its owner."""
 
-    def __init__(self, served: Hub | Path) -> None:
-        self.hub = served if isinstance(served, Hub) else None
-        self.root = served.root if isinstance(served, Hub) else served.expanduser().resolve()
-        self.vaults = Vaults(self.hub.vaults if self.hub else None)
+    def __init__(self, served: AnyHub | Path) -> None:
+        self.hub = served if isinstance(served, AnyHub) else None
+        self.root = served.root if isinstance(served, AnyHub) else served.expanduser().resolve()
+        self.vaults, self.quotas, self.shared_indexes = Vaults(), Quotas(), SharedIndexes()
 
     def prepare(self) -> None:
         """Fail now, rather than at the first request, if there is nothing to serve."""
@@ -43,10 +47,13 @@ class Site:
         else:
             self.vaults.get(self.root)
 
-    def roots(self) -> list[Path]:
-        if not self.hub:
-            return [self.root]
-        return [path for name in self.hub.registry().accounts if not (path := self.hub.vaults / name).is_symlink()]
+    @cached_property
+    def asking(self) -> anyio.CapacityLimiter:
+        return anyio.CapacityLimiter(AT_THE_DOOR)
+
+    @cached_property
+    def upkeep(self) -> Upkeep:
+        return self.hub.upkeep(self.vaults) if self.hub else Watching(self.vaults, [self.root])
 
     def admit(self, key: str | None) -> "Access":
         if not self.hub:
@@ -55,9 +62,11 @@ class Site:
         if not key:
             raise UnauthorizedError("This hub needs a key.", "Send it as `Authorization: Bearer KEY`.")
         registry = self.hub.registry()
-        if not (account := keys.holder(registry, key)):
+        if not (held := keys.valid(registry, key)):
             raise UnauthorizedError("This key is unknown or revoked.", "Ask the hub's operator for a new one.")
-        return Access(self, registry, account)
+        if (rate := registry.limits.rate(held)) and not self.hub.board.spend(held.id, rate):
+            raise TooFastError(rate)
+        return Access(self, registry, held.account)
 
 
 @dataclass(frozen=True)
@@ -87,23 +96,32 @@ class Access:
         if vault and vault != self.name:
             self._reach(vault)
             raise ForbiddenError(f"Only its owner changes the vault {vault}.", "You may read it.")
-        return WholeView(self.name, self.site.vaults.get(self.root), own=True)
+        return WholeView(self.name, self._workspace(self.name), own=True)
 
     def changed(self) -> None:
         """Have the caller's vault distilled soon."""
-        self.site.vaults.changed(self.root)
+        self.site.upkeep.changed(self.root)
+
+    def growing(self, vault: str | None = None) -> WholeView:
+        """The same as `own`, for a write that adds to it. Taking back and confirming need no room."""
+        own = self.own(vault)
+        if self.site.hub:
+            self.site.quotas.require_room(own.workspace.path, self.registry.limits.quota(self.name))
+        return own
 
     def view(self, vault: str | None = None) -> View:
         """One vault for reading; by default the caller's."""
         if not vault or vault == self.name:
             return self.own()
         reach, workspace = self._reach(vault), self._workspace(vault)
-        return WholeView(vault, workspace, own=False) if reach.whole else SharedView(vault, workspace, reach)
+        if reach.whole:
+            return WholeView(vault, workspace, own=False)
+        return SharedView(vault, workspace, reach, self.site.shared_indexes)
 
     def others(self) -> Iterator[View]:
         """The vaults of others that the caller reads some of."""
         for name in list(self.reaches)[1:]:
-            with suppress(MemfsError):  # one broken vault must not hide the others
+            with passing_over():
                 yield self.view(name)
 
     def find(self, ask: Callable[[View], Found], vault: str | None = None) -> Found:
@@ -129,11 +147,7 @@ class Access:
         options = {"budget": budget, "depth": depth, "as_of": as_of, "known_at": known_at, **filters}
         if not self.site.hub:
             return self.view(vault).recall(query, **options)
-        with embedding_once():
-            results = {
-                name: self._ask(name, query, options, not vault) for name in ([vault] if vault else self.reaches)
-            }
-        return merged(results, self.name, budget, request.count_tokens)
+        return teamwide.recall(self, request, options, vault)
 
     def code(
         self, action: str, target: str, *, project: str | None, depth: int, budget: int, vault: str | None = None
@@ -150,14 +164,6 @@ class Access:
         hint = f"You can read those of {', '.join(sorted(names))}." if names else "`memfs attach DIR` adds one."
         raise NotFoundError(f"You can read no code graph{f' of `{clip(project, 60)}`' if project else ''}.", hint)
 
-    def _ask(self, vault: str, query: str, options: dict[str, Any], among_others: bool) -> Recall:
-        try:
-            return self.view(vault).recall(query, **options)
-        except MemfsError:
-            if vault == self.name or not among_others:
-                raise
-            return Recall("", [], [Decision("stop", "this vault cannot be read just now")])
-
     def _reach(self, vault: str) -> Reach:
         """A private vault and one that does not exist get the same answer."""
         if vault not in self.reaches:
@@ -165,7 +171,17 @@ class Access:
         return self.reaches[vault]
 
     def _workspace(self, vault: str) -> Workspace:
-        return self.site.vaults.get(self._root(vault))
+        """With every write that was acknowledged before the request came, on whichever replica."""
+        hub = self.site.hub
+        heads = self._others_heads if vault != self.name else hub.heads([vault]) if hub else {}
+        workspace = self.site.vaults.get(self._root(vault))
+        if refresh := heads.pop(vault, None):
+            refresh(workspace)
+        return workspace
+
+    @cached_property
+    def _others_heads(self) -> dict[str, Callable[[Workspace], None]]:
+        return self.site.hub.heads(list(self.reaches)[1:]) if self.site.hub else {}
 
     def _root(self, vault: str) -> Path:
         return self.site.hub.vault(vault) if self.site.hub else self.site.root

@@ -9,16 +9,16 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from memfs.errors import MemfsError, TooLargeError
-from memfs.server import tools
+from memfs.server import metrics, tools
 from memfs.server.access import Site
 from memfs.server.api import acts, files, projects, queries, sharing, tasks
 from memfs.server.errors import Json, Problem, refusal
-from memfs.server.guard import Guard
+from memfs.server.guard import Guard, promptly
 from memfs.text.tokens import clip
 
 STATIC = Path(__file__).parent / "static"
@@ -31,12 +31,13 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        site.vaults.start(site.roots())
+        site.upkeep.start()
         try:
             async with mcp.run():
                 yield
         finally:
-            site.vaults.close()
+            if site.upkeep.close():  # a long distillation resumes at the next start
+                site.vaults.close()
 
     # FastAPI's own pages of documentation load scripts from other hosts.
     app = FastAPI(
@@ -44,6 +45,7 @@ def create_app(
         redirect_slashes=False,
     )  # fmt: skip
     app.add_middleware(Guard, site=site, hosts=hosts)
+    app.add_middleware(metrics.Counting)
     _explain_errors(app, f"{site.root}/" if site.hub else "")
     for module in (queries, projects, acts, tasks, *([sharing, files] if site.hub else [])):
         app.include_router(module.routes)
@@ -55,6 +57,18 @@ def create_app(
     async def healthz() -> dict[str, bool]:
         """Whether the server is up. It needs no key."""
         return {"ok": True}
+
+    @app.get("/readyz", tags=["server"], operation_id="readyz")
+    async def readyz() -> dict[str, bool]:
+        """Whether it can serve: 503 while a hub's registry cannot be read. It needs no key."""
+        if site.hub:
+            await promptly(site, site.hub.registry)
+        return {"ok": True}
+
+    @app.get("/metrics", tags=["server"], operation_id="metrics", response_class=PlainTextResponse)
+    def figures() -> Response:
+        """Figures for Prometheus, of all this server's processes. They name no account."""
+        return metrics.answer(site.hub.waiting_jobs() if site.hub else None)
 
     static = StaticFiles(directory=STATIC, check_dir=False)
 

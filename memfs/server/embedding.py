@@ -10,7 +10,7 @@ from memfs.providers.embedders import Embedder
 if TYPE_CHECKING:
     import numpy as np
 
-_made: "ContextVar[dict[tuple[str, ...], np.ndarray]]" = ContextVar("made")
+_made: "ContextVar[dict[tuple[str, bool, str], np.ndarray]]" = ContextVar("made")
 
 
 class CachedEmbedder:
@@ -24,10 +24,15 @@ class CachedEmbedder:
         return self._embedder.name
 
     def embed(self, texts: Sequence[str], queries: int = 0) -> "np.ndarray":
-        made, key = _made.get({}), (self.name, str(queries), *texts)
-        if key not in made:
-            made[key] = self._embedder.embed(texts, queries)
-        return made[key].copy()
+        import numpy as np
+
+        if (made := _made.get(None)) is None or not texts:
+            return self._embedder.embed(texts, queries)
+        keys = [(self.name, at < queries, text) for at, text in enumerate(texts)]
+        if missing := [key for key in dict.fromkeys(keys) if key not in made]:
+            vectors = self._embedder.embed([text for _, _, text in missing], sum(asked for _, asked, _ in missing))
+            made.update(zip(missing, vectors, strict=True))
+        return np.stack([made[key] for key in keys])
 
 
 @contextmanager

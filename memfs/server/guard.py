@@ -1,23 +1,27 @@
 """What every request passes first: its host, origin, key and size. A route is private unless listed here."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
+import anyio
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.server.access import SCOPE, Site
 from memfs.server.credentials import masked, without_key
-from memfs.server.errors import ForbiddenError, refusal
+from memfs.server.errors import ForbiddenError, UnavailableError, refusal
 from memfs.server.hub.keys import KEY
 from memfs.text.hosts import is_loopback
 
-PUBLIC = ("/", "/healthz", "/openapi.json")
+PUBLIC = ("/", "/healthz", "/readyz", "/openapi.json")
 STATIC = "/static/"
 PROXIED = "/v1/"
 LARGEST_BODY = 8 << 20
 LARGEST_PROXIED = 64 << 20  # a model's request may carry images and documents
+PATIENCE = 4  # seconds, for a database that neither answers nor refuses
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -28,6 +32,8 @@ SAFETY = {
     "referrer-policy": "no-referrer",
     "cross-origin-resource-policy": "same-origin",
 }
+
+Result = TypeVar("Result")
 
 
 class Guard:
@@ -51,7 +57,7 @@ class Guard:
             if KEY.search(unquote(f"{path}?{scope['query_string'].decode('latin-1')}")):
                 raise MemfsError("A key does not belong in an address.", "Send it as `Authorization: Bearer KEY`.")
             if not public:
-                scope[SCOPE] = self.site.admit(key)
+                scope[SCOPE] = await promptly(self.site, partial(self.site.admit, key))
             if key and proxied and Headers(scope=scope).get("content-encoding", "identity") != "identity":
                 raise MemfsError("A hub cannot keep its keys out of a compressed body.", "Send it uncompressed.")
             body = await _body(scope, receive, 0 if public else LARGEST_PROXIED if proxied else LARGEST_BODY)
@@ -76,6 +82,15 @@ class Guard:
     def _is_front(self, place: str) -> bool:
         """A reverse proxy may have put its own target in `Host`."""
         return place in self.hosts and not is_loopback(place)
+
+
+async def promptly(site: Site, ask: Callable[[], Result]) -> Result:
+    """Ask the hub something small, without waiting for a thread that the routes have taken."""
+    if not (site.hub and site.hub.is_remote):
+        return ask()
+    with anyio.move_on_after(PATIENCE):
+        return await anyio.to_thread.run_sync(ask, abandon_on_cancel=True, limiter=site.asking)
+    raise UnavailableError
 
 
 def host_name(host: str) -> str | None:

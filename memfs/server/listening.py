@@ -1,6 +1,8 @@
 """Opening the socket, and running the application on it."""
 
+import signal
 import socket
+import sys
 from contextlib import suppress
 
 import uvicorn
@@ -11,23 +13,32 @@ from memfs.server.access import Site
 from memfs.text.hosts import is_loopback
 
 OPEN_FILES = 8192  # an open vault takes four, and a connection one
+BACKLOG = 1024
 SHUTDOWN_SECONDS = 5
 
 
-def listen(site: Site, host: str, port: int, named: bool = False) -> socket.socket:
-    """`named`: it also goes by other host names, so something is expected to pass strangers' requests on."""
+def listen(site: Site, host: str, port: int, named: bool = False, count: int = 1) -> list[socket.socket]:
+    """A socket for each process. `named`: it also goes by other host names, so strangers' requests may be passed on."""
     if named or not is_loopback(host):
         _require_keys(site)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+        listeners = [listener] * count
+        if count > 1 and sys.platform == "linux":  # on one socket, the first process to wake takes every connection
+            address = listener.getsockname()  # that it could be had alone shows that no other server has it
+            listener.close()
+            listeners = [
+                socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True) for _ in listeners
+            ]
     except (OSError, UnicodeError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise MemfsError(
             f"Cannot listen on {host}, port {port}: {cause}.", "Choose another --port or --host."
         ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it; asyncio skips this socket
-    return listener
+    for each in listeners:
+        each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it; asyncio skips this socket
+    return listeners
 
 
 def address_of(listener: socket.socket) -> str:
@@ -44,6 +55,12 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
         lifespan="on", timeout_keep_alive=75, timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )  # fmt: skip
     return uvicorn.Server(config)
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Until a signal to stop. uvicorn raises that again at its end, and the caller has yet to tidy up."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server_for(app).run([listener])
 
 
 def _require_keys(site: Site) -> None:

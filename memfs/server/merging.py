@@ -8,16 +8,11 @@ from memfs.recall.render import group_of, heading, line
 from memfs.text.tokens import TokenCounter, counted
 
 
-def merged(results: Mapping[str, Recall], own: str, budget: int, count: TokenCounter) -> Recall:
-    """Scores are comparable between vaults. Words that two vaults hold are shown once, from the first."""
-    if list(results) == [own]:
-        return replace(results[own], hits=[replace(hit, vault=own) for hit in results[own].hits])
+def merged(results: Mapping[str, Recall], vaults: int, budget: int, count: TokenCounter) -> Recall:
+    """`results` are by where they were found. Scores are comparable, and the same words are shown from the first."""
     first: dict[str, str] = {}
     found = [
-        replace(hit, vault=vault)
-        for vault, result in results.items()
-        for hit in result.hits
-        if first.setdefault(hit.text, vault) == vault
+        hit for result in results.values() for hit in result.hits if first.setdefault(hit.text, hit.vault) == hit.vault
     ]
     hits = _fitting(sorted(found, key=lambda hit: -hit.score), budget, count)
     steps = [
@@ -26,7 +21,7 @@ def merged(results: Mapping[str, Recall], own: str, budget: int, count: TokenCou
         for step in result.steps
     ]
     left_out = f"; {len(found) - len(hits)} more did not fit the budget" if len(hits) < len(found) else ""
-    steps.append(Decision("stop", f"{counted(len(results), 'vault')} searched{left_out}"))
+    steps.append(Decision("stop", f"{counted(vaults, 'vault')} searched{left_out}"))
     return Recall(render(hits) or (NOTHING if not found and count(NOTHING) <= budget else ""), hits, steps)
 
 

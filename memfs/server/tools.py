@@ -1,6 +1,6 @@
 """MCP over streamable HTTP. It keeps no sessions, so each request is admitted by its own key."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,7 +31,13 @@ def transport() -> StreamableHTTPSessionManager:
 def _caller(context: ServerRequestContext[Any, Any]) -> Iterator[Caller]:
     request: Any = context.request
     access, chosen = access_of(request), request.query_params
+
+    def storing(act: Callable[[], str], quote: str | None) -> str:
+        access.growing()
+        return act()
+
     yield Caller(
+        storing=storing,
         memory=Reachable(access),
         by=access.by or "agent",
         project=chosen.get("project"),

@@ -96,6 +96,18 @@ def seconds_until_quiet(store: Store, settings: MachineSettings) -> float | None
     return min((wait.total_seconds() for wait in waits if timedelta() < wait <= QUIET), default=None)
 
 
+def seconds_until_more(store: Store, settings: MachineSettings) -> float | None:
+    """The same, or else until it should try again what a failure or the day's cap has left."""
+    if (quiet := seconds_until_quiet(store, settings)) is not None or not settings.writes_unasked:
+        return quiet
+    recent = stamp(moment_of(store.now()) - RECENT)
+    return (
+        PAUSE.total_seconds()
+        if any(recent <= last <= store.now() for last in store.index.events.unread().values())
+        else None
+    )
+
+
 def _model(store: Store, settings: MachineSettings) -> Chat:
     store.vault.require_writable()
     if not (chat := writer_for(settings)):

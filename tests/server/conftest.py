@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
+from hubs import KINDS
 from projects.repos import WikiModel, commit, git
 from serving import client_of, serving
 
@@ -12,7 +13,6 @@ from memfs.memory import workspace_of
 from memfs.projects.projects import code_id
 from memfs.server.access import Site
 from memfs.server.app import create_app
-from memfs.server.hub import Hub
 from memfs.store.wikis import wiki_id
 from memfs.writer.condensing import Selection
 from memfs.writer.jobs import Jobs
@@ -30,8 +30,7 @@ ACCOUNTS = {
 }
 
 
-def attach_kiln(memory):
-    (repo := memory.path.parent.parent.with_name(f"{memory.path.parent.parent.name}-kiln")).mkdir()
+def attach_kiln(memory, repo):
     git(repo, "init")
     files = {"README.md": "The kiln glows vermilion.\nIt is hushglazed.", "kiln.py": "def sinterize(): ..."}
     commit(repo, "Begin, hushcommit", files)
@@ -44,7 +43,7 @@ def attach_kiln(memory):
     return {"page": page.id, "paragraph": page.children[0].id, "copy": page.children[0].children[0].id}
 
 
-def fill(memory):
+def fill(memory, repo):
     """Whatever is private holds the letters `hush`."""
     said = "Between us, hushaside: billing waits thirty seconds, says hushboss."
     message = {"role": "user", "name": "Hushname", "content": said, "time": "2026-03-01"}
@@ -61,7 +60,7 @@ def fill(memory):
     task.offload("hushoutput\nall fine", "shell", arguments={"command": "certtool renew --frobnicate"})
     task.finish()
     skill = memory.accept_skill("rotate-certs")
-    wiki = attach_kiln(memory)
+    wiki = attach_kiln(memory, repo)
     memory.distill()
     scenes = {page.id: memory.read(page.id) for page in memory.scenes()}
     (scene,) = [id for id, text in scenes.items() if "kiloticks" in text]
@@ -73,18 +72,19 @@ def fill(memory):
     )  # fmt: skip
 
 
-@pytest.fixture(scope="module")
-def found_team(tmp_path_factory):
+@pytest.fixture(scope="module", params=KINDS)
+def found_team(request, hubs, tmp_path_factory):
     """Starts a hub that lasts for the module: `found_team(**options of create_app)`."""
 
     def found(**options):
-        hub = Hub(tmp_path_factory.mktemp("hub"))
+        hub = stack.enter_context(hubs.new(request.param))
         for team in ("core", "other"):
             hub.create_team(team)
         for name, (kind, teams) in ACCOUNTS.items():
             hub.add_account(name, kind, teams)
-        with Memory(hub.vault("ana")) as memory:
-            ids = fill(memory)
+        # On PostgreSQL the server then starts from an empty cache.
+        with hubs.again(hub) as operator, Memory(operator.vault("ana")) as memory:
+            ids = fill(memory, tmp_path_factory.mktemp("kiln"))
         keys = {name: hub.issue_key(name)[0] for name in ACCOUNTS}
         keys |= {"revoked": hub.issue_key("ana")[0], "nobody": None}
         hub.revoke_key(keys["revoked"])
@@ -110,6 +110,13 @@ def team(founded):
     for share in founded.hub.registry().shares:
         founded.hub.unshare(share.vault, share.page)
     return founded
+
+
+@pytest.fixture
+def folder_team(team):
+    if team.hub.is_remote:
+        pytest.skip("it is about a hub's folder")
+    return team
 
 
 @pytest.fixture

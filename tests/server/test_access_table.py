@@ -91,6 +91,8 @@ TALK = [{"role": "user", "content": "Hello there."}]
 RULES = {
     "GET /": [Public("/")],
     "GET /healthz": [Public("/healthz")],
+    "GET /readyz": [Public("/readyz")],
+    "GET /metrics": [Own("/metrics")],
     "GET /openapi.json": [Public("/openapi.json")],
     "GET /static": [Public("/static/index.html")],
     "GET /api/me": [Own("/api/me")],
@@ -246,8 +248,9 @@ def each_rule():
     return [(route, rule) for route, rules in RULES.items() for rule in rules]
 
 
-def logs_of(root):
-    return {path: path.read_bytes() for path in root.rglob("*.jsonl")}
+def logs_of(team):
+    assert team.clients["ana"].post("/api/distill").status_code == 200
+    return {path: path.read_bytes() for path in team.hub.vault("ana").rglob("*.jsonl")}
 
 
 def test_every_route_and_tool_has_a_rule(team):
@@ -270,7 +273,7 @@ def test_the_writers_jobs_are_given_to_nobody_over_http(team, monkeypatch):
 def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, visibility, target):
     grants, readers = VISIBILITIES[visibility]
     team.hub.share(Share(vault="ana", page=getattr(team.ids, target, None), visibility=visibility, **grants))
-    before = logs_of(team.hub.vault("ana")), team.hub.registry().shares
+    before = logs_of(team), team.hub.registry().shares
     found = [
         f"{who}, {route}, {rule}: {fault}"
         for who in team.clients.keys() - {"ana", *KEYLESS}
@@ -279,7 +282,7 @@ def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, visib
         for fault in faults(team, who, TARGETS[target] if who in readers else set(), route, rule)
     ]
     assert not found, "\n".join(sorted(found))
-    assert (logs_of(team.hub.vault("ana")), team.hub.registry().shares) == before
+    assert (logs_of(team), team.hub.registry().shares) == before
 
 
 @pytest.mark.parametrize("who", KEYLESS)

@@ -1,7 +1,5 @@
 """What a shared page gives away, and what it does not."""
 
-import shutil
-
 import anyio
 import httpx2
 import pytest
@@ -183,12 +181,13 @@ def test_an_agent_signs_what_it_remembers(team):
 
 
 def test_a_vault_can_be_carried_away(team, tmp_path):
-    shutil.copytree(team.hub.vault("ana"), tmp_path / "mine", ignore=shutil.ignore_patterns(".memfs"))
+    team.hub.export("ana", tmp_path / "mine")
     with Memory(tmp_path / "mine") as memory:
         assert "60 kiloticks" in memory.recall("billing timeout").text
 
 
-def test_a_symbolic_link_leads_into_no_other_vault(team):
+def test_a_symbolic_link_leads_into_no_other_vault(folder_team):
+    team = folder_team
     own, other = team.hub.vault("guest"), team.hub.vault("ana")
     (own / "stolen.md").symlink_to(other / "diary.md")
     (own / "borrowed").symlink_to(other)
@@ -199,7 +198,8 @@ def test_a_symbolic_link_leads_into_no_other_vault(team):
     assert guest.get("/api/facts?vault=../vaults/ana").status_code == 404
 
 
-def test_a_vault_that_is_a_link_is_refused_and_spoils_no_other_recall(team):
+def test_a_vault_that_is_a_link_is_refused_and_spoils_no_other_recall(folder_team):
+    team = folder_team
     team.hub.add_account("linked", "user", {"core": []})
     with client_of(team.url, team.hub.issue_key("linked")[0]) as linked:
         linked.post("/api/share", json={"page": None, "visibility": "team"})

@@ -224,7 +224,7 @@ def test_the_background_stops_at_the_first_limit_error(writer, memory, monkeypat
 def test_the_hooks_worker_and_the_server_write_in_the_background(writer, memory, root, monkeypatch):
     from serving import serving
 
-    from memfs.server import vaults
+    from memfs.server import upkeep
     from memfs.server.access import Site
     from memfs.server.app import create_app
 
@@ -233,7 +233,7 @@ def test_the_hooks_worker_and_the_server_write_in_the_background(writer, memory,
     subprocess.run([sys.executable, "-m", "memfs.integrations.hooks.worker", root], check=True, timeout=120)
     assert IN_LISBON in (root / "persona.md").read_text()
 
-    monkeypatch.setattr(vaults, "WRITE_EVERY", 0.05)
+    monkeypatch.setattr(upkeep, "WRITE_EVERY", 0.05)
     memory.add([said("noch etwas", ago(hours=1))], "later")
     with serving(create_app(Site(root))):
         for _ in range(1200):

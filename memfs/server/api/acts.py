@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from memfs.records import Fact
-from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
+from memfs.server.api.common import LONGEST_NAME, Body, Caller, Growing, Owned, router
 from memfs.store.timelines import names_fact
 from memfs.text.ids import PREFIX
 
@@ -72,7 +72,7 @@ class Changed:
 
 
 @routes.post("/add")
-def add(caller: Caller, own: Owned, body: Conversation) -> Added:
+def add(caller: Caller, own: Growing, body: Conversation) -> Added:
     """Store OpenAI or Anthropic messages. They are on disk and searchable on return, and distilled soon after."""
     ids = own.memory.add(body.messages, body.session, title=body.title, project=body.project)
     caller.changed()
@@ -86,7 +86,7 @@ def distill(own: Owned) -> Distilled:
 
 
 @routes.post("/remember")
-def remember(caller: Caller, own: Owned, body: Statement) -> Fact:
+def remember(caller: Caller, own: Growing, body: Statement) -> Fact:
     """Store a fact in these words."""
     fact = own.memory.remember(**body.model_dump(), by=caller.by)
     caller.changed()
@@ -94,13 +94,13 @@ def remember(caller: Caller, own: Owned, body: Statement) -> Fact:
 
 
 @routes.post("/correct")
-def correct(caller: Caller, own: Owned, body: Correction) -> Fact:
+def correct(caller: Caller, own: Growing, body: Correction) -> Fact:
     """Give a fact new wording. It keeps its id and its history."""
     return own.memory.correct(own.resolve(body.id), body.text, by=caller.by)
 
 
 @routes.post("/change")
-def change(caller: Caller, own: Owned, body: Change) -> Fact:
+def change(caller: Caller, own: Growing, body: Change) -> Fact:
     """Say that a fact was true until `on`, by default now. The answer is its successor, or else the fact."""
     to = own.resolve(body.to) if body.to and names_fact(body.to) else body.to
     return own.memory.change(own.resolve(body.id), to, body.on, by=caller.by)

@@ -88,5 +88,10 @@ def _owned(caller: Caller, vault: VaultName = None) -> WholeView:
     return caller.own(vault)
 
 
+def _growing(caller: Caller, vault: VaultName = None) -> WholeView:
+    return caller.growing(vault)
+
+
 Viewed = Annotated[View, Depends(_viewed)]
 Owned = Annotated[WholeView, Depends(_owned)]
+Growing = Annotated[WholeView, Depends(_growing)]

@@ -7,7 +7,7 @@ from pydantic import Field
 from memfs.server.access import Access
 from memfs.server.api.acts import Name
 from memfs.server.api.common import Body, Caller, Owned, Paged, Paging, router
-from memfs.server.hub import Hub
+from memfs.server.hub import AnyHub
 from memfs.server.hub.registry import Share, Visibility
 from memfs.server.hub.rules import reads_entry
 from memfs.server.hub.sharing import page_id
@@ -61,6 +61,6 @@ def _shares_of(caller: Access) -> list[Share]:
     return [share for share in caller.registry.shares if share.vault == caller.name]
 
 
-def _hub(caller: Access) -> Hub:
+def _hub(caller: Access) -> AnyHub:
     assert caller.site.hub, "only a hub has these routes"
     return caller.site.hub

@@ -8,7 +8,19 @@ from pydantic import Field
 
 from memfs.errors import NotFoundError
 from memfs.server.api.acts import Messages, Name, Target
-from memfs.server.api.common import LONGEST_NAME, Body, Caller, Id, Owned, Paged, Paging, VaultName, Viewed, router
+from memfs.server.api.common import (
+    LONGEST_NAME,
+    Body,
+    Caller,
+    Growing,
+    Id,
+    Owned,
+    Paged,
+    Paging,
+    VaultName,
+    Viewed,
+    router,
+)
 from memfs.server.views import View, WholeView
 from memfs.tasks import Canvas, Step
 from memfs.tasks.mermaid import Box
@@ -98,19 +110,19 @@ def steps(view: Viewed, paging: Paging, task: TaskName) -> Paged[Step]:
 
 
 @routes.post("/offload")
-def offload(own: Owned, body: Output) -> Shown:
+def offload(own: Growing, body: Output) -> Shown:
     """Store a tool's output, and get what to show the model: a small one as it is, else a digest."""
     return Shown(own.memory.task(body.task).offload(**body.model_dump(exclude={"task"})))
 
 
 @routes.post("/compact")
-def compact(own: Owned, body: History) -> Compacted:
+def compact(own: Growing, body: History) -> Compacted:
     """The whole history in, the messages to send out."""
     return Compacted(own.memory.task(body.task).compact(body.messages, max_tokens=body.max_tokens))
 
 
 @routes.post("/note")
-def note(own: Owned, body: Note) -> Drawn:
+def note(own: Growing, body: Note) -> Drawn:
     """Write a finding, the status or the goal on a canvas."""
     task = own.memory.task(body.task)
     task.note(**body.model_dump(exclude={"task"}))
@@ -118,7 +130,7 @@ def note(own: Owned, body: Note) -> Drawn:
 
 
 @routes.post("/finish")
-def finish(own: Owned, body: Ending) -> Drawn:
+def finish(own: Growing, body: Ending) -> Drawn:
     """Mark a task as done, and draft a skill from it."""
     task = own.memory.task(body.task)
     task.finish(body.summary)

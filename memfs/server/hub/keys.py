@@ -19,12 +19,12 @@ def issue(account: str, label: str, now: str) -> tuple[str, Key]:
     return secret, Key(id=id, account=account, sha256=_hashed(secret), created=now, label=label)
 
 
-def holder(registry: Registry, secret: str) -> str | None:
-    """The account that a key opens."""
+def valid(registry: Registry, secret: str) -> Key | None:
+    """What is stored of a key that opens an account."""
     key = registry.keys.get(secret.removeprefix(START)[:ID_LENGTH])
     if not key or key.revoked or not hmac.compare_digest(key.sha256, _hashed(secret)):
         return None
-    return key.account if key.account in registry.accounts else None
+    return key if key.account in registry.accounts else None
 
 
 def _hashed(secret: str) -> str:

@@ -1,9 +1,9 @@
-"""What `hub.json` holds: accounts, teams, keys and shares."""
+"""A hub's accounts, teams, keys, shares and limits."""
 
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from memfs.errors import MemfsError, NotFoundError
@@ -14,6 +14,8 @@ FORMAT = 1
 NAME = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,38}[a-z0-9])?")
 RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")  # Windows has no folders of these names
 ADMIN = "admin"
+RATE = 6000  # requests a minute
+QUOTA = 10 << 30  # bytes
 
 Kind = Literal["user", "agent"]
 Visibility = Literal["private", "team", "restricted", "agent"]
@@ -42,6 +44,20 @@ class Share:
     agents: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """By `key:ID`, by account, or for the whole hub under "". 0 is no limit."""
+
+    rates: dict[str, int] = field(default_factory=dict)
+    quotas: dict[str, int] = field(default_factory=dict)
+
+    def rate(self, key: Key) -> int:
+        return next((self.rates[name] for name in (f"key:{key.id}", key.account, "") if name in self.rates), RATE)
+
+    def quota(self, account: str) -> int:
+        return self.quotas.get(account, self.quotas.get("", QUOTA))
+
+
 @dataclass(slots=True)
 class Registry:
     """Each account owns the vault of its name."""
@@ -50,6 +66,11 @@ class Registry:
     teams: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # team, member, roles
     keys: dict[str, Key] = field(default_factory=dict)
     shares: list[Share] = field(default_factory=list)
+    limits: Limits = field(default_factory=Limits)
+
+    def take(self, other: "Registry") -> None:
+        for each in fields(self):
+            setattr(self, each.name, getattr(other, each.name))
 
     def teams_of(self, account: str) -> dict[str, list[str]]:
         return {team: members[account] for team, members in self.teams.items() if account in members}
@@ -67,7 +88,7 @@ class Registry:
     def encode(self) -> bytes:
         keys, shares = ([compact(each) for each in records] for records in (self.keys.values(), self.shares))
         data = {"format": FORMAT, "accounts": self.accounts, "teams": self.teams, "keys": keys, "shares": shares}
-        return json.dumps(data, indent=1).encode() + b"\n"
+        return json.dumps(data | {"limits": asdict(self.limits)}, indent=1).encode() + b"\n"
 
     @classmethod
     def decode(cls, stored: bytes) -> Self:
@@ -81,7 +102,9 @@ class Registry:
                      for team, members in data["teams"].items()}  # fmt: skip
             if odd := [name for name in accounts if not NAME.fullmatch(name)]:
                 raise ValueError(f"{odd[0]!r} is no account's name")
-            return cls(accounts, teams, {key["id"]: Key(**key) for key in data["keys"]}, [*map(_share, data["shares"])])
+            keys = {key["id"]: Key(**key) for key in data["keys"]}
+            limits = Limits(**{name: _counts(each) for name, each in data.get("limits", {}).items()})
+            return cls(accounts, teams, keys, [*map(_share, data["shares"])], limits)
         except (KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(f"{type(error).__name__}: {error}") from error
 
@@ -109,3 +132,9 @@ def _texts(values: object) -> tuple[str, ...]:
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise ValueError(f"{values!r} is no list of names")
     return tuple(values)
+
+
+def _counts(values: dict[str, Any]) -> dict[str, int]:
+    if odd := [value for value in values.values() if type(value) is not int or value < 0]:
+        raise ValueError(f"{odd[0]!r} is no limit")
+    return values

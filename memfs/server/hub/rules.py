@@ -33,17 +33,22 @@ class Reach:
 
 def reaches(registry: Registry, account: str) -> dict[str, Reach]:
     """The vaults that an account reads some of, its own first."""
+    others = {vault: reach for vault, reach in shared_with(registry, account).items() if vault != account}
+    return {account: Reach(vault=True)} | others
+
+
+def shared_with(registry: Registry, account: str) -> dict[str, Reach]:
+    """By the shares alone, so of its own vault what it would read if that were a teammate's."""
     teams = registry.teams_of(account)
     verdicts: defaultdict[str, dict[str | None, bool]] = defaultdict(dict)
     for share in registry.shares:
-        if share.vault != account and share.vault in registry.accounts:
+        if share.vault in registry.accounts:
             verdicts[share.vault][share.page] = admits(share, account, teams)
-    others = {
+    return {
         vault: Reach(verdict.get(None, False), {page: reads for page, reads in verdict.items() if page})
         for vault, verdict in sorted(verdicts.items())
         if any(verdict.values())
     }
-    return {account: Reach(vault=True)} | others
 
 
 def admits(share: Share, account: str, teams: Mapping[str, list[str]]) -> bool:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from memfs.errors import MemfsError
 from memfs.integrations import controls
 from memfs.integrations.context import log, prompting
 from memfs.integrations.context.blocks import Block
@@ -14,6 +12,7 @@ from memfs.integrations.context.briefing import briefing
 from memfs.integrations.context.instructions import Instructions
 from memfs.recall.results import Thing
 from memfs.server.access import Access
+from memfs.server.errors import passing_over
 from memfs.server.proxy.history import History
 from memfs.text.ids import short
 
@@ -44,7 +43,7 @@ def recalled(
 def _named(access: Access, query: str, **filters: Any) -> Iterator[Thing]:
     yield from access.own().volunteer(query, **filters)
     for view in access.others():
-        with suppress(MemfsError):  # one broken vault must not hide the others
+        with passing_over():
             for thing in view.volunteer(query, **filters):
                 yield replace(thing, hits=tuple(replace(hit, vault=view.name) for hit in thing.hits))
 

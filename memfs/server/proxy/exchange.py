@@ -122,8 +122,8 @@ class Exchange:
             if served or not self._captures:
                 self._turn_log.add(self._finished(turn, served or self._api.reply(False)))
         finally:
-            self._turn_log.in_flight.pop(turn.id, None)
-        return bool(served) or not self._captures
+            untold = self._turn_log.end(turn)
+        return bool(served) or not self._captures or untold
 
     def save(self) -> None:
         with self.guarded("A turn is not stored yet"):
@@ -184,8 +184,8 @@ class Exchange:
 
     def _placed(self, body: Raw) -> tuple[Place, Turn]:
         history, now, named = self._history, self._workspace.store.now(), self._wishes.session
-        with self._turn_log.placing:
-            turns = self._turn_log.reader(self._workspace)
+        with self._turn_log.placing():
+            turns = self._turn_log.reader(lambda: self._access.own().workspace)
             if conversation := body.get("conversation"):
                 id = conversation.get("id") if isinstance(conversation, dict) else conversation
                 place = conversations.place_held(turns, history, named or f"proxy-{fingerprint(id)}", None)
@@ -202,15 +202,16 @@ class Exchange:
                 private=not self._captures or bool(parent and parent.private),
             )  # fmt: skip
             if not self._side:
-                self._turn_log.in_flight[self.turn.id] = self.turn
+                self._turn_log.begin(self.turn)
         return place, self.turn
 
     def _may_capture(self, session: str) -> bool:
         if self._wishes.capture is False:
             return False
-        if self._access.site.hub:  # this machine's controls are its operator's, not the caller's
-            return True
         with self.guarded("The turn was not captured"):
+            if self._access.site.hub:  # this machine's controls are its operator's, not the caller's
+                self._access.growing()
+                return True
             return not (controls.switched_off() or controls.load().refusal(session, ()))
         return False
 

@@ -80,7 +80,7 @@ class Relay(Response):
             answer = await self._ask(body, read=True)
             if not answer.is_success:
                 served = None
-                exchange.close(None)
+                self._close(None)
                 await self._pass(answer)
             elif "text/event-stream" in answer.headers.get("content-type", ""):
                 await self._stream(answer)

@@ -1,15 +1,17 @@
 """What the proxy keeps about each request that it served, in `tasks/`, and the storing of its messages."""
 
+import json
 import secrets
 import threading
 from collections import deque
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from memfs.errors import TooLargeError
 from memfs.records import Conversation, Message, Record
+from memfs.server.hub import AnyHub
 from memfs.server.proxy.history import digest
 from memfs.store import Store
 from memfs.text.ids import make_id
@@ -69,31 +71,60 @@ class Unsaved:
     asked: Conversation  # the request's new messages
     replied: tuple[Message, ...]
     repeatable: bool  # whether the same request again is a retry; not where the upstream keeps the conversation
+    stored: str = ""  # its last event's id, so that a save which is tried again stores no message twice
 
 
 class TurnLog:
-    """One vault's turns. A turn counts from `add` on, also while the vault is locked or cannot be written."""
+    """One vault's turns. A turn counts from `add` on, also while the vault is locked or cannot be written.
 
-    def __init__(self) -> None:
-        self.placing = threading.Lock()
-        self.in_flight: dict[str, Turn] = {}
+    A hub may be many processes, so there the turns in flight are also on its board.
+    """
+
+    def __init__(self, hub: AnyHub | None, vault: str) -> None:
+        self._hub, self._vault = hub, vault
+        self._in_flight: dict[str, Turn] = {}
+        self._landed: list[str] = []
         self._unsaved: deque[Unsaved] = deque(maxlen=MOST_UNSAVED)
-        self._saving = threading.Lock()
+        self._placing, self._saving = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        with self._placing, self._hub.lease(f"{self._vault}.placing", wait=True) if self._hub else nullcontext():
+            yield
+
+    def begin(self, turn: Turn) -> None:
+        self._in_flight[turn.id] = turn
+        if self._hub:
+            self._hub.board.take_off(self._vault, turn.id, json.dumps(asdict(turn)))
 
     def add(self, unsaved: Unsaved) -> None:
         """It never blocks."""
         self._unsaved.append(unsaved)
 
+    def end(self, turn: Turn) -> bool:
+        """It never blocks. Return whether `save` has the other processes to tell."""
+        if told := bool(self._hub and turn.id in self._in_flight):
+            self._landed.append(turn.id)
+        self._in_flight.pop(turn.id, None)
+        return told
+
     def save(self, workspace: Workspace) -> None:
         """What fails now is tried again with the next turn."""
         with self._saving:
+            landed = list(self._landed)
             if self._unsaved:
                 workspace.current(lambda: _save_all(workspace.store, self._unsaved))
+            if self._hub:
+                self._hub.board.land(self._vault, landed)
+                del self._landed[: len(landed)]
 
-    def reader(self, workspace: Workspace) -> "Reader":
+    def reader(self, current: Callable[[], Workspace]) -> "Reader":
         # In this order, a turn that moves on meanwhile is seen at least once.
-        in_flight, unsaved = list(self.in_flight.values()), list(self._unsaved)
-        return Reader(workspace, [each.turn for each in unsaved], in_flight)
+        landed, in_flight = set(self._landed), dict(self._in_flight)
+        for turn in (Turn(**json.loads(each)) for each in self._hub.board.in_flight(self._vault)) if self._hub else ():
+            in_flight |= {} if turn.id in landed else {turn.id: turn}
+        unsaved = [each.turn for each in list(self._unsaved)]
+        return Reader(current(), unsaved, list(in_flight.values()))
 
 
 class Reader:
@@ -140,16 +171,20 @@ def response_key(id: str) -> str:
 
 
 def _save_all(store: Store, waiting: deque[Unsaved]) -> None:
+    """A hub on PostgreSQL stores them only as the lock is let go, so until then none counts as saved."""
+    taken, refused = list(waiting), None
     # A save is many short queries. If each had to wait for a recall, saves would fall ever further behind.
     with store.writing(), store.index.db.guard:
-        for unsaved in list(waiting):
+        for unsaved in taken:
             try:
                 _save(store, unsaved)
-            except TooLargeError:  # it never will be stored, and must not hold up the others
-                waiting.remove(unsaved)
-                raise
-            with suppress(ValueError):  # it has been pushed out meanwhile
-                waiting.remove(unsaved)
+            except TooLargeError as error:  # it never will be stored, and must not hold up the others
+                refused = error
+    for unsaved in taken:
+        with suppress(ValueError):  # it has been pushed out meanwhile
+            waiting.remove(unsaved)
+    if refused:
+        raise refused
 
 
 def _save(store: Store, unsaved: Unsaved) -> None:
@@ -158,11 +193,10 @@ def _save(store: Store, unsaved: Unsaved) -> None:
     tries = [each for each in alike if (each.session, each.number) == (turn.session, turn.number)]
     asked = () if tries else unsaved.asked.messages
     replied = () if any(each.reply == turn.reply for each in tries) else unsaved.replied
-    if messages := (*asked, *replied):
+    if (messages := (*asked, *replied)) and not (unsaved.stored and store.index.events.has(unsaved.stored)):
         titled = store.index.events.title(turn.session)
-        store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
-        # If the record cannot be written, the next try must not store them again.
-        unsaved.asked, unsaved.replied = replace(unsaved.asked, messages=()), ()
+        events = store.add(replace(unsaved.asked, messages=messages, title=None if titled else unsaved.asked.title))
+        unsaved.stored = events[-1].id
     store.append([turn.record()], task=turn.session)
 
 

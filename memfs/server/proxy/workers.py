@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 class Lane:
     """One vault's queue of requests."""
 
-    turn_log: TurnLog = field(default_factory=TurnLog)
+    turn_log: TurnLog
     places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_ONCE))
     moved: float = 0.0
 
@@ -52,7 +52,7 @@ class Lane:
 class Workers:
     def __init__(self, offload: bool) -> None:
         self._offload = offload
-        self._lanes: defaultdict[str, Lane] = defaultdict(Lane)
+        self._lanes: dict[str, Lane] = {}
         self._tasks: OrderedDict[tuple[Path, str], tuple[Workspace, Task]] = OrderedDict()
         self._lock = threading.Lock()
         self._running: set[asyncio.Future[Any]] = set()
@@ -70,6 +70,8 @@ class Workers:
                 threads.shutdown(wait=False, cancel_futures=True)
 
     def exchange(self, access: Access, api: Api, wishes: Wishes) -> Exchange:
+        if access.name not in self._lanes:
+            self._lanes[access.name] = Lane(TurnLog(access.site.hub, access.name))
         return Exchange(access, self._lanes[access.name].turn_log, api, wishes, self._task if self._offload else None)
 
     async def prepare(self, access: Access, exchange: Exchange, given: bytes, counting: bool = False) -> bytes | None:

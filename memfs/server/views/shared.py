@@ -6,8 +6,7 @@ So a field that a later release adds stays private, and a name is looked up amon
 
 import io
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,14 +19,14 @@ from memfs.markdown import inline
 from memfs.memory import Memory
 from memfs.projects.projects import code_id
 from memfs.projects.wiki import pages_of
-from memfs.recall import Decision, Recall, Recaller
+from memfs.recall import Decision, Recall
 from memfs.recall.results import Thing
 from memfs.records import Doc, Fact, Page
 from memfs.records.pages import PERSONA
 from memfs.server.errors import ForbiddenError
 from memfs.server.hub.rules import Reach
 from memfs.server.views.page_json import COMMENT, Sheet, among, page_json
-from memfs.server.views.shared_index import shared_index_of
+from memfs.server.views.shared_index import SharedIndexes, Shown, Source
 from memfs.store.timelines import names_fact
 from memfs.store.wikis import wiki_id
 from memfs.tasks.skills import Skill
@@ -50,6 +49,7 @@ class SharedView:
     name: str
     _workspace: Workspace
     _reach: Reach
+    _indexes: SharedIndexes
 
     def resolve(self, name: str) -> str:
         typed = name.strip().lower()
@@ -63,17 +63,15 @@ class SharedView:
         return found[0]
 
     def recall(self, query: str, **options: Any) -> Recall:
-        if any(options.get(name) for name in PROBING):
-            return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
-        allowed = {name: value for name, value in options.items() if name in HARMLESS}
-        with self._searched() as recaller:
-            found = recaller.recall(query, **allowed)
-        edge = Decision("shared", f"{counted(len(self._pages), 'page')}, without the conversations behind them")
-        return replace(found, steps=[edge, *found.steps])
+        return search(self._indexes, {self.name: self.source()}, query, options)
 
     def volunteer(self, prompt: str, **filters: Any) -> list[Thing]:
-        with self._searched() as recaller:
-            return recaller.volunteer(prompt, **{name: value for name, value in filters.items() if name in HARMLESS})
+        with self._indexes.holding({self.name: self.source()}) as recaller:
+            return recaller.volunteer(prompt, **_harmless(filters))
+
+    def source(self) -> Source:
+        reach = self._reach.vault, frozenset(self._reach.pages.items())
+        return Source(self._workspace, self._indexes.shown(self._workspace, reach, self._shown))
 
     def facts(self, history: bool = False, *, as_of: str | None = None, known_at: str | None = None) -> list[Fact]:
         facts = sorted(self._facts.values(), key=lambda fact: (fact.valid_from, fact.id))
@@ -213,9 +211,9 @@ class SharedView:
         """Every id that the caller may read, and the page that it is on."""
         return self._pages | {id: page for id, page in self._blocks.items() if id[0] in "dg" or id in self._facts}
 
-    def _searched(self) -> AbstractContextManager[Recaller]:
-        docs, facts = list(filter(None, map(self._doc, self._homes))), list(self._facts.values())
-        return shared_index_of(self._workspace, self._pages).holding(self._workspace.store.index, docs, facts)
+    def _shown(self) -> Shown:
+        docs = tuple(filter(None, map(self._doc, self._homes)))
+        return Shown(tuple(self._pages.values()), docs, tuple(self._facts.values()))
 
     def _doc(self, id: str) -> Doc | None:
         """What search may see of a fact, a passage or a skill."""
@@ -251,6 +249,19 @@ class SharedView:
     def _missing(self, name: str) -> NotFoundError:
         hint = "Only some of its pages are shared with you, without the conversations behind them."
         return NotFoundError(f"Nothing that {self.name} shares is named `{clip(name, 80)}`.", hint)
+
+
+def search(indexes: SharedIndexes, sources: Mapping[str, Source], query: str, options: Mapping[str, Any]) -> Recall:
+    if any(options.get(name) for name in PROBING):
+        return Recall("", [], [Decision("stop", "only pages are shared, and this filter asks what is behind them")])
+    with indexes.holding(sources) as recaller:
+        found = recaller.recall(query, **_harmless(options))
+    pages = counted(sum(len(source.shown.pages) for source in sources.values()), "page")
+    return replace(found, steps=[Decision("shared", f"{pages}, without the conversations behind them"), *found.steps])
+
+
+def _harmless(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in HARMLESS}
 
 
 def _names(page: Page) -> set[str]:
