@@ -1,6 +1,9 @@
-"""A real server on loopback, in a thread of the test."""
+"""A real server on loopback, in a thread of the test or as a process."""
 
+import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -25,6 +28,19 @@ def serving(app, wait=True, listener=None):
     finally:
         server.should_exit = True
         thread.join(60 if wait else 0)
+
+
+@contextmanager
+def started(*arguments):
+    """Yields the address and the process of `memfs serve`, which must stop cleanly."""
+    command = [sys.executable, "-m", "memfs", "serve", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stderr.readline().split()[-1], process
+        finally:
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.stderr.read()
+    assert process.returncode in (0, -signal.SIGKILL)
 
 
 def client_of(url, key=None):

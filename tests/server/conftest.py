@@ -119,8 +119,26 @@ def folder_team(team):
     return team
 
 
+@pytest.fixture(params=["vault", *KINDS])
+def served(request, hubs, root):
+    """What a server serves, a key to it, and the test's vault: alone, or on a hub of either kind."""
+    if request.param == "vault":
+        Memory.init(root).close()
+        yield root, None, root
+        return
+    with hubs.new(request.param) as hub:
+        hub.add_account("vault", "user", {})
+        yield hub, hub.issue_key("vault")[0], hub.vault("vault")
+
+
 @pytest.fixture
-def api(memory):
-    """A client of a server for the test's one vault."""
-    with serving(create_app(Site(memory.path))) as url, client_of(url) as client:
+def memory(request, root):
+    with Memory(request.getfixturevalue("served")[2]) if "served" in request.fixturenames else Memory.init(root) as own:
+        yield own
+
+
+@pytest.fixture
+def api(served):
+    """A client of the test's vault."""
+    with serving(create_app(Site(served[0]))) as url, client_of(url, served[1]) as client:
         yield client

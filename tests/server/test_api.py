@@ -1,4 +1,4 @@
-"""The API on one vault."""
+"""The API on one vault, alone and on each kind of hub."""
 
 import pytest
 from serving import client_of, eventually, serving
@@ -28,13 +28,15 @@ def test_a_message_is_distilled_in_the_background_and_traced_to_its_words(api):
     assert node["text"][slice(*node["span"])] == "I live in Lisbon"
 
 
-def test_what_was_stored_while_no_server_ran_is_distilled_at_the_start(memory):
+def test_what_was_stored_while_no_server_ran_is_distilled_at_the_start(memory, served):
     memory.add(said("I live in Lisbon.")["messages"])
-    with serving(create_app(Site(memory.path))):
+    with serving(create_app(Site(served[0]))):
         assert eventually(memory.facts)[0].value == "Lisbon"
 
 
-def test_an_edit_on_disk_is_taken_in_without_any_request(memory, api):
+def test_an_edit_on_disk_is_taken_in_without_any_request(memory, api, served):
+    if getattr(served[0], "is_remote", False):
+        pytest.skip("nobody edits a replica's copy")
     memory.remember("The billing timeout is 30 seconds.")
     page = memory.path / memory.scenes()[0].path
     page.write_text(page.read_text().replace("30 seconds", "45 seconds"))

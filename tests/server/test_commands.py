@@ -1,15 +1,12 @@
 """`memfs serve` and `memfs team`, as real processes."""
 
 import json
-import signal
 import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
-from serving import client_of
+from hubs import KINDS
+from serving import client_of, started
 
 from memfs import MemfsError, Memory
 from memfs.server.hub import Hub
@@ -17,21 +14,13 @@ from memfs.server.hub.registry import Share
 from memfs.server.hub.rules import reaches
 
 
-@contextmanager
-def served(*arguments):
-    command = [sys.executable, "-m", "memfs", "serve", "--port", "0", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stderr.readline().split()[-1]
-        finally:
-            process.send_signal(signal.SIGINT)
-            assert "Traceback" not in process.stderr.read()
-    assert process.returncode == 0
+@pytest.fixture(params=KINDS)
+def hub(request, hubs):
+    with hubs.new(request.param) as hub:
+        yield _with_a_team(hub)
 
 
-@pytest.fixture
-def hub(tmp_path):
-    hub = Hub(tmp_path / "hub")
+def _with_a_team(hub):
     hub.create_team("core")
     for name in ("ana", "ben"):
         hub.add_account(name, "user", {"core": []})
@@ -41,23 +30,23 @@ def hub(tmp_path):
 @pytest.mark.slow
 def test_one_vault_is_served_without_a_key(memory):
     memory.remember("The office plant is a fern.")
-    with served("--vault", memory.path) as url, client_of(url) as client:
+    with started("--vault", memory.path) as (url, _), client_of(url) as client:
         assert client.get("/healthz").json() == {"ok": True}
         assert client.get("/api/facts").json()["items"][0]["text"] == "The office plant is a fern."
 
 
 @pytest.mark.slow
-def test_a_hub_starts_empty_and_follows_memfs_team_while_it_runs(cli, tmp_path):
-    folder = tmp_path / "hub"
-    folder.mkdir()
-    with served("--hub", folder) as url:
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_hub_starts_empty_and_follows_memfs_team_while_it_runs(cli, hubs, kind):
+    folder = hubs.place(kind)
+    with started("--hub", folder) as (url, _):
         with client_of(url) as client:
             assert client.get("/api/facts").status_code == 401
         cli("team", "create", "core", "--hub", folder)
         key = cli("team", "add", "ana", "--team", "core", "--role", "admin", "--hub", folder).stdout.strip()
         with client_of(url, key) as client:
             assert client.get("/api/me").json()["teams"] == {"core": ["admin"]}
-            assert not any(key[-40:].encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+            assert key[-40:].encode() not in hubs.stored(folder)
             (listed,) = json.loads(cli("team", "list", "--json", "--hub", folder).stdout)["keys"]
             cli("team", "revoke", listed["id"], "--hub", folder)
             assert client.get("/api/me").status_code == 401
@@ -77,8 +66,8 @@ def test_a_port_in_use_is_one_line(cli, memory):
     assert "--port" in refused.stderr
 
 
-def test_the_operator_shares_a_scene_by_its_title_and_it_is_logged(cli, hub, monkeypatch):
-    monkeypatch.setenv("MEMFS_HUB", str(hub.root))
+def test_the_operator_shares_a_scene_by_its_title_and_it_is_logged(cli, hub, hubs, monkeypatch):
+    monkeypatch.setenv("MEMFS_HUB", hubs.places[hub])
     with Memory(hub.vault("ana")) as memory:
         memory.remember("The billing timeout is 60 seconds.")
         (scene,) = memory.scenes()
@@ -93,7 +82,7 @@ def test_the_operator_shares_a_scene_by_its_title_and_it_is_logged(cli, hub, mon
 def test_an_account_gets_a_plain_new_name_or_none(hub, name):
     with pytest.raises(MemfsError):
         hub.add_account(name, "user", {})
-    assert sorted(path.name for path in hub.vaults.iterdir()) == ["ana", "ben"]
+    assert hub.vault_names() == ["ana", "ben"]
 
 
 def test_a_name_that_is_used_again_inherits_nothing(hub):
@@ -117,14 +106,15 @@ def test_a_page_that_loses_its_last_reader_does_not_fall_to_its_vaults_readers(h
 
 def test_acts_at_the_same_time_are_all_kept(hub):
     with ThreadPoolExecutor(4) as pool:
-        issued = list(pool.map(lambda _: Hub(hub.root).issue_key("ana")[1].id, range(12)))
+        issued = list(pool.map(lambda _: hub.issue_key("ana")[1].id, range(12)))
     assert sorted(hub.registry().keys) == sorted(issued)
 
 
 @pytest.mark.parametrize(
     "slip", [('"team",', '"teem",'), ('"page"', '"pgae"'), ('"format": 1', '"format": 2'), ("}", "")]
 )
-def test_a_slip_in_the_registry_is_an_error_and_grants_nothing(hub, slip):
+def test_a_slip_in_the_registry_is_an_error_and_grants_nothing(tmp_path, slip):
+    hub = _with_a_team(Hub(tmp_path / "hub"))
     hub.share(Share(vault="ana", page="s-000000000000", visibility="team"))
     path = hub.root / "hub.json"
     path.write_text(path.read_text().replace(*slip))
