@@ -30,7 +30,8 @@ STRUCTURE = frozenset({
 def log_files(vault: Vault) -> list[Path]:
     """Task logs first, and events last."""
     found = (path for name in reversed(LOG_FOLDERS) for path in sorted(vault.file(vault.own(name)).rglob("*.jsonl")))
-    return [path for path in found if not path.is_symlink() and is_log(vault, path.relative_to(vault.root).as_posix())]
+    paths = (path.relative_to(vault.root).as_posix() for path in found if not path.is_symlink())
+    return [vault.file(path) for path in paths if is_log(vault, path)]
 
 
 def ref_files(vault: Vault) -> dict[str, Path]:

@@ -63,6 +63,9 @@ class Syncer:
         with self.store.indexing():
             # Another process may have done the work, or written a page, while this one waited for the lock.
             changed, gone = self._compare([*changed, *gone])
+            if vault.origin:
+                for path in gone:
+                    vault.origin.touch(path)
             logs = [path for path in (*changed, *gone) if is_log(vault, path)]
             self.store.read_logs(logs)
             intake = Intake(self.pages, [path for path in gone if not is_log(vault, path)])

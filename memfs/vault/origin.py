@@ -18,10 +18,10 @@ class Origin(Protocol):
         """Inside the vault's lock. What changes in it is stored whole at its end, or an error says that it was not."""
 
     def touch(self, path: str) -> None:
-        """This file may be about to change."""
+        """This file is read, or about to change. Only such files are looked at when the turn ends."""
 
     def purged(self) -> None:
-        """Any file may have changed, and no copy may keep what was there."""
+        """Logs were rewritten in this turn, and no copy may keep what was there."""
 
     def sharing(self, embedder: Any) -> Any:
         """The embedder, doing nothing that another copy has done."""

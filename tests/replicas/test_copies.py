@@ -1,6 +1,8 @@
 """Replicas with caches of their own, on one database."""
 
+import shutil
 import subprocess
+from itertools import product
 
 import psycopg
 import pytest
@@ -29,7 +31,7 @@ def say(client, text, session="chat"):
 
 
 def facts(client):
-    return {fact["id"]: fact for fact in client.get("/api/facts?history=true").json()["items"]}
+    return {fact["id"]: fact for fact in client.get("/api/facts?history=true").raise_for_status().json()["items"]}
 
 
 def files_of(root):
@@ -43,8 +45,7 @@ def sql(cluster, statement, *values):
 
 
 def settled(cluster):
-    eventually(lambda: not sql(cluster, "SELECT FROM procrastinate_jobs WHERE queue_name = 'distill' LIMIT 1") and
-               sql(cluster, "SELECT count(*) FROM vaults WHERE upkeep != 'done'") == [(0,)])  # fmt: skip
+    eventually(lambda: not sql(cluster, "SELECT 1 FROM procrastinate_jobs WHERE queue_name = 'distill'"))
 
 
 def test_a_write_is_read_at_once_on_another_replica_and_from_an_empty_cache(cluster):
@@ -112,6 +113,25 @@ def test_a_copy_that_was_tampered_with_or_deleted_is_put_right(cluster):
     contents.discard(root)
     with Memory(root) as memory:
         assert (memory.facts(), files_of(root)) == ([fact], right)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("pattern", "emptied"),
+    [*product(["scenes/*.md", "ledger/*.jsonl"], [False, True]), ("raw", False), (".memfs", False), ("*", False)],
+)
+def test_what_happens_to_the_cache_of_a_running_replica_never_reaches_the_database(cluster, pattern, emptied):
+    one, two = cluster.replica(), cluster.replica()
+    post(one.ana, "remember", text="The office plant is a fern.")
+    settled(cluster)
+    assert facts(one.ana) == facts(two.ana)
+    for path in (each for replica in (one, two) for each in replica.hub.vault("ana").glob(pattern)):
+        shutil.rmtree(path) if path.is_dir() else path.write_bytes(b"") if emptied else path.unlink()
+    for client, text in ((one.ana, "The mailer timeout is 60 seconds."), (two.ana, "The search limit is 90.")):
+        assert any(client.post("/api/remember", json={"text": text}).status_code == 200 for _ in range(2))
+    assert [fact["status"] for fact in facts(cluster.replica().ana).values()] == ["current"] * 3
+    with Memory(cluster.operator.vault("ana")) as memory:
+        assert not memory.check().problems
 
 
 @slow

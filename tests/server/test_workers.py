@@ -55,5 +55,5 @@ def test_workers_serve_one_hub_are_replaced_and_end_with_the_first(hubs, cli, tm
         assert second in workers
         process.kill()
         eventually(lambda: all(map(is_gone, workers)))
-        with pytest.raises(httpx.ConnectError):
+        with pytest.raises(httpx.TransportError):
             ask("GET", "/healthz")

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from memfs.config import SETTINGS_FILE
+from memfs.errors import StorageError
 from memfs.providers.embedders import Embedder
 from memfs.server.hub import contents
 from memfs.server.postgres import queue, transfer, vectors
@@ -32,7 +33,8 @@ class Copy:
     def __init__(self, database: Database, device: str, root: Path) -> None:
         self._database, self.device, self._root = database, device, root
         self._touched: set[str] = set()
-        self._in_turn = self._verified = self._whole = self._purging = self._following = False
+        self._holder: int | None = None  # the thread whose turn it is
+        self._verified = self._whole = self._purging = self._following = False
         self._fetched: int | None = None
         self._fetching = threading.Lock()
         with files.explained("write", root):
@@ -56,7 +58,11 @@ class Copy:
                     self._fetched = head.digest
 
     def touch(self, path: str) -> None:
-        self._touched.add(path)
+        """Nothing but a turn may change a copy. What else has, must not be taken for a person's edit."""
+        if self._holder == threading.get_ident() and path not in self._touched:
+            if self._manifest.get(path) and transfer.changed(self._root, self._manifest, [path]):
+                raise self._spoilt(path)
+            self._touched.add(path)
 
     def purged(self) -> None:
         self._purging = True
@@ -69,10 +75,10 @@ class Copy:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        if self._in_turn:
+        if self._holder:
             yield
             return
-        self._in_turn, self._purging = True, False
+        self._holder, self._touched, self._purging = threading.get_ident(), set(), False
         try:
             with self._locked() as tables:
                 self._catch_up(tables)
@@ -89,10 +95,12 @@ class Copy:
             if self._purging:
                 self._manifest.db.scrub()
         finally:
-            self._in_turn = False
+            self._holder = None
 
     @contextmanager
     def _locked(self) -> Iterator[Tables]:
+        if self._manifest.is_gone():
+            self._manifest = Manifest(self._root)
         state, name = self._manifest.state(), self._root.name
         self._whole = state.unsure or not self._verified  # whether any file may differ from the index
         with ExitStack() as stack:
@@ -108,6 +116,7 @@ class Copy:
 
     def _pull(self, tables: Tables, verify: bool = False) -> transfer.Pulled:
         self._manifest.doubt()
+        self._touched.clear()
         with files.explained("write", self._root):
             return transfer.pull(self._root, self._manifest, tables, verify)
 
@@ -132,11 +141,18 @@ class Copy:
 
     def _changes(self) -> dict[str, Held | None]:
         root, manifest = self._root, self._manifest
-        touched, self._touched = self._touched, set()
-        state = (*contents.state_names(root), *manifest.paths(contents.STATE))
-        paths = transfer.everything(root, manifest) if self._purging else {*list(touched), *state, SETTINGS_FILE}
+        paths = {*self._touched, *contents.state_names(root), *manifest.paths(contents.STATE), SETTINGS_FILE}
         with files.explained("read", root):
-            return transfer.changed(root, manifest, paths, appended=not self._purging)
+            found = transfer.changed(root, manifest, paths, appended=not self._purging)
+        for path, now in found.items():
+            log = None if self._purging or not is_log(self._workspace.vault, path) else manifest.get(path)
+            if (log and not (now and log.is_start_of(now.stamp))) or (path == SETTINGS_FILE and not now):
+                raise self._spoilt(path)
+        return found
+
+    def _spoilt(self, path: str) -> StorageError:
+        self._verified = False
+        return StorageError(f"Something else has changed {self._root / path}.", "Try again; it is being put right.")
 
     def _store(self, tables: Tables) -> dict[str, Held | None]:
         found = self._changes()

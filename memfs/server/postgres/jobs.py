@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psycopg
+from filelock import FileLock
 from procrastinate import App, PsycopgConnector, RetryStrategy
 from procrastinate.exceptions import ProcrastinateException
 
@@ -21,6 +22,7 @@ from memfs.server.postgres import queue
 from memfs.server.postgres.manifest import Manifest
 from memfs.server.postgres.queue import DISTILL, WRITE
 from memfs.server.vaults import Vaults
+from memfs.vault.folder import CACHE, LOCK, LOCK_SECONDS
 from memfs.workspace import Workspace
 from memfs.writer import running
 
@@ -142,6 +144,12 @@ class Queued:
             self._database.run("UPDATE procrastinate_jobs SET status = 'todo' WHERE id = ? AND status = 'doing'", id)
         self._orphans = orphans - self._orphans
 
+    def _discard(self, root: Path) -> None:
+        with FileLock(root / CACHE / LOCK, timeout=LOCK_SECONDS):
+            if root.name not in self._hub.vault_names():  # a new account may have the name by now
+                self._vaults.forget(root)
+                contents.discard(root)
+
     def _follow_purges(self) -> None:
         copied = [root.name for root in self._hub.vaults.glob("*")]
         epochs = dict(self._database.rows("SELECT name, epoch FROM vaults WHERE name = ANY(?)", copied))
@@ -149,8 +157,7 @@ class Queued:
             root = self._hub.vaults / name
             try:
                 if name not in epochs:
-                    self._vaults.forget(root)
-                    contents.discard(root)
+                    self._discard(root)
                 elif epochs[name] != self._epochs.get(name):
                     with closing((manifest := Manifest(root)).db):
                         behind = manifest.state().epoch != epochs[name]

@@ -20,6 +20,11 @@ class Held(NamedTuple):
     stamp: str
     content: Content
 
+    def is_start_of(self, stamp: str) -> bool:
+        """Whether a log that now looks so has only grown. memfs rewrites a file by putting another in its place."""
+        size, *_, inode = stamp.split(":")
+        return self.stamp.endswith(f":{inode}") and int(size) >= self.content.size
+
 
 class State(NamedTuple):
     change: int
@@ -38,6 +43,13 @@ class Manifest:
         if not self.db.value("PRAGMA user_version"):
             with self.db.transaction():
                 self.db.script(f"{SCHEMA} PRAGMA user_version = 1")
+        self._inode = self.db.path.stat().st_ino
+
+    def is_gone(self) -> bool:
+        try:
+            return self.db.path.stat().st_ino != self._inode
+        except FileNotFoundError:
+            return True
 
     def state(self) -> State:
         return State(*self.db.rows("SELECT change, digest, epoch, unsure FROM state")[0])

@@ -27,7 +27,7 @@ class Pulled(NamedTuple):
 
 def pull(root: Path, manifest: Manifest, tables: Tables, verify: bool) -> Pulled:
     """Make the folder equal to the tables. `verify` where it may differ from its manifest."""
-    strays = changed(root, manifest, everything(root, manifest)) if verify else {}
+    strays = changed(root, manifest, {*contents.names(root), *manifest.paths()}) if verify else {}
     manifest.put(strays)
     if manifest.state().digest == tables.head.digest:
         return Pulled([], False)
@@ -37,13 +37,9 @@ def pull(root: Path, manifest: Manifest, tables: Tables, verify: bool) -> Pulled
     wanted = {path: content for path, content in wanted.items() if content != manifest.content(path)}
     # A folder counts as filled once it has its settings. A file may take the name of a folder that goes.
     order = sorted(wanted, key=lambda path: (wanted[path] is not None, path == SETTINGS_FILE))
-    manifest.put({path: _fetch(root, tables, path, manifest.content(path), wanted[path]) for path in order})
+    manifest.put({path: _fetch(root, tables, path, manifest.get(path), wanted[path]) for path in order})
     own = [path for path in order if not path.startswith(contents.STATE)]
     return Pulled(own, any(path in strays for path in own))
-
-
-def everything(root: Path, manifest: Manifest) -> set[str]:
-    return {*contents.names(root), *manifest.paths()}
 
 
 def changed(root: Path, manifest: Manifest, paths: Iterable[str], appended: bool = False) -> dict[str, Held | None]:
@@ -81,10 +77,10 @@ def push(root: Path, manifest: Manifest, tables: Tables, found: dict[str, Held |
 
 
 def _has_grown(path: str, held: Held, status: os.stat_result) -> bool:
-    return path.endswith(".jsonl") and held.stamp.endswith(f":{status.st_ino}") and status.st_size >= held.content.size
+    return path.endswith(".jsonl") and held.is_start_of(stamp_of(status))
 
 
-def _fetch(root: Path, tables: Tables, path: str, held: Content | None, wanted: Content | None) -> Held | None:
+def _fetch(root: Path, tables: Tables, path: str, held: Held | None, wanted: Content | None) -> Held | None:
     place = contents.place_of(root, path)
     if not wanted:
         place.unlink(missing_ok=True)
@@ -92,10 +88,12 @@ def _fetch(root: Path, tables: Tables, path: str, held: Content | None, wanted: 
             for folder in place.parents[: path.count("/") - path.startswith(contents.STATE)]:
                 folder.rmdir()
         return None
-    if held and path.endswith(".jsonl") and held.size < wanted.size:
-        with place.open("ab") as file:
-            held = _received(file, tables.read(path, held.size), held)
-    if held != wanted:
+    content = None
+    if held and path.endswith(".jsonl") and held.content.size < wanted.size:
+        with suppress(FileNotFoundError), place.open("r+b") as file:
+            if stamp_of(os.fstat(file.fileno())) == held.stamp:
+                content = _received(file, tables.read(path, file.seek(0, os.SEEK_END)), held.content)
+    if content != wanted:
         place.parent.mkdir(parents=True, exist_ok=True)
         temporary = files.temporary_in(place.parent)
         try:
