@@ -202,8 +202,9 @@ class Intake:
         page, change = self.index.pages.at(path), Change("removed", path)
         place = self.store.vault.root / path
         # A folder that is gone whole was not mounted, synced or checked out, and a file that is still there has been
-        # excluded. Such pages are written again.
-        if page and page.kind in ("scene", "persona") and place.parent.is_dir() and not place.exists():
+        # excluded. Nobody deletes in a replica's copy. Such pages are written again.
+        deleted = place.parent.is_dir() and not place.exists() and not self.store.vault.origin
+        if page and page.kind in ("scene", "persona") and deleted:
             change = self._deleted(page) or change
         with self.index.db.transaction():
             self.pages.forget(path)

@@ -52,7 +52,7 @@ class Syncer:
         if missing := [path for path in gone if (page := self.store.index.pages.at(path)) and page.kind != "inbox"]:
             tops = [""]  # it may have gone anywhere
             changed, gone = self._compare(tops)
-            if not self._turned_up(missing, changed):
+            if not (self.store.vault.origin or self._turned_up(missing, changed)):
                 self._wait(missing)
                 changed, gone = self._compare(tops)
         if not changed and not gone:

@@ -21,6 +21,7 @@ from memfs.server.hub import open_hub
 
 ACCOUNTS = [f"user{number}" for number in range(6)]
 CLIENTS = 32
+BETWEEN_KILLS = 10  # writes that a replica acknowledges, at the least
 MARK = re.compile(r"zq\d+x\d+z")
 
 
@@ -38,6 +39,7 @@ class Replica:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.place, self.cache, self.url, self.log = place, cache, f"http://127.0.0.1:{self.port}", f"{cache}.log"
+        self.taken = 0
         self.start()
 
     def start(self):
@@ -88,8 +90,9 @@ def _harass(postgres, replicas, kills, report):
     rng = random.Random(0)
     for kill in range(kills):
         victim = replicas[kill % 3]
-        eventually(victim.is_ready)
-        time.sleep(rng.uniform(0.5, 1.5))
+        before = victim.taken
+        eventually(lambda: victim.is_ready() and victim.taken >= before + BETWEEN_KILLS)  # noqa: B023
+        time.sleep(rng.random() / 2)
         victim.close()
         report.kills += 1
         if kill % 5 == 4:  # the whole machine is replaced
@@ -115,6 +118,7 @@ def _write(number, keys, replicas, report, over):
                 route, body = "remember", {"text": f"The job {mark} runs at night."}
             if answer := _answer(report, client.post, f"{here.url}/api/{route}", json=body):
                 written.append((name, id := answer.get("id") or answer["ids"][0], mark))
+                here.taken += 1
                 if read := _answer(report, client.get, f"{there.url}/api/read/{id}"):
                     report.read_elsewhere += 1
                     report.faults += [] if mark in str(read) else [f"{id} reads wrongly"]

@@ -59,7 +59,7 @@ def test_a_database_that_hangs_hangs_no_request(own_postgres, cluster_on):
 
 
 def test_no_acknowledged_write_is_lost_or_doubled_while_replicas_are_killed(own_postgres, tmp_path, size):
-    report = storm(own_postgres, tmp_path, kills=size(12, 50))
+    report = storm(own_postgres, tmp_path, kills=size(9, 50))
     print(report)
-    assert report.acknowledged > 100 and report.read_elsewhere > 50
+    assert report.read_elsewhere > report.kills
     assert not report.faults

@@ -5,27 +5,27 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
+from hubs import KINDS
 from serving import client_of, serving
 
 from memfs import Memory
 from memfs.server.access import Site
 from memfs.server.app import create_app
-from memfs.server.hub import Hub
 from memfs.transfer import folder
 
 NUMBERS = count()
 
 
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """The only place where these tests build a hub."""
-    with pytest.MonkeyPatch.context() as patch:
+@pytest.fixture(scope="module", params=KINDS)
+def served(request, hubs, tmp_path_factory):
+    """On PostgreSQL, the folders talk to one replica and the agent to another."""
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         patch.setenv("MEMFS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("MEMFS_EMBEDDER", "off")
-        hub = Hub(tmp_path_factory.mktemp("hub"))
-        hub.create()
-        with serving(create_app(Site(hub))) as url:
-            yield SimpleNamespace(hub=hub, url=url)
+        (hub := stack.enter_context(hubs.new(request.param))).create()
+        replicas = [hub, stack.enter_context(hubs.again(hub))] if hub.is_remote else [hub]
+        urls = [stack.enter_context(serving(create_app(Site(each)))) for each in replicas]
+        yield SimpleNamespace(hub=hub, url=urls[0], agents_url=urls[-1])
 
 
 class Account:
@@ -73,7 +73,7 @@ def account(served, tmp_path):
     """Adds an account with an empty vault."""
     with ExitStack() as stack:
         yield lambda kind="user": Account(
-            served, lambda key: stack.enter_context(client_of(served.url, key)), kind, tmp_path
+            served, lambda key: stack.enter_context(client_of(served.agents_url, key)), kind, tmp_path
         )
 
 

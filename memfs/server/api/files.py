@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.server.api.acts import Name
-from memfs.server.api.common import LONGEST_NAME, Body, Caller, Owned, router
+from memfs.server.api.common import LONGEST_NAME, Body, Caller, Growing, Owned, router
 from memfs.server.errors import ForbiddenError
 from memfs.text.tokens import clip
 from memfs.transfer import manifest, receiving
@@ -69,7 +69,7 @@ def read_file(own: Owned, path: FilePath, offset: Annotated[int, Query(ge=0, le=
 
 
 @routes.post("/files")
-def push_files(caller: Caller, own: Owned, body: Batch) -> dict[str, bool]:
+def push_files(caller: Caller, own: Growing, body: Batch) -> dict[str, bool]:
     """Make all of these changes, as a person's edits, or none. 409 if a file is not as expected."""
     if caller.by:
         raise ForbiddenError("An agent's key cannot push, since pushed edits count as a person's.", "It can pull.")
