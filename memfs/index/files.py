@@ -3,10 +3,12 @@
 from dataclasses import astuple, dataclass
 
 from memfs.index.database import Database
+from memfs.vault.scan import CHECKSUMS, checksum_of
 
 SCHEMA = """
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, stamp TEXT NOT NULL, size INTEGER, lines INTEGER, digest TEXT, page TEXT, problem TEXT
+    path TEXT PRIMARY KEY, stamp TEXT NOT NULL, size INTEGER, lines INTEGER, digest TEXT, page TEXT, problem TEXT,
+    checksum INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_in_any_case ON files (path COLLATE NOCASE);
 CREATE INDEX files_by_page ON files (page) WHERE page IS NOT NULL;
@@ -35,7 +37,7 @@ class Files:
         self.db = db
 
     def get(self, path: str) -> Seen | None:
-        return next((Seen(*row) for row in self.db.rows("SELECT * FROM files WHERE path = ?", path)), None)
+        return next((Seen(*row[:-1]) for row in self.db.rows("SELECT * FROM files WHERE path = ?", path)), None)
 
     def stamps(self, top: str = "") -> dict[str, str]:
         """Of one file, or of all files under a folder."""
@@ -43,6 +45,10 @@ class Files:
             return dict(self.db.rows("SELECT path, stamp FROM files"))
         under = "SELECT path, stamp FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
         return dict(self.db.rows(under, top))
+
+    def checksum(self) -> int:
+        """That of a listing of the whole vault, if no file has changed."""
+        return int(self.db.value("SELECT sum(checksum) FROM files") or 0) % CHECKSUMS
 
     def has_like(self, path: str) -> bool:
         """Whether a file has this path in any letter case."""
@@ -69,7 +75,8 @@ class Files:
         return dict(self.db.rows("SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path"))
 
     def put(self, seen: Seen) -> None:
-        self.db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(seen))
+        checksum = checksum_of(seen.path, seen.stamp)
+        self.db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *astuple(seen), checksum)
 
     def drop(self, path: str) -> None:
         self.db.run("DELETE FROM files WHERE path = ?", path)

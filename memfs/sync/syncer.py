@@ -30,7 +30,6 @@ class Syncer:
         self.listing = Listing()  # of the last whole scan
         self._next_scan = 0.0
         self._scanned: object = None  # the index that the last whole scan was compared with
-        self._stamps: tuple[object, dict[str, str]] = (None, {})
 
     def is_due(self) -> bool:
         """Whether a call on a long-lived workspace should be preceded by a whole scan."""
@@ -78,26 +77,16 @@ class Syncer:
 
     def _compare(self, tops: Sequence[str]) -> tuple[list[str], list[str]]:
         started = time.monotonic()
-        known, listing = self._known(tops), scan(self.store.vault, tops)
+        files, listing = self.store.index.files, scan(self.store.vault, tops)
         changed, gone = [], []
-        if known != listing.stamps:
-            changed = [path for path, stamp in listing.stamps.items() if known.get(path) != stamp]
-            gone = [path for path in known.keys() - listing.stamps.keys() if not listing.doubts(path)]
+        if list(tops) != [""] or listing.checksum != files.checksum():
+            known, stamps = {path: stamp for top in tops for path, stamp in files.stamps(top).items()}, listing.stamps
+            changed = [path for path, stamp in stamps.items() if known.get(path) != stamp]
+            gone = [path for path in known.keys() - stamps.keys() if not listing.doubts(path)]
         if "" in tops:
             pause = (time.monotonic() - started) / SCAN_SHARE if listing.entries > SMALL else 0
             self.listing, self._next_scan, self._scanned = listing, time.monotonic() + pause, self.store.index
         return changed, gone
-
-    def _known(self, tops: Sequence[str]) -> dict[str, str]:
-        """The index's stamps. Those of a small vault are needed for every call, and are read only after a write."""
-        index = self.store.index
-        if "" not in tops:
-            return {path: stamp for top in tops for path, stamp in index.files.stamps(top).items()}
-        version, (read_at, stamps) = (index, index.db.version()), self._stamps
-        if version != read_at:
-            stamps = index.files.stamps()
-            self._stamps = (version, stamps) if len(stamps) <= SMALL else (None, {})
-        return stamps
 
     def _turned_up(self, missing: Sequence[str], changed: Sequence[str]) -> bool:
         """Whether no scene or persona can be gone for good, so that there is nothing to wait for."""

@@ -4,9 +4,12 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import repeat
+from operator import attrgetter
+from zlib import crc32
 
 from memfs.config import SETTINGS_FILE
 from memfs.vault.folder import Vault
@@ -19,16 +22,41 @@ PLACEHOLDER = re.compile(r"\.(.+)\.icloud")
 DEEPEST = 64
 SECOND = 1_000_000_000
 TICK = 20_000_000  # nanoseconds within which two saves can get the same time
+STAMP = "%d:%d:%d:%d"
+CHECKSUMS = 1 << 40  # so that SQLite can add up millions
+BY_DESCRIPTOR = os.scandir in os.supports_fd and os.stat in os.supports_dir_fd
+
+
+Look = tuple[int, ...]  # a stamp's numbers
+look_of: Callable[[os.stat_result], Look] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 @dataclass(slots=True)
 class Listing:
-    """`stamps` has each log and Markdown file. What is under `unsure` may exist, though it was not seen."""
+    """Each log and Markdown file. What is under `unsure` may exist, though it was not seen."""
 
-    stamps: dict[str, str] = field(default_factory=dict)
+    found: list[tuple[str, list[str], list[Look]]] = field(default_factory=list)  # a path's start, and how it goes on
     unsure: dict[str, str] = field(default_factory=dict)  # a path, and why
     conflicts: list[str] = field(default_factory=list)
     entries: int = 0
+
+    @property
+    def stamps(self) -> dict[str, str]:
+        """By path. They are made anew each time."""
+        return {
+            prefix + name: STAMP % look
+            for prefix, names, looks in self.found
+            for name, look in zip(names, looks, strict=True)
+        }
+
+    @property
+    def checksum(self) -> int:
+        """The sum of each file's `checksum_of`. It shows that nothing has changed at far less cost than the stamps."""
+        total = 0
+        for prefix, names, looks in self.found:
+            paths = map(crc32, map(str.encode, names), repeat(crc32(prefix.encode())))
+            total += sum(map(hash, zip(paths, looks, strict=True)))
+        return total % CHECKSUMS
 
     def doubts(self, path: str) -> bool:
         return any(not top or f"{path}/".startswith(f"{top}/") for top in self.unsure)
@@ -36,7 +64,13 @@ class Listing:
 
 def stamp_of(status: os.stat_result) -> str:
     """Differs after any change. It is compared for inequality, since a restored file can be older."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    return STAMP % look_of(status)
+
+
+def checksum_of(path: str, stamp: str) -> int:
+    """Python hashes numbers alike in every process. A stamp that matches no file gets a checksum that does not."""
+    look = tuple(map(int, stamp.split(":"))) if ":" in stamp else ()
+    return hash((crc32(path.encode()), look)) % CHECKSUMS
 
 
 def settled_stamp(status: os.stat_result) -> str:
@@ -92,46 +126,61 @@ def _look(vault: Vault, path: str, listing: Listing) -> None:
     if stat.S_ISDIR(status.st_mode) and _entered(vault, name, path):
         _walk(vault, path, listing)
     elif stat.S_ISREG(status.st_mode) and _wanted(vault, name, path, listing):
-        listing.stamps[path] = stamp_of(status)
+        listing.found.append(("", [path], [look_of(status)]))
 
 
 def _walk(vault: Vault, folder: str, listing: Listing) -> None:
+    place, descriptor = f"{vault.root}/{folder}", None
     try:
-        with os.scandir(f"{vault.root}/{folder}") as found:
-            entries = {entry.name: entry for entry in found}
+        # From an open folder, the system need not follow each file's whole path.
+        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY) if BY_DESCRIPTOR else None
+        with os.scandir(place if descriptor is None else descriptor) as entries:
+            inner = _list(vault, folder, list(entries), listing)
     except (FileNotFoundError, NotADirectoryError):
         return
     except OSError as error:
         listing.unsure[folder] = f"it cannot be read ({error.strerror})"
         return
-    if folder and SETTINGS_FILE in entries:
-        return  # another vault
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+    for path in inner:
+        _walk(vault, path, listing)
+
+
+def _list(vault: Vault, folder: str, entries: list[os.DirEntry[str]], listing: Listing) -> list[str]:
+    """Note a folder's files, and return the folders in it that are to be entered."""
+    every = [entry.name for entry in entries]
+    if folder and SETTINGS_FILE in every:
+        return []  # another vault
     listing.entries += len(entries)
-    prefix, stamps = f"{folder}/" if folder else "", listing.stamps
-    sure = _surely_wanted(vault, folder, "/".join(entries))
-    for name, entry in entries.items():
-        path = prefix + name
+    prefix, sure = f"{folder}/" if folder else "", _surely_wanted(vault, folder, "/".join(every))
+    names, looks, inner = list[str](), list[Look](), list[str]()
+    for name, entry in zip(every, entries, strict=True):
         if name[0] == ".":
             if hidden := PLACEHOLDER.fullmatch(name):
                 listing.unsure[prefix + hidden[1]] = "it is a cloud placeholder"
         elif not entry.is_file(follow_symlinks=False):
-            if entry.is_dir(follow_symlinks=False) and _entered(vault, name, path):
-                _walk(vault, path, listing)
-        elif name.endswith(sure) or _wanted(vault, name, path, listing):
+            if entry.is_dir(follow_symlinks=False) and _entered(vault, name, prefix + name):
+                inner.append(prefix + name)
+        elif name.endswith(sure) or _wanted(vault, name, prefix + name, listing):
             try:
                 # On Windows a folder's listing has no inode, so it would never equal the file's own stamp.
-                stamps[path] = stamp_of(os.lstat(entry.path))
+                looks.append(look_of(entry.stat(follow_symlinks=False) if BY_DESCRIPTOR else os.lstat(entry)))
+                names.append(name)
             except OSError as error:
-                listing.unsure[path] = f"it cannot be read ({error.strerror})"
+                listing.unsure[prefix + name] = f"it cannot be read ({error.strerror})"
+    listing.found.append((prefix, names, looks))
+    return inner
 
 
 def _surely_wanted(vault: Vault, folder: str, names: str) -> tuple[str, ...]:
     """The endings with which a file of this folder needs no closer look."""
     if "onflict" in names or not names.isascii():
         return ()
-    if owner := vault.owner_of(folder):
-        return (".md", ".jsonl") if owner in LOG_FOLDERS else (".md",)
-    return () if vault.settings.ignore or vault.excluded.patterns else (".md",)
+    if (owner := vault.owner_of(folder)) in LOG_FOLDERS:
+        return ".md", ".jsonl"
+    return (".md",) if owner or not (vault.settings.ignore or vault.excluded.patterns) else ()
 
 
 def _entered(vault: Vault, name: str, path: str) -> bool:

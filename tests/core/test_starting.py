@@ -1,10 +1,14 @@
-"""Shortcuts that spare a command a slow import must give what that import would."""
+"""Shortcuts that let a command start sooner must give what the long way would."""
+
+import time
 
 import platformdirs
 import pytest
 import yaml
 
 from memfs import config
+from memfs.memory import workspace_of
+from memfs.vault.scan import scan
 
 
 @pytest.mark.parametrize("given", [None, "", "/elsewhere"])
@@ -23,3 +27,33 @@ def test_settings_are_read_as_yaml_reads_them(memory, root, more):
     path = root / "copy.yaml"
     path.write_bytes((root / config.SETTINGS_FILE).read_bytes() + more.encode())
     assert config.read_yaml(path) == yaml.safe_load(path.read_bytes())
+
+
+def _swap(root):
+    for old, new in (("a.md", "c"), ("b.md", "a.md"), ("c", "b.md")):
+        (root / "notes" / old).rename(root / "notes" / new)
+
+
+CHANGES = {
+    "none": lambda _: None,
+    "edit": lambda root: (root / "notes/a.md").write_text("Plums.\n"),
+    "new": lambda root: (root / "notes/é.md").write_text("Figs.\n"),
+    "gone": lambda root: (root / "notes/b.md").unlink(),
+    "swap": _swap,
+    "folder": lambda root: (root / "notes").rename(root / "other"),
+    "picture": lambda root: (root / "notes/a.png").write_text("x"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_checksum_of_the_files_differs_when_their_stamps_do(memory, root, change):
+    (root / "notes").mkdir()
+    for name, text in (("a.md", "Pears.\n"), ("b.md", "Limes.\n"), ("ü.md", "Dates.\n")):
+        (root / "notes" / name).write_text(text)
+    memory.add([{"role": "user", "content": "Hello."}])
+    time.sleep(0.05)  # a file that was only just saved gets no stamp
+    memory.sync()
+    CHANGES[change](root)
+    store = workspace_of(memory).store
+    listing, same = scan(store.vault), change in ("none", "picture")
+    assert (listing.checksum == store.index.files.checksum()) == (listing.stamps == store.index.files.stamps()) == same
