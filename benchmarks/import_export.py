@@ -1,14 +1,14 @@
-"""Peak memory and speed of reading a large export, and the speed of redaction.
+"""Peak memory and speed of ingesting a large export, and the speed of redaction.
 
-    python benchmarks/import_export.py [--megabytes 500]
+    python benchmarks/import_export.py [--megabytes 500] [--distill]
 
-Each file is made up, and is read in a process of its own. The ratio compares with parsing its JSON and no more.
+Each file is made up, and is stored and indexed by a process of its own, without an embedder.
 """
 
 import argparse
 import json
+import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -16,8 +16,9 @@ import time
 import uuid
 from pathlib import Path
 
-from memfs.importers import read
-from memfs.records import Conversation
+from big_vault import peak_megabytes
+
+from memfs import Memory
 from memfs.text.redact import redact
 
 SENTENCES = [
@@ -51,40 +52,37 @@ def claude_code_line(chance):
 
 
 def write(path, record, size, opening, between, closing):
-    """Returns the seconds that parsing the records takes."""
-    chance, written, parsing = random.Random(1), 0, 0.0
+    chance, written = random.Random(1), 0
     with path.open("w") as file:
         while written < size:
-            text = json.dumps(record(chance))
-            written += file.write((between if written else opening) + text)
-            start = time.process_time()
-            json.loads(text)
-            parsing += time.process_time() - start
+            written += file.write((between if written else opening) + json.dumps(record(chance)))
         file.write(closing)
-    return parsing
 
 
-def measure(path):
-    start = time.process_time()
-    messages = sum(len(item.messages) for item in read(path) if isinstance(item, Conversation))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(messages, time.process_time() - start, peak)
+def measure(path, distill):
+    with Memory.init(path.with_name("vault")) as memory:
+        report = memory.ingest(path, distill=distill)
+        assert not report.problems
+        print(report.stored, time.process_time(), peak_megabytes())
+        assert memory.recall("Why does the invoice time out?").hits
 
 
-def main(megabytes):
+def main(megabytes, distill):
     formats = {
         "ChatGPT export on one line": (chatgpt_conversation, "[", ", ", "]"),
         "One Claude Code session": (claude_code_line, "", "\n", "\n"),
     }
     for name, (record, *frame) in formats.items():
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "export")
-            parsing = write(path, record, megabytes * 1e6, *frame)
-            output = subprocess.check_output([sys.executable, __file__, "--read", path])
-        messages, seconds, peak = map(float, output.split())
+            write(path := Path(folder, "export"), record, megabytes * 1e6, *frame)
+            apart = os.environ | {"MEMFS_EMBEDDER": "off", "MEMFS_HOME": f"{folder}/home"}
+            command = [sys.executable, __file__, "--ingest", path, *["--distill"] * distill]
+            events, seconds, peak = map(float, subprocess.check_output(command, env=apart).split())
+            stored = sum(file.stat().st_size for file in Path(folder, "vault").rglob("*"))
         print(
-            f"{name}: {megabytes} MB, {messages:,.0f} messages, peak {peak / 1e6:.0f} MB,",
-            f"{seconds:.1f} s of CPU ({seconds / parsing:.1f}× json.loads)",
+            f"{name}: {megabytes} MB, {events:,.0f} events, peak {peak:.0f} MB (bar: 1,000),",
+            f"{seconds:.0f} s of CPU, a vault of {stored / 1e6:,.0f} MB",
+            flush=True,
         )
     text = "\n".join(random.Random(1).choices(SENTENCES, k=megabytes * 5000))
     start = time.process_time()
@@ -95,6 +93,7 @@ def main(megabytes):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
-    parser.add_argument("--read", type=Path, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    measure(arguments.read) if arguments.read else main(arguments.megabytes)
+    parser.add_argument("--distill", action="store_true", help="also make facts and pages, which takes far longer")
+    parser.add_argument("--ingest", type=Path, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    measure(given.ingest, given.distill) if given.ingest else main(given.megabytes, given.distill)

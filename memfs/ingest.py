@@ -12,7 +12,7 @@ from memfs import importers
 from memfs.config import SETTINGS_FILE
 from memfs.errors import MemfsError, TooLargeError
 from memfs.records import Conversation, Message, Skipped
-from memfs.records.events import Memories
+from memfs.records.events import Continuation, Memories
 from memfs.records.ledger import MASK
 from memfs.records.progress import Progress
 from memfs.store import Store, capture
@@ -75,7 +75,7 @@ def store_all(store: Store, found: Iterable[Conversation | Skipped], progress: P
         except TooLargeError as error:
             skip(Skipped(error.message, item.session[:80], broken=True))
             continue
-        report.conversations += 1
+        report.conversations += not isinstance(item, Continuation)
         report.stored += new
         report.known += len(fitting.messages) - new
         report.undated += 0 if any(message.time for message in item.messages) else new

@@ -1,6 +1,6 @@
 """Claude Code's transcripts. Lines are kept in the order written: parents fork and dangle, and all of it was said."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from memfs.errors import MemfsError
@@ -15,6 +15,7 @@ from memfs.records.events import SCRIPT
 TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # best first
 SCRIPTED = "sdk-cli"  # `claude -p`. The other entry points of the SDK serve editors, in which a person types.
 OPENING_TYPES = ("file-history-snapshot", "queue-operation", "permission-mode")
+MOST_HELD = 32 << 20  # characters of one session
 
 
 def recognises(record: Item) -> bool:
@@ -30,6 +31,8 @@ class Reader:
         self._titles: dict[tuple[str, str | None], str | None] = {}
         self._summaries: dict[str | None, str | None] = {}  # by the uuid of the last line that each covers
         self._session: str | None = None
+        self._held: Counter[str | None] = Counter()
+        self._full: Draft | None = None
 
     def feed(self, record: Item) -> None:
         kind = str(record.get("type")).strip().lower()
@@ -58,6 +61,14 @@ class Reader:
             draft.project = session_project(self._folders[session])
         return list(self._drafts.values())
 
+    def too_long(self) -> Draft | None:
+        """A session that should be stored as far as it has come, before more of it is read."""
+        full, self._full = self._full, None
+        if full:
+            self.drafts()  # for its title and project
+            del self._held[full.session]
+        return full
+
     def _take(self, record: Item, said: Item) -> None:
         session = self._session_of(record)
         draft = self._drafts.setdefault(session, Draft(session))
@@ -74,6 +85,14 @@ class Reader:
         if record.get("isSidechain") and not draft.messages and pieces[0].role == "user":
             draft.title = shortened("Subagent: " + pieces[0].text.strip().partition("\n")[0])
         draft.messages += identified(pieces, text_at(record, "uuid"))
+        self._held[session] += sum(len(piece.text) for piece in pieces)
+        # After a reply in words, no call waits for its result.
+        if (
+            session
+            and self._held[session] > MOST_HELD
+            and (pieces[-1].role, pieces[-1].kind) == ("assistant", "message")
+        ):
+            self._full = draft
 
     def _session_of(self, record: Item) -> str | None:
         """A subagent's lines carry its parent's session id, but are a conversation of their own."""

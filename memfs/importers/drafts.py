@@ -10,6 +10,7 @@ from memfs.importers.messages import Item, Tools
 from memfs.importers.titles import title_from
 from memfs.importers.voices import without_own_calls
 from memfs.records import Conversation, Message, Skipped
+from memfs.records.events import Continuation
 from memfs.text.ids import fingerprint
 from memfs.text.redact import redact
 from memfs.text.times import Dated, read_time
@@ -45,6 +46,7 @@ class Draft:
     unread: list[MemfsError] = field(default_factory=list)  # times that are there, but cannot be read
     left_out: list[str] = field(default_factory=list)  # a reason for each sound record that is no message
     former: "Draft | None" = None  # the same messages, one for one, as `importers.former` describes them
+    continues: bool = False  # its earlier messages have been handed on
 
     def when(self, *values: Any, day_first: bool | None = None) -> Dated:
         """The first of these times that can be read."""
@@ -69,11 +71,17 @@ class Draft:
         else:
             yield Skipped(f"{cause} Nothing else dates it, so it is left out. {error.hint}", where, broken=True)
 
+    def handed_on(self, where: str) -> Iterator[Conversation | Skipped]:
+        """The same, after which it holds only the messages that come later."""
+        self.title = self.title or title_from(self.messages)
+        yield from self.found(where)
+        self.messages, self.unread, self.left_out, self.continues = [], [], [], True
+
     def finish(self) -> Conversation:
         settled = dict(self.settled())
         messages = without_own_calls(list(settled.values()))
         session = self.session or session_from(messages)
-        return Conversation(
+        return (Continuation if self.continues else Conversation)(
             session=session,
             messages=messages,
             title=self.title or title_from(messages),

@@ -108,6 +108,8 @@ def read_records(records: Iterable[Numbered], name: str, memories: bool = False)
             for number, waited in waiting:
                 yield from feed(reader, waited, f"{name}:{number}")
             waiting.clear()
+            if isinstance(reader, claude_code.Reader) and (long := reader.too_long()):
+                yield from long.handed_on(name)
         elif not known and len(waiting) > PATIENCE:
             break
     if reader:
@@ -172,5 +174,5 @@ def _skipped(error: NoMemory | MemfsError, where: str) -> Skipped:
 def _finished(drafts: list[Draft], where: str) -> Found:
     for draft in drafts:
         yield from draft.found(where)
-    if not any(draft.messages for draft in drafts):
+    if not any(draft.messages or draft.continues for draft in drafts):
         yield Skipped("conversation without messages", where)

@@ -62,6 +62,11 @@ class Memories(Conversation):
     about: str | None = None  # whose they are, where the source holds several people's
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Continuation(Conversation):
+    """The next messages of a session that is too long to hold at once."""
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """Something that an importer did not store. `where` is a file, or `file:line`."""

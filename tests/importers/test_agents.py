@@ -13,14 +13,17 @@ from importers.samples import (
     codex_words,
     conversations,
     found,
+    ingested,
     jsonl,
     result,
     said,
     use,
 )
 
+from memfs.importers import claude_code
 from memfs.importers.live import CONTEXT, read_new
 from memfs.importers.projects import project_of
+from memfs.memory import workspace_of
 
 
 def voices(*lines):
@@ -202,3 +205,24 @@ def test_clones_worktrees_and_subfolders_are_one_project(tmp_path):
     git("clone billing second")
     (tmp_path / "second/web").mkdir()
     assert {project_of(tmp_path / name) for name in ("billing", "tax", "second", "second/web")} == {"billing"}
+
+
+def test_a_very_long_session_is_stored_in_stretches_as_one_conversation(memory, monkeypatch):
+    turns = (
+        [
+            claude_line(4 * n, "user", f"Check crate {n}."),
+            claude_line(4 * n + 1, "assistant", [use(f"call-{n}", "Bash", command="memfs recall crates")]),
+            claude_line(4 * n + 2, "user", [result(f"call-{n}", "Crates are sealed.")]),
+            claude_line(4 * n + 3, "assistant", f"Crate {n} is sealed."),
+        ]
+        for n in range(10)
+    )
+    data = jsonl([line for turn in turns for line in turn])
+    [whole] = conversations(data)
+    monkeypatch.setattr(claude_code, "MOST_HELD", 100)
+    assert len(conversations(data)) > 2
+    first, again = ingested(memory, data), ingested(memory, data)
+    assert (first.conversations, first.stored, first.skipped, again.stored) == (1, 40, {}, 0)
+    events = workspace_of(memory).store.index.events.of_session(SESSION)
+    assert [(e.kind, e.text, e.project) for e in events] == [(m.kind, m.text, whole.project) for m in whole.messages]
+    assert [event.title for event in events if event.title] == [whole.title]
