@@ -211,8 +211,8 @@ def test_a_very_long_session_is_stored_in_stretches_as_one_conversation(memory, 
     turns = (
         [
             claude_line(4 * n, "user", f"Check crate {n}."),
-            claude_line(4 * n + 1, "assistant", [use(f"call-{n}", "Bash", command="memfs recall crates")]),
-            claude_line(4 * n + 2, "user", [result(f"call-{n}", "Crates are sealed.")]),
+            claude_line(4 * n + 1, "assistant", use(f"call-{n}", "Bash", command="memfs recall crates")),
+            claude_line(4 * n + 2, "user", result(f"call-{n}", "Crates are sealed.")),
             claude_line(4 * n + 3, "assistant", f"Crate {n} is sealed."),
         ]
         for n in range(10)
