@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from memfs.english.dates import CALENDAR
-from memfs.english.kinds import spelling
+from memfs.english.kinds import may_begin_name, spelling
 from memfs.english.lexicon import is_a, is_known, verb
 from memfs.english.normal import NUMBERS
-from memfs.english.places import is_place
+from memfs.english.places import is_place, may_begin_place
 from memfs.english.words import FUNCTION, WORD, listed
 
 CODE_OR_WORD = re.compile(rf"`[^`\n]*`|{WORD.pattern}")
@@ -40,7 +40,8 @@ def recased(text: str) -> str:
 
 
 def _name_at(words: list[str], at: int) -> list[str]:
-    word, before = re.sub("['’]s$", "", words[at]), words[at - 1].lower() if at else ""
+    word = words[at][:-2] if words[at].endswith(("'s", "’s")) else words[at]
+    before = words[at - 1].lower() if at else ""
     if word == "i" or word.startswith(("i'", "i’")):
         return ["I"]
     if not word.islower() or word[0] == "`" or len(word.title()) != len(word):
@@ -57,6 +58,8 @@ def _name_at(words: list[str], at: int) -> list[str]:
 
 def _listed(words: list[str], before: str) -> list[str]:
     """The longest name of a known place or product that the words begin with, as it is written."""
+    if not (may_begin_name(words[0]) or may_begin_place(words[0])):
+        return []
     for size in range(len(words), 0, -1):
         name = " ".join(words[:size])
         place = is_place(name) and FUNCTION.isdisjoint((words[0], words[size - 1]))

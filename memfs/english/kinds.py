@@ -1,7 +1,7 @@
 """The kinds of thing that names name, from `kinds.txt`: Vim is an editor."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import takewhile
 from typing import NamedTuple
@@ -34,10 +34,22 @@ def spelling(name: str) -> str | None:
     return known[0] if known else None
 
 
+@lru_cache(maxsize=8192)
+def may_begin_name(word: str) -> bool:
+    return folded(word).partition(" ")[0] in _first_words()
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(name.partition(" ")[0] for name in _kinds())
+
+
 def kind_of(words: Sequence[str]) -> Kind | None:
     """The kind of the longest known name in a phrase; of equal ones, the last, as English puts the head there."""
     # "A ferret called Pixel" is no phone.
     bare = [word.strip("`") for word in takewhile(lambda word: word not in ("called", "named"), words)]
+    if not any(may_begin_name(word) or may_begin_name(word[:-1]) for word in bare):
+        return None
     for size in range(LONGEST_NAME, 0, -1):
         for start in range(len(bare) - size, -1, -1):
             written = " ".join(bare[start : start + size])

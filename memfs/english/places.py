@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from memfs.english.normal import normal_words
+from memfs.english.normal import DETERMINERS, normal_words
 
 
 @cache
@@ -23,6 +23,16 @@ def _regions() -> dict[tuple[str, ...], frozenset[tuple[str, ...]]]:
 
 def is_place(name: str) -> bool:
     return normal_words(name) in _regions()
+
+
+def may_begin_place(word: str) -> bool:
+    first = normal_words(word)[:1]
+    return not first or first[0] in DETERMINERS or first[0] in _first_words()
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(word for name in _regions() for word in name[:1])
 
 
 def apart(first: str, second: str) -> bool | None:

@@ -1,7 +1,6 @@
 """Markdown files: memfs's pages, and the blocks and passages in them."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from memfs.index.database import ANY_OF, Database, listed
@@ -52,7 +51,9 @@ class Pages:
         return dict(self.db.rows("SELECT kind, count(*) FROM pages GROUP BY kind"))
 
     def put(self, page: Page, text: str) -> None:
-        self.db.run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, NULL, ?)", *astuple(page), text)
+        self.db.run(
+            "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, NULL, ?)", page.id, page.kind, page.path, page.title, text
+        )
 
     def text(self, id: str) -> str:
         """A page of bullets as it was last read or written, without secrets."""

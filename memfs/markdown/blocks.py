@@ -1,5 +1,6 @@
 """Where a text's headings, list items, paragraphs and code are. markdown-it-py decides. Lines count from 0."""
 
+import io
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 ITEM_LINE = re.compile(r"(?:-|\d{1,9}\.) \S")
 Kind = Literal["heading", "paragraph", "code", "table"]
 KINDS: dict[str, Kind] = {
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 
 def lines_of(text: str) -> list[str]:
     """With their ends, split as Markdown splits them."""
-    return LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def newline_of(text: str) -> str:

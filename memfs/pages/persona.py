@@ -1,5 +1,6 @@
 """What the persona shows: pinned facts, then a fair share of each kind of lasting fact, within a small budget."""
 
+import heapq
 from collections import Counter
 from collections.abc import Sequence
 
@@ -35,22 +36,28 @@ def choose(facts: Sequence[Fact], owner: str | None) -> list[Section]:
     waiting = _of_the_main([fact for fact in shown if not (fact.pinned or fact.job) and _belongs(fact)], owner)
     headings = {fact.id: _heading(fact, owner) for fact in chosen + waiting}
     left = BUDGET - sum(map(_cost, chosen)) - HEADING * len({headings[fact.id] for fact in chosen})
-    while waiting and left > LINK:
-        sections = Counter(headings[fact.id] for fact in chosen)
-        subjects = Counter((headings[fact.id], fact.topic, fact.section) for fact in chosen if fact.kind not in ORDERS)
-        best = max(
-            waiting,
-            key=lambda fact: (
-                _merit(fact)
-                - CROWDING * sections[headings[fact.id]]
-                - SAME_SUBJECT * subjects[headings[fact.id], fact.topic, fact.section]
-            ),
-        )
-        waiting = [fact for fact in waiting if fact is not best]
-        cost = _cost(best) + (0 if sections[headings[best.id]] else HEADING)
-        if cost <= left and not any(_restates(best, fact) for fact in chosen):
+    sections = Counter(headings[fact.id] for fact in chosen)
+    subjects = Counter((headings[fact.id], fact.topic, fact.section) for fact in chosen if fact.kind not in ORDERS)
+
+    def rank(place: int) -> tuple[float, int]:
+        fact, heading = waiting[place], headings[waiting[place].id]
+        merit = _merit(fact) - CROWDING * sections[heading] - SAME_SUBJECT * subjects[heading, fact.topic, fact.section]
+        return -merit, place
+
+    # A fact's rank only worsens as lines are chosen, so it is worked out again only when it comes to the top.
+    ranks = sorted(map(rank, range(len(waiting))))
+    while ranks and left > LINK:
+        _, place = heapq.heappop(ranks)
+        best, heading = waiting[place], headings[waiting[place].id]
+        if (cost := _cost(best) + (0 if sections[heading] else HEADING)) > left + HEADING:
+            continue
+        if ranks and (now := rank(place)) > ranks[0]:
+            heapq.heappush(ranks, now)
+        elif cost <= left and not any(_restates(best, fact) for fact in chosen):
             chosen.append(best)
             left -= cost
+            sections[heading] += 1
+            subjects[heading, best.topic, best.section] += best.kind not in ORDERS
     return _sections(chosen, headings)
 
 

@@ -44,14 +44,15 @@ class Block:
         return hashed(one_line(self.text))
 
 
-def blocks_of(text: str) -> list[Block]:
+@lru_cache(maxsize=4)  # a page is read as it is indexed, and again as it is next patched
+def blocks_of(text: str) -> tuple[Block, ...]:
     lines, floor, blocks = lines_of(text), frontmatter.body_start(text), []
     for at, line in enumerate(lines):
         if "^e-" in line and at >= floor and (found := ENDS_IN_ID.search(line[-40:])):
             start = _start(lines, floor, at)
             blocks.append(Block(found[1], start, at + 1, "".join(lines[start : at + 1])))
             floor = at + 1
-    return blocks
+    return tuple(blocks)
 
 
 def shown(events: Sequence[Event]) -> list[Event]:

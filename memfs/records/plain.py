@@ -6,9 +6,13 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any
 
+PLAIN = (str, int, float, bool, type(None))
+
 
 def as_json(value: Any) -> Any:
     """For `--json` and the HTTP API. A record that is more than an answer names what it shows in `JSON_FIELDS`."""
+    if type(value) in PLAIN:
+        return value
     if is_dataclass(value) and not isinstance(value, type):
         names = getattr(value, "JSON_FIELDS", None) or defaults(type(value))
         return {name: as_json(getattr(value, name)) for name in names}
@@ -23,8 +27,8 @@ def as_json(value: Any) -> Any:
 
 def compact(record: Any) -> dict[str, Any]:
     """The fields that differ from their defaults, as a log line stores them."""
-    values = ((name, getattr(record, name), default) for name, default in defaults(type(record)).items())
-    return {name: as_json(value) for name, value, default in values if value != default}
+    known = defaults(type(record)).items()
+    return {name: as_json(value) for name, default in known if (value := getattr(record, name)) != default}
 
 
 def with_strings(value: Any, change: Callable[[str], str]) -> Any:

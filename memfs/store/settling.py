@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from memfs.facts import acts
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from memfs.facts.timeline import Settled
 
 SEARCHED = ("current", "superseded")
+BATCH = 500  # new facts that bear on no other, and are written together
 
 
 def records_of(index: Index, id: str) -> list[Record]:
@@ -52,9 +54,12 @@ def resettle(index: Index, changed: Iterable[str]) -> None:
     for id in sorted(reached):
         if id not in done:
             done |= _settle_all(index, id)
+    alone = (id for _, id, since in new if id not in done and index.facts.linked([id], since) <= {id})
+    while batch := set(islice(alone, BATCH)):
+        done |= _settle_onward(index, batch)
     for _, id, since in sorted(new):
         if id not in done:
-            done |= _settle_onward(index, id, since) or _settle_all(index, id)
+            done |= _settle_onward(index, _component(index, [id], since)) or _settle_all(index, id)
 
 
 def replay(index: Index, known_at: str, ids: Iterable[str] | None) -> list[Fact]:
@@ -84,11 +89,10 @@ def _settle_all(index: Index, id: str) -> set[str]:
     return group
 
 
-def _settle_onward(index: Index, id: str, since: bytes) -> set[str]:
-    """The same for a new fact and only what still held in its time, where that is enough. Timelines grow at the end."""
+def _settle_onward(index: Index, group: set[str]) -> set[str]:
+    """The same for new facts and only what still held in their time, if that is enough. Timelines grow at the end."""
     from memfs.facts.timeline import settle_onward
 
-    group = _component(index, [id], since)
     before = index.facts.many(group)
     if not (settled := settle_onward(list(index.facts.unsettled(group).values()), before)):
         return set()

@@ -1,8 +1,8 @@
 """What a saved page means. Each block is compared with the revision that the person was looking at."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 
 from memfs.editing import Editor
 from memfs.editing.changes import changed, checked_date
@@ -43,7 +43,7 @@ class Reading:
 
     def unreadable(self) -> str | None:
         """Why a change that the page marks cannot be made. To read it as a correction would rewrite history."""
-        for line in self._lines() if self.page.kind != "transcript" and "(changed" in self.text.lower() else ():
+        for line in self._lines if self.page.kind != "transcript" and "(changed" in self.text.lower() else ():
             try:
                 if (mark := change_on(line)) and (fact := self.index.facts.get(line.fact)):
                     checked_date(mark.on, self.pages.store.now())
@@ -54,37 +54,43 @@ class Reading:
         return None
 
     def take_in(self) -> list[Change]:
-        lines = self._lines()
+        lines = self._lines
         undoing = Undoing(self.pages, self.editor, self.page, self.base, lines, self.text)
         undone = undoing.take_back()
-        changes = [change for line in lines for change in self._line(line, lines)]
+        changes = [change for line in lines for change in self._line(line)]
         changes += self._deletions({line.fact for line in lines if line.bullet.said.text})
         undoing.keep_wordings(beside_edits=bool(changes))
         return [*undone, *changes, *(Change("revived", self.page.path, fact.id, fact.text) for fact in self._revived)]
 
+    @cached_property
     def _lines(self) -> list[Line]:
         bullets = outline.parse(self.text).bullets
         if self.page.kind == "inbox":
             bullets = tuple(bullet for bullet in bullets if (bullet.said.id or "")[:1] == "i")
         return identify(self.index, self.page.id, self.rev, self.base, bullets)
 
-    def _line(self, line: Line, lines: Sequence[Line]) -> Iterator[Change]:
+    @cached_property
+    def _project(self) -> str | None:
+        """That of all the page's facts, if they have one."""
+        projects = {fact.project or None for fact in self.index.facts.many(line.fact for line in self._lines).values()}
+        return projects.pop() if len(projects) == 1 else None
+
+    def _line(self, line: Line) -> Iterator[Change]:
         if line.event:
-            yield from self._addition(line, lines)
+            yield from self._addition(line)
             return
         edits = (self._returned, self._reworded, self._struck, self._moved, self._ticked)
-        for step in (self._changed,) if change_on(line) else edits:
+        as_written = line.was == Mark.of(line.bullet) and not line.bullet.ticked
+        for step in (self._changed,) if change_on(line) else edits[:1] if as_written else edits:
             # Each step can change the fact, and even which fact holds this one.
             if line.bullet.said.text and (fact := self.index.facts.holder(line.fact)) and (what := step(line, fact)):
                 yield Change(what, self.page.path, fact.id, line.bullet.said.text)
 
-    def _addition(self, line: Line, lines: Sequence[Line]) -> Iterator[Change]:
+    def _addition(self, line: Line) -> Iterator[Change]:
         said, scene = line.bullet.said, self.page.kind == "scene"
         new = not self.index.records.about(line.fact)
         if new:
-            beside = self.index.facts.many(other.fact for other in lines).values()
-            project = min(projects) if scene and len(projects := {f.project or "" for f in beside}) == 1 else None
-            given = {"topic": self.page.title, "project": project or None} if scene else {"pinned": True}
+            given = {"topic": self.page.title, "project": self._project} if scene else {"pinned": True}
             self.editor.state(said.text, key=line.event, **given)
         if scene and (fact := self.index.facts.holder(line.fact)) and not self.index.records.about(line.fact, "place"):
             self.editor.place(fact, quietly=True, page=self.page.id, section=line.bullet.heading or None)
