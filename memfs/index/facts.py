@@ -28,7 +28,9 @@ CREATE INDEX facts_arranged ON facts (scope, theme, rank) WHERE scope IS NOT NUL
 CREATE INDEX facts_summing_up ON facts (summary_of) WHERE summary_of IS NOT NULL;
 CREATE INDEX facts_replaced ON facts (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX facts_unchecked ON facts (said_at) WHERE status = 'unchecked';
-CREATE TABLE fact_sources (source TEXT, fact TEXT, PRIMARY KEY (source, fact)) WITHOUT ROWID;
+CREATE TABLE fact_sources (
+    source TEXT, fact TEXT, start INTEGER, stop INTEGER, PRIMARY KEY (source, fact, start, stop)
+) WITHOUT ROWID;
 CREATE TABLE unsettled (id TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE fact_links (
     token TEXT, seeks INTEGER, until BLOB, fact TEXT, PRIMARY KEY (token, seeks, until, fact)
@@ -112,6 +114,14 @@ class Facts:
         """Facts of any status with a span in one of these events or steps."""
         citing = f"SELECT fact FROM fact_sources WHERE source {ANY_OF}"
         return self._select(f"id IN ({citing}) ORDER BY said_at, id", listed(sources))
+
+    def quoting(self, stretches: Mapping[str, Sequence[tuple[float, float]]]) -> list[Fact]:
+        """Those of them that quote from these starts and stops, by source. The others are not read."""
+        rows = self.db.rows(
+            f"SELECT source, fact, start, stop FROM fact_sources WHERE source {ANY_OF}", listed(stretches)
+        )
+        ids = {id for source, id, start, stop in rows for low, high in stretches[source] if low < stop and start < high}
+        return self._select(f"id {ANY_OF} ORDER BY said_at, id", listed(ids)) if ids else []
 
     def withdrawn_from(self, session: str) -> list[Fact]:
         """Those that cite a conversation's messages, and were since retracted, reworded or put in question."""
@@ -218,7 +228,8 @@ class Facts:
             for f in facts
         )
         self.db.many("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        self.db.many("INSERT INTO fact_sources VALUES (?, ?)", ((s, f.id) for f in facts for s in f.sources))
+        quoted = ((s.source, f.id, s.start, s.start + len(s.quote)) for f in facts for s in f.spans)
+        self.db.many("INSERT OR IGNORE INTO fact_sources VALUES (?, ?, ?, ?)", quoted)
 
     def drop(self, ids: Iterable[str]) -> None:
         gone = map(_fact, self.db.column(f"DELETE FROM facts WHERE id {ANY_OF} RETURNING data", listed(ids)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Any, ClassVar, Literal, Self
 
 from memfs.records.events import Event
@@ -85,7 +86,8 @@ class Claim:
     def from_json(cls, data: Mapping[str, Any], **more: Any) -> Self:
         """Read what `compact` wrote. Fields that a later release added are left out."""
         known = defaults(cls)
-        values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k in known}
+        # Python matches a name that is not interned by comparing it with each parameter's.
+        values: dict[str, Any] = {intern(k): tuple(v) if type(v) is list else v for k, v in data.items() if k in known}
         values["spans"] = tuple(Span(s["source"], s["start"], s["end"], s["quote"]) for s in data["spans"])
         return cls(**values | more)
 
