@@ -1,6 +1,6 @@
 """The facts as they stand for one request: now, at the time asked about, or as memfs then believed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -40,6 +40,12 @@ class Beliefs:
         facts = self._store.index.facts.citing(sources)
         facts = self.get(fact.id for fact in facts) if self._request.known_at else self._keep(facts)
         return [fact for fact in facts if fact.stands_for_its_words]
+
+    def quoting(self, stretches: Mapping[str, Sequence[tuple[float, float]]]) -> list[Fact]:
+        """The same, but it may leave out those that quote none of these starts and stops of their sources."""
+        if self._request.known_at:
+            return self.citing(stretches)
+        return [fact for fact in self._keep(self._store.index.facts.quoting(stretches)) if fact.stands_for_its_words]
 
     def weights(self, parts: list[int]) -> list[tuple[str, float]]:
         """The id and the weight of each of these sorted parts' facts. Most of them need not be read."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +65,11 @@ class Candidate:
         """Whether anything ties it to the query. In a small vault, even the least alike text has some share."""
         return bool(self.via) or self.tie > FAINTEST_TIE or any(candidate.is_tied for candidate in self.citing)
 
+    @property
+    def stretch(self) -> tuple[float, float]:
+        """The start and stop, in its source as first stored, of what a fact may quote from it."""
+        return (-inf, inf) if self.doc.kind == "amendment" else (self.start, self.start + len(self.doc.text))
+
     def spans_of(self, fact: Fact) -> list[tuple[int, int]]:
         """Where the fact's quotes are in this text. An amendment may have moved them, or taken them out."""
         found, doc = [], self.doc
@@ -82,11 +89,7 @@ class Candidates:
         self.facts: dict[str, Candidate] = {}
 
     def __iter__(self) -> Iterator[Candidate]:
-        return iter(
-            sorted(
-                [*self.facts.values(), *self.texts.values()], key=lambda candidate: (-candidate.share, -candidate.part)
-            )
-        )
+        return iter(sorted([*self.facts.values(), *self.texts.values()], key=attrgetter("share", "part"), reverse=True))
 
     def of_parts(self, parts: Iterable[int]) -> list[Candidate]:
         wanted = list(parts)

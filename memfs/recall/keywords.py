@@ -8,6 +8,7 @@ import numpy as np
 from memfs.english.normal import stem
 from memfs.index.cards import Sort
 from memfs.recall.catalog import Catalog
+from memfs.recall.postings import NONE
 from memfs.recall.query import Query
 
 MOST_RELATED = 64
@@ -25,7 +26,7 @@ class Keywords:
         self._catalog = catalog
         counted = catalog.of_sorts(*COUNTED)
         self.total = catalog.derived("total", lambda: int(np.count_nonzero(counted)))
-        self.postings, self.pairs = catalog.holding(query.words), catalog.holding(query.pairs)
+        self.postings = catalog.holding(query.words)
         self.exact, self.names = catalog.holding(query.exact), catalog.holding(query.names)
         self._counted = [parts[counted.take(parts)] for parts in self.postings]
         counts = (len(some) or len(parts) for some, parts in zip(self._counted, self.postings, strict=True))
@@ -37,6 +38,15 @@ class Keywords:
             self._relate(query.words, meanings)
         for row, parts in zip(self.strength, self.postings, strict=True):
             row.put(parts, HELD)
+        possible = [pair for pair in query.pairs if self._share_a_part(query.words, pair)]
+        self.pairs = catalog.holding(possible) + [NONE] * (len(query.pairs) - len(possible))
+
+    def _share_a_part(self, words: Sequence[str], pair: str) -> bool:
+        """Whether the two words may stand side by side anywhere. That is far quicker to rule out than to look up."""
+        rows = sorted(
+            (words.index(word) for word in pair.split() if word in words), key=lambda row: len(self.postings[row])
+        )
+        return len(rows) < 2 or HELD in self.strength[rows[1]].take(self.postings[rows[0]])
 
     def _rarity_of(self, count: int) -> float:
         # A word that is nowhere is more likely a turn of phrase than the rarest of topics.

@@ -21,6 +21,7 @@ class Packer:
         self._count, self._relevance = count_tokens, relevance
         self._texts: dict[Candidate, str] = {}
         self._costs: dict[Candidate, int] = {}
+        self._alone: dict[Candidate, Hit] = {}
 
     def cost(self, candidate: Candidate) -> int:
         if candidate not in self._costs:
@@ -39,7 +40,7 @@ class Packer:
         chosen: list[Candidate] = []
         groups, left = set(), float(budget)
         for candidate in order:
-            hit = self._hit([candidate])
+            hit = self._alone[candidate] = self._hit([candidate])
             opens = not candidate.fact and group_of(hit) not in groups
             # Counted alone, each line is rounded up by about half a token. The whole text is counted below.
             cost = self._count(f"{heading(hit)}\n{line(hit)}\n" if opens else f"{line(hit)}\n") - 0.4
@@ -80,7 +81,7 @@ class Packer:
             candidates, key=lambda candidate: (-candidate.share, not candidate.fact, -candidate.part)
         ):
             by_id.setdefault(candidate.doc.id, []).append(candidate)
-        return [self._hit(group) for group in by_id.values()]
+        return [self._hit(group) if group[1:] else self._alone[group[0]] for group in by_id.values()]
 
     def _hit(self, candidates: Sequence[Candidate]) -> Hit:
         """One hit of a doc's chosen parts, the best of them first."""

@@ -140,7 +140,7 @@ def fact_features(
     for text in texts or candidates.texts.values():
         by_id.setdefault(text.doc.id, []).append(text)
     quoting: dict[str, tuple[Fact, list[Candidate]]] = {}
-    for fact in beliefs.citing(by_id):
+    for fact in beliefs.quoting({id: [text.stretch for text in some] for id, some in by_id.items()}):
         for text in dict.fromkeys([text for span in fact.spans for text in by_id.get(span.source, ())]):
             if spans := text.spans_of(fact):
                 text.quotes[fact.id] = Quote(fact, spans)

@@ -84,7 +84,8 @@ def contenders(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def worthwhile(candidates: Iterable[Candidate], cost: Cost, price: float) -> list[Candidate]:
-    return [candidate for candidate in candidates if candidate.worth >= price * (cost(candidate) + ATTENTION)]
+    likely = (candidate for candidate in candidates if candidate.worth >= price * ATTENTION)  # even if it were free
+    return [candidate for candidate in likely if candidate.worth >= price * (cost(candidate) + ATTENTION)]
 
 
 def sufficiency_features(candidates: Sequence[Candidate], compact: Sequence[Candidate]) -> dict[str, float]:

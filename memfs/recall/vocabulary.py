@@ -33,13 +33,16 @@ class Vocabulary:
         return normalized(self._vectors[self._places[word]].astype(np.float32)) if word in self._places else None
 
     def nearest(self, word: str, vector: np.ndarray) -> Neighbours:
-        """The closest words first, each with its cosine."""
+        """The closest words, each with its cosine."""
         if found := self._neighbours.get(word):
             return found
         some = min(RELATED_WORDS * SHORTLIST, len(self.words))
         places = np.argpartition(agreement(self._signs, vector), -some)[-some:]
-        close = zip(cosines(self._vectors[places], vector).tolist(), places.tolist(), strict=True)
-        found = sorted([(cosine, self.words[place]) for cosine, place in close], reverse=True)[:RELATED_WORDS]
+        close = cosines(self._vectors.take(places, axis=0), vector)
+        order = close.argsort(kind="stable")[-RELATED_WORDS:]
+        found = [
+            (cosine, self.words[at]) for cosine, at in zip(close[order].tolist(), places[order].tolist(), strict=True)
+        ]
         if word in self._places:
             self._neighbours[word] = found
         return found

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from memfs.errors import MemfsError
 from memfs.pages.files import Pages
 from memfs.records.changes import Change
-from memfs.vault.scan import Listing, is_log, scan
+from memfs.vault.scan import Glance, Listing, is_log, scan
 
 SMALL = 500  # a vault with no more entries is scanned before every call
 SCAN_SHARE = 0.05  # of a long-lived process's time that scanning a larger one may take
+GLANCE_SECONDS = 1.0  # after a scan, for which a glance will do; on some drives a new file leaves its folder as it was
 GRACE_SECONDS = 1.0  # that a page must stay absent; editors save by deleting and renaming
 
 log = logging.getLogger("memfs")
@@ -29,11 +30,15 @@ class Syncer:
         self.pages, self.store = pages, pages.store
         self.listing = Listing()  # of the last whole scan
         self._next_scan = 0.0
+        self._glance: Glance | None = None  # of a small vault in which that scan found no change
         self._scanned: object = None  # the index that the last whole scan was compared with
 
     def is_due(self) -> bool:
         """Whether a call on a long-lived workspace should be preceded by a whole scan."""
-        return self.is_rebuilt() or time.monotonic() >= self._next_scan
+        if self.is_rebuilt():
+            return True
+        overdue, glance = time.monotonic() - self._next_scan, self._glance
+        return overdue >= 0 and not (glance and overdue < GLANCE_SECONDS and glance.shows_no_change())
 
     def take_in(self, paths: Iterable[str | Path] | None = None) -> Taken:
         """Changes to these files and folders, or to the whole vault."""
@@ -86,6 +91,8 @@ class Syncer:
         if "" in tops:
             pause = (time.monotonic() - started) / SCAN_SHARE if listing.entries > SMALL else 0
             self.listing, self._next_scan, self._scanned = listing, time.monotonic() + pause, self.store.index
+            quiet = not (pause or changed or gone)
+            self._glance = Glance(self.store.vault, listing) if quiet else None
         return changed, gone
 
     def _turned_up(self, missing: Sequence[str], changed: Sequence[str]) -> bool:

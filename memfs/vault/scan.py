@@ -5,8 +5,10 @@ import re
 import stat
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import repeat
 from operator import attrgetter
 from zlib import crc32
@@ -39,6 +41,7 @@ class Listing:
     unsure: dict[str, str] = field(default_factory=dict)  # a path, and why
     conflicts: list[str] = field(default_factory=list)
     entries: int = 0
+    folders: dict[str, os.stat_result] = field(default_factory=dict)  # each just before it was listed
 
     @property
     def stamps(self) -> dict[str, str]:
@@ -60,6 +63,31 @@ class Listing:
 
     def doubts(self, path: str) -> bool:
         return any(not top or f"{path}/".startswith(f"{top}/") for top in self.unsure)
+
+
+class Glance:
+    """A listing's folders and files as they looked. While they all look so, listing them again would show the same."""
+
+    def __init__(self, vault: Vault, listing: Listing) -> None:
+        self._vault, self._settings, self._listing = vault, vault.settings, listing
+        self._sure = bool(listing.folders) and not listing.unsure and all(map(settled_stamp, listing.folders.values()))
+
+    def shows_no_change(self) -> bool:
+        self._vault.refresh()
+        if self._sure and self._vault.settings is self._settings:
+            with suppress(OSError):
+                return list(map(look_of, map(os.lstat, self._looks))) == list(self._looks.values())
+        return False
+
+    @cached_property
+    def _looks(self) -> dict[bytes, Look]:
+        root, listing = self._vault.root, self._listing
+        folders = ("", list(listing.folders), list(map(look_of, listing.folders.values())))
+        return {
+            os.fsencode(f"{root}/{prefix}{name}"): look
+            for prefix, names, looks in (folders, *listing.found)
+            for name, look in zip(names, looks, strict=True)
+        }
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -134,6 +162,8 @@ def _walk(vault: Vault, folder: str, listing: Listing) -> None:
     try:
         # From an open folder, the system need not follow each file's whole path.
         descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY) if BY_DESCRIPTOR else None
+        if descriptor is not None:
+            listing.folders[folder] = os.fstat(descriptor)
         with os.scandir(place if descriptor is None else descriptor) as entries:
             inner = _list(vault, folder, list(entries), listing)
     except (FileNotFoundError, NotADirectoryError):
