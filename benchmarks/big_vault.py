@@ -12,6 +12,7 @@ import resource
 import sys
 import time
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -45,8 +46,12 @@ class Filler:
         text = "\n".join(message["content"] for session in chat for message in session)
         found = sorted({sentence for sentence in re.split(r"(?<=[.!?])\s+|\n", text) if 40 < len(sentence) < 200})
         chosen = self.random.sample(found, min(SENTENCES, len(found)))
-        self.sentences, self.vectors = [sentence.split() for sentence in chosen], self.real.embed(chosen)
+        self.chosen, self.sentences = chosen, [sentence.split() for sentence in chosen]
         self.made, self.approximate = {}, False
+
+    @cached_property
+    def vectors(self):
+        return self.real.embed(self.chosen)
 
     def conversation(self):
         number, speakers = next(self.sessions), self.random.sample(NAMES, 2)
