@@ -59,6 +59,8 @@ class Publisher:
     def write(self) -> list[Change]:
         """Write all that waits, and return the edits that had to be taken in first."""
         changes: list[Change] = []
+        if not self._syncer.is_rebuilt() and not self._store.index.work.any_pages():
+            return changes
         for _ in range(ROUNDS):
             with self._pass() as one:
                 one.run()

@@ -38,3 +38,8 @@ class Work:
         self.wikis = Queue[str](db, "wiki")  # by project
         self.folders = Queue[str](db, "folder")  # whose facts or citations changed, by their wiki's id
         self.purges = Queue[PurgeStep](db, "purge")
+        self._db = db
+
+    def any_pages(self) -> bool:
+        """Whether any page of bullets, transcript or wiki waits to be written."""
+        return bool(self._db.value("SELECT 1 FROM work WHERE kind IN ('page', 'topic', 'transcript', 'wiki') LIMIT 1"))
