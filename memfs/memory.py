@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
@@ -124,7 +125,8 @@ class Memory:
         from memfs.ingest import found_in, store_all
 
         self._store.vault.require_writable()
-        report = store_all(self._store, found_in(self._store, path, memories), progress)
+        with self._workspace.embedding.meanwhile() if distill else nullcontext():
+            report = store_all(self._store, found_in(self._store, path, memories), progress)
         report.facts += self.distill(progress=progress) if distill else 0
         return report
 
@@ -135,14 +137,16 @@ class Memory:
 
         self._store.vault.require_writable()
         self._workspace.follow(progress)
-        if (settings := self._workspace.settings()).distiller == "model":
-            from memfs.writer import running
+        with self._workspace.embedding.meanwhile():
+            if (settings := self._workspace.settings()).distiller == "model":
+                from memfs.writer import running
 
-            if (written := running.distill(self._store, settings, progress)).problem:
-                log.warning("%s", written.problem)
-            recorded = written.facts
-        else:
-            recorded = distill(self._store, progress=progress)
+                if (written := running.distill(self._store, settings, progress)).problem:
+                    log.warning("%s", written.problem)
+                recorded = written.facts
+            else:
+                recorded = distill(self._store, progress=progress)
+            self._publisher.publish(progress)
         self._workspace.catch_up(progress)
         return recorded
 

@@ -1,6 +1,9 @@
 """Keeping an index's vectors up to date. numpy and the model load only when there is something to embed."""
 
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -10,6 +13,13 @@ from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
 
 TOP_UP = 32  # parts without a vector that are embedded before a recall
+BACKLOG = 200  # parts without a vector, from which it pays to embed them beside other work
+LOOK_SECONDS = 0.05
+SWITCH_SECONDS = 0.0005
+
+
+class _StoppedError(Exception):
+    pass
 
 
 class Indexed(Protocol):
@@ -36,6 +46,18 @@ class Embedding:
 
         return embed_waiting(db, embedder, progress)
 
+    @contextmanager
+    def meanwhile(self) -> Iterator[None]:
+        """Embed any backlog on another thread while the block runs. That thread never takes the vault's lock."""
+        ended = threading.Event()
+        thread = threading.Thread(target=self._follow, args=[ended], name="memfs-embedding")
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
+
     def top_up(self) -> None:
         """What was just remembered or edited is found by meaning too. A backlog is left to `distill`."""
         db = self._store.index.db
@@ -53,3 +75,29 @@ class Embedding:
             "waiting": Vectors(db).waiting(),
             "problem": Search(db).state().get("problem"),
         }
+
+    def _follow(self, ended: threading.Event) -> None:
+        def check(*_: int) -> None:
+            if ended.is_set():
+                raise _StoppedError
+
+        with suppress(Exception):  # the next `update` meets it again, on a thread that can tell of it
+            while not ended.wait(LOOK_SECONDS):
+                db = self._store.index.db
+                if len(Vectors(db).next_waiting(BACKLOG)) == BACKLOG:
+                    if not self.embedder or Search(db).state().get("problem"):
+                        return
+                    with _switching_often():
+                        self.update(check)
+
+
+@contextmanager
+def _switching_often() -> Iterator[None]:
+    """A model runs without the interpreter's lock, and would wait for it between texts for longer than it runs."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(usual, SWITCH_SECONDS))
+    try:
+        yield
+    finally:
+        if usual > SWITCH_SECONDS:
+            sys.setswitchinterval(usual)

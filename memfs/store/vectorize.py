@@ -79,9 +79,11 @@ def _embed_batch(db: Database, embedder: Embedder) -> int:
     origin = state["origin"]
     texts = {number: embedded_text(part.doc.layer, part.doc.title, part.doc.text) for number, part in parts.items()}
     known = cache.texts(embedder.name, origin, texts.values())
-    made = _made(embedder, [text for text in dict.fromkeys(texts.values()) if text not in known], origin)
+    # The longest go first, so that the model's threads end together.
+    new = sorted(dict.fromkeys(text for text in texts.values() if text not in known), key=len, reverse=True)
     new_words = _new_words(vectors, list(texts.values())) if embedder.local else []
-    words = [(word, vector) for word, (vector, _) in _made(embedder, new_words, origin).items()]
+    found = _made(embedder, [*new, *new_words], origin)
+    made, words = {text: found[text] for text in new}, [(word, found[word][0]) for word in new_words]
     with db.transaction():
         # After a purge, or a change of model by another process, these must not be stored.
         if search.state()["edition"] == state["edition"]:

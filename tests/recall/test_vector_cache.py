@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import zlib
 
 import apsw
@@ -156,6 +157,22 @@ def test_it_stays_in_proportion_to_the_index(root, before, opened, embedder, mon
         memory.reindex()
     assert max(sizes[15:]) <= max(sizes[:15])
     assert not embedder.seen
+
+
+def test_a_backlog_is_embedded_while_it_is_distilled(root, opened, embedder):
+    create(root)
+    begun, interval = threading.Event(), sys.getswitchinterval()
+    embedder.meanwhile = lambda texts: begun.set()
+
+    def progress(stage, done, total):
+        assert stage != "Distilling" or begun.wait(60)
+
+    with opened() as memory:
+        memory.add([said("I live in Oslo."), *(said(f"Crate {n} is sealed.") for n in range(300))])
+        memory.distill(progress=progress)
+        assert "The user lives in Oslo." in vectors_of(memory)
+    assert len(embedder.seen) == len(set(embedder.seen))
+    assert sys.getswitchinterval() == interval
 
 
 @pytest.mark.slow
