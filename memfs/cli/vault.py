@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,6 +57,7 @@ def ingest(
 ) -> None:
     """Import conversations, memories and notes. Nothing is stored twice."""
     from memfs.cli.progress import shown_progress
+    from memfs.memory import workspace_of
 
     if missing := [path for path in paths if str(path) != "-" and not path.expanduser().exists()]:
         raise MemfsError(f"{missing[0]} does not exist.", "Give a file, a folder, or - for standard input.")
@@ -63,7 +65,8 @@ def ingest(
         # Claude's `memories-000.zip` needs the names in its `projects-000.zip`.
         ordered = sorted(paths, key=lambda path: "memories" in path.name)
         sources = [sys.stdin.buffer if str(path) == "-" else path for path in ordered]
-        report = _summed([memory.ingest(each, distill=False, memories=memories, progress=progress) for each in sources])
+        with workspace_of(memory).embedding.meanwhile() if distill else nullcontext():
+            report = _summed([memory.ingest(s, distill=False, memories=memories, progress=progress) for s in sources])
         for problem in report.problems:
             warn(problem)
         report.facts += memory.distill(progress=progress) if distill else 0
