@@ -1,10 +1,13 @@
 """A hub under load: errors, lost writes, latencies and the server's peak memory.
 
     python benchmarks/hub.py [--vaults 200] [--clients 32] [--requests 50] [--messages 200]
+                             [--workers N] [--postgres URL] [--whole]
 
 The accounts and their conversations are made up. They form teams of ten, and each shares a scene with its team, so a
 recall searches ten vaults. Clients send without a pause, each time as a random account. The server is then killed, and
 every acknowledged write is looked for in the files. The embedder is the one configured on this machine.
+
+With --postgres the hub is first moved into that empty database. With --whole each shares all of its vault.
 """
 
 import argparse
@@ -20,11 +23,13 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
+from statistics import median
 from urllib.parse import urlencode, urlsplit
 
 from memfs import Memory
-from memfs.server.hub import Hub
+from memfs.server.hub import Hub, open_hub
 from memfs.server.hub.registry import Share
 
 TEAM = 10
@@ -128,6 +133,25 @@ def settle(client: Client) -> float:
     return time.perf_counter() - started
 
 
+def team_against_own(client: Client) -> str:
+    """The same questions in turn, over all that an account reads and over its own vault, once both are warm."""
+    seconds = defaultdict(list)
+    for account in list(client.keys)[::TEAM]:
+        for turn, service in enumerate(["warming", *SERVICES]):
+            for name, more in (("team", {}), ("own", {"vault": account})):
+                question = {"query": f"What is the {service} {SETTINGS[turn % len(SETTINGS)]}?", **more}
+                started = time.perf_counter()
+                client.ask(account, f"/api/recall?{urlencode(question)}")
+                seconds[name] += [time.perf_counter() - started] * bool(turn)
+    team, own = (median(seconds[name]) * 1000 for name in ("team", "own"))
+    return f"a recall over {TEAM} vaults takes {team:.1f} ms, {team / own:.2f} times one over a single vault"
+
+
+def moved(source: str, target: str) -> None:
+    with closing(open_hub(source)) as old, closing(open_hub(target)) as new:
+        new.take_over(old, lambda _: None)
+
+
 def lost_writes(hub: Hub, written: list[tuple[str, str, str]]) -> int:
     """A write counts as lost unless its words are in its own vault's raw log once, in no other, and its id reads."""
     stored = Counter(
@@ -147,12 +171,15 @@ def lost_writes(hub: Hub, written: list[tuple[str, str, str]]) -> int:
 
 
 def resources(pid: int) -> str:
+    """Of the server's processes together."""
     try:
-        status = Path(f"/proc/{pid}/status").read_text()
-        files = len(list(Path(f"/proc/{pid}/fd").iterdir()))
+        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+        folders = [Path(f"/proc/{each}") for each in (pid, *children.split())]
+        status = "".join((folder / "status").read_text() for folder in folders)
+        files = sum(len(list((folder / "fd").iterdir())) for folder in folders)
     except OSError:
         return "peak memory is measured on Linux only"
-    peak, threads = (int(re.search(rf"{name}:\s*(\d+)", status)[1]) for name in ("VmHWM", "Threads"))
+    peak, threads = (sum(map(int, re.findall(rf"{name}:\s*(\d+)", status))) for name in ("VmHWM", "Threads"))
     return f"peak memory {peak / 1024:.0f} MiB, {threads} threads, {files} open files"
 
 
@@ -172,11 +199,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name, default in (("vaults", 200), ("clients", 32), ("requests", 50), ("messages", 200)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--workers")
+    parser.add_argument("--postgres", metavar="URL")
+    parser.add_argument("--whole", action="store_true")
     size = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="memfs-hub-") as folder:
         os.environ["XDG_STATE_HOME"] = f"{folder}/state"
         hub, keys, facts = found_hub(Path(folder), size.vaults, size.messages)
-        command, log = [sys.executable, "-m", "memfs", "serve", "--hub", hub.root, "--port", "0"], Path(folder, "log")
+        for name in keys if size.whole else ():
+            hub.share(Share(vault=name, visibility="team"))
+        if size.postgres:
+            moved(hub.place, size.postgres)
+        command = [sys.executable, "-m", "memfs", "serve", "--hub", size.postgres or hub.root, "--port", "0"]
+        command, log = command + (["--workers", size.workers] if size.workers else []), Path(folder, "log")
         with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as server:
             try:
                 while not (address := re.search(r"http://\S+", log.read_text())):
@@ -193,13 +228,17 @@ def main() -> None:
                     list(pool.map(lambda client: client.run(size.requests), clients))
                 seconds, lag = time.perf_counter() - started, settle(alone)
                 used, embedder = resources(server.pid), alone.ask("user0", "/api/status")["embedder"]
+                spanning = team_against_own(alone)
             finally:
                 server.kill()
         failed = [error for client in (alone, *clients) for error in client.errors]
         written = [write for client in (alone, *clients) for write in client.written]
+        if size.postgres:
+            moved(size.postgres, (hub := Hub(Path(folder, "back"))).place)
         lost = lost_writes(hub, written)
         print(f"{size.vaults} vaults of {size.messages} messages, {size.clients} clients, embedder {embedder}")
         report(alone, clients, seconds)
+        print(spanning)
         print(f"all was distilled {lag:.0f} s after the last request; {used}")
         print(f"{len(failed)} errors, {lost} of {len(written)} writes lost", *failed[:5], sep="\n")
         print(*log.read_text().splitlines()[1:20], sep="\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -76,6 +76,7 @@ class Access:
     site: Site
     registry: Registry
     name: str  # the caller's account, which is also the name of the caller's vault
+    _behind: dict[str, Callable[[Workspace], None] | None] = field(default_factory=dict)
 
     @property
     def root(self) -> Path:
@@ -173,15 +174,15 @@ class Access:
     def _workspace(self, vault: str) -> Workspace:
         """With every write that was acknowledged before the request came, on whichever replica."""
         hub = self.site.hub
-        heads = self._others_heads if vault != self.name else hub.heads([vault]) if hub else {}
+        if hub and vault not in self._behind:  # the others' are asked for together, and only once
+            asked = [vault] if vault == self.name else list(self.reaches)[1:]
+            self._behind.update(dict.fromkeys(asked) | hub.heads(asked))
         workspace = self.site.vaults.get(self._root(vault))
-        if refresh := heads.pop(vault, None):
+        if refresh := self._behind.pop(vault, None):
             refresh(workspace)
+        if vault != self.name:
+            self._behind[vault] = None
         return workspace
-
-    @cached_property
-    def _others_heads(self) -> dict[str, Callable[[Workspace], None]]:
-        return self.site.hub.heads(list(self.reaches)[1:]) if self.site.hub else {}
 
     def _root(self, vault: str) -> Path:
         return self.site.hub.vault(vault) if self.site.hub else self.site.root

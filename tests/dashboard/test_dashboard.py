@@ -3,12 +3,12 @@
 import re
 
 import pytest
+from hubs import KINDS
 from serving import serving
 
 from memfs import Memory
 from memfs.server.access import Site
 from memfs.server.app import STATIC, create_app
-from memfs.server.hub import Hub
 from memfs.server.hub.registry import Share
 
 pytestmark = pytest.mark.slow
@@ -237,8 +237,13 @@ def test_empty_waiting_and_failed_screens_say_so(page, url):
     expect(page.locator("main .state")).to_contain_text("No tasks yet")
 
 
-def test_on_a_hub_a_key_opens_what_is_shared_and_the_trace_stops_at_the_edge(page, tmp_path):
-    hub = Hub(tmp_path / "hub")
+@pytest.fixture(params=KINDS)
+def hub(request, hubs):
+    with hubs.new(request.param) as hub:
+        yield hub
+
+
+def test_on_a_hub_a_key_opens_what_is_shared_and_the_trace_stops_at_the_edge(page, hub):
     hub.create_team("crew")
     for name in ("ana", "ben", "cleo"):
         hub.add_account(name, "user", {"crew": []})
