@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Protocol
 
-from memfs.errors import StorageError
+from memfs.errors import MemfsError, StorageError
 from memfs.memory import Memory
 from memfs.server import metrics
 from memfs.server.errors import UnavailableError
@@ -53,6 +53,9 @@ def distill(root: Path, opened: Callable[[], Workspace]) -> None:
 
 
 def write(workspace: Workspace, closing: threading.Event) -> None:
+    with suppress(MemfsError):  # a mistake in the settings is recorded below
+        if not workspace.settings().writes_unasked:
+            return
     with metrics.job("write") as failed:
         try:
             write_quietly(workspace)

@@ -73,17 +73,17 @@ class Vault:
         """This machine's own folder about the vault. It never travels with it."""
         return config.state_folder() / "vaults" / fingerprint(self.root)
 
-    @cached_property
+    @property
     def device(self) -> str:
         """Random and kept outside the vault, so that two clones never append to one file."""
-        if self._device:
-            return self._device
-        path = self.state / "device"
-        with self.locked():
-            stored = files.read(path)
-            if not (stored and stored.strip().isalnum()):
-                files.replace(path, encode(os.urandom(10), 8).encode(), stored)
-            return path.read_text("ascii").strip()
+        if not self._device:
+            path = self.state / "device"
+            with self.locked():
+                stored = files.read(path)
+                if not (stored and stored.strip().isalnum()):
+                    files.replace(path, encode(os.urandom(10), 8).encode(), stored)
+                self._device = path.read_text("ascii").strip()
+        return self._device
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -2,16 +2,20 @@
 
 import shutil
 import subprocess
+import threading
 from itertools import product
 
 import psycopg
 import pytest
 from hubs import bytes_in
 from postgres import programs
-from serving import eventually
+from serving import eventually, serving
 
 from memfs import MemfsError, Memory
 from memfs.memory import workspace_of
+from memfs.server import upkeep
+from memfs.server.access import Site
+from memfs.server.app import create_app
 from memfs.server.hub import contents
 from memfs.server.hub.registry import Share
 from memfs.server.postgres import jobs, schema
@@ -250,6 +254,23 @@ def test_a_job_that_a_dead_replica_had_taken_is_done_by_another(cluster, monkeyp
     with Memory(cluster.operator.vault("ana")) as memory:
         memory.add([{"role": "user", "content": "I live in Lisbon."}])
     sql(cluster, "UPDATE procrastinate_jobs SET status = 'doing'")
+    one = cluster.replica()
+    assert eventually(lambda: facts(one.ana), 30)
+
+
+@slow
+def test_a_job_that_a_stopping_replica_breaks_off_is_done_by_another(cluster, monkeypatch):
+    begun, over = threading.Event(), threading.Event()
+    with Memory(cluster.operator.vault("ana")) as memory:
+        memory.add([{"role": "user", "content": "I live in Lisbon."}])
+    sql(cluster, "DELETE FROM procrastinate_jobs WHERE args ->> 'vault' = 'ben'")
+    with monkeypatch.context() as patch, cluster.hubs.open(cluster.place) as hub:
+        patch.setattr(upkeep, "CLOSING_SECONDS", 0.2)
+        patch.setattr(jobs.Queued, "_distill", lambda *_: (begun.set(), over.wait()))
+        with serving(create_app(Site(hub))):
+            assert begun.wait(60)
+        eventually(lambda: sql(cluster, "SELECT status FROM procrastinate_jobs") != [("doing",)])
+        over.set()
     one = cluster.replica()
     assert eventually(lambda: facts(one.ana), 30)
 

@@ -116,6 +116,36 @@ def test_recall_follows_a_shared_page_as_its_owner_changes_it(team):
     assert "60 kiloticks" in recalled()
 
 
+def test_pages_of_several_vaults_are_searched_together_and_each_hit_keeps_its_vault_and_id(found_team):
+    team, ids = found_team(), {}
+    for who, number in (("admin", 11), ("member", 22), ("reviewer", 33)):
+        text = f"The mailer queue of {who} holds {number} letters."
+        ids[who] = team.clients[who].post("/api/remember", json={"text": text, "project": "mail"}).json()["id"]
+        (scene,) = team.clients[who].get("/api/scenes").json()["items"]  # its id is the same in each vault
+        share(team, scene["id"], who=who)
+
+    def found(who):
+        hits = team.clients[who].get("/api/recall?query=mailer queue&depth=compact").json()["hits"]
+        return sorted((hit["vault"], hit["id"]) for hit in hits)
+
+    assert found("team-bot") == found("member") == sorted(ids.items())
+    assert found("guest") == []
+    team.clients["admin"].post("/api/forget", json={"id": ids.pop("admin")})
+    assert found("member") == sorted(ids.items())
+    share(team, scene["id"], "restricted", who="reviewer", users=["guest"])
+    assert (found("team-bot"), found("guest")) == ([("member", ids["member"])], [("reviewer", ids["reviewer"])])
+
+
+def test_a_teammate_reads_an_edit_of_a_shared_pages_file_at_once(folder_team):
+    team = folder_team
+    share(team, team.ids.scene)
+    page = team.hub.vault("ana") / team.clients["ana"].get(f"/api/scenes/{team.ids.scene}").json()["path"]
+    for old, new in (("60 kiloticks", "61 kiloticks"), ("61 kiloticks", "60 kiloticks")):
+        assert old in team.clients["member"].get("/api/recall?query=billing timeout").text
+        page.write_text(page.read_text().replace(old, new))
+        assert new in team.clients["member"].get("/api/recall?query=billing timeout").text
+
+
 def test_a_shared_scene_is_recalled_by_meaning(found_team, monkeypatch):
     monkeypatch.setenv("MEMFS_EMBEDDER", "local")
     team = found_team()

@@ -242,6 +242,32 @@ def test_the_hooks_worker_and_the_server_write_in_the_background(writer, memory,
     assert "noch etwas" in writer.sent
 
 
+@pytest.mark.slow
+def test_on_postgres_one_replica_does_each_job_and_what_it_spent_counts_for_all(writer, hubs, monkeypatch):
+    from serving import eventually, serving
+
+    from memfs.server import upkeep
+    from memfs.server.access import Site
+    from memfs.server.app import create_app
+    from memfs.writer import state
+
+    monkeypatch.setattr(upkeep, "WRITE_EVERY", 0.05)
+    writer.model = Model(LISBON)
+
+    def written():
+        with Memory(hub.vault("ana")) as ana:
+            return IN_LISBON in ana.persona() and state.read(workspace_of(ana).vault).spent
+
+    with hubs.new("postgres") as hub, hubs.again(hub) as one, hubs.again(hub) as two:
+        hub.add_account("ana", "user", {})
+        with Memory(hub.vault("ana")) as ana:
+            ana.add([said(MOVED, ago(hours=1))], "chat")
+        with serving(create_app(Site(one))), serving(create_app(Site(two))):
+            eventually(written, 60)
+    prompts = [request["messages"][-1]["content"] for request in writer.requests]
+    assert len(prompts) == len(set(prompts))
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 @pytest.mark.slow
 def test_a_running_job_is_nobody_elses_holds_no_lock_and_resumes_after_a_kill(writer, memory, moved, root, cli, how):

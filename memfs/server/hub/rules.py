@@ -39,16 +39,40 @@ def reaches(registry: Registry, account: str) -> dict[str, Reach]:
 
 def shared_with(registry: Registry, account: str) -> dict[str, Reach]:
     """By the shares alone, so of its own vault what it would read if that were a teammate's."""
-    teams = registry.teams_of(account)
-    verdicts: defaultdict[str, dict[str | None, bool]] = defaultdict(dict)
-    for share in registry.shares:
-        if share.vault in registry.accounts:
-            verdicts[share.vault][share.page] = admits(share, account, teams)
-    return {
-        vault: Reach(verdict.get(None, False), {page: reads for page, reads in verdict.items() if page})
-        for vault, verdict in sorted(verdicts.items())
-        if any(verdict.values())
-    }
+    audiences = _audiences(registry)
+    teams = audiences.teams.get(account, {})
+    found = {}
+    for vault in sorted(set().union(*(audiences.vaults.get(name, ()) for name in (account, *teams)))):
+        verdict = {share.page: admits(share, account, teams) for share in audiences.shares[vault]}
+        if any(verdict.values()):
+            found[vault] = Reach(verdict.get(None, False), {page: reads for page, reads in verdict.items() if page})
+    return found
+
+
+class _Audiences:
+    """A registry turned round, so that a request need not go through every team and share."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.teams: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)  # by account
+        self.shares: defaultdict[str, list[Share]] = defaultdict(list)  # by vault
+        self.vaults: defaultdict[str, set[str]] = defaultdict(set)  # by a team or an account that a share names
+        for team, members in registry.teams.items():
+            for account, roles in members.items():
+                self.teams[account][team] = roles
+        for share in (share for share in registry.shares if share.vault in registry.accounts):
+            self.shares[share.vault].append(share)
+            for name in (*share.teams, *share.users, *share.agents, *share.roles):
+                self.vaults[name.partition(":")[0]].add(share.vault)
+
+
+_last = [_Audiences(Registry())]
+
+
+def _audiences(registry: Registry) -> _Audiences:
+    if (known := _last[0]).registry is not registry:
+        known = _last[0] = _Audiences(registry)
+    return known
 
 
 def admits(share: Share, account: str, teams: Mapping[str, list[str]]) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from memfs.config import SETTINGS_FILE
-from memfs.errors import StorageError
+from memfs.errors import MemfsError, StorageError
 from memfs.providers.embedders import Embedder
 from memfs.server.hub import contents
 from memfs.server.postgres import queue, transfer, vectors
@@ -25,6 +25,7 @@ from memfs.vault.scan import is_log
 from memfs.workspace import Workspace
 
 FAR = 100  # changes, from which a copy catches up before it takes the lock that all writers need
+FETCH_SECONDS = 2.0  # that a request waits for vectors, before it goes by the words
 
 
 class Copy:
@@ -36,7 +37,7 @@ class Copy:
         self._holder: int | None = None  # the thread whose turn it is
         self._verified = self._whole = self._purging = self._following = False
         self._fetched: int | None = None
-        self._fetching = threading.Lock()
+        self._fetching = threading.Thread()
         with files.explained("write", root):
             if not (root / SETTINGS_FILE).exists():
                 fill(database, root.name, root)
@@ -51,11 +52,18 @@ class Copy:
         """Before a read: take in all that was committed when `head` was read."""
         if not self._manifest.state().is_at(head):
             workspace.recovering(lambda: self.serve(workspace))
-        if head.upkeep == "done":  # every vector is in the database, so this runs no model
-            with self._fetching:
-                if self._fetched != head.digest:
-                    workspace.recovering(workspace.embed)
-                    self._fetched = head.digest
+        # Once the vault's job has ended, its vectors are in the database. After a change of model they are not.
+        if head.upkeep == "done" and self._fetched != head.digest and not self._fetching.is_alive():
+            self._fetched = head.digest
+            self._fetching = fetching = threading.Thread(target=self._fetch, args=(workspace,), daemon=True)
+            fetching.start()
+            fetching.join(FETCH_SECONDS)
+
+    def _fetch(self, workspace: Workspace) -> None:
+        try:
+            workspace.recovering(workspace.embed)
+        except MemfsError:
+            self._fetched = None
 
     def touch(self, path: str) -> None:
         """Nothing but a turn may change a copy. What else has, must not be taken for a person's edit."""

@@ -14,9 +14,9 @@ from filelock import FileLock
 from procrastinate import App, PsycopgConnector, RetryStrategy
 from procrastinate.exceptions import ProcrastinateException
 
-from memfs.errors import MemfsError, NotFoundError
+from memfs.errors import MemfsError, StorageError
 from memfs.server import upkeep
-from memfs.server.errors import UnavailableError
+from memfs.server.errors import passing_over
 from memfs.server.hub import contents
 from memfs.server.postgres import queue
 from memfs.server.postgres.manifest import Manifest
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.5
 ROUND_SECONDS = 5.0  # between looks for orphaned jobs, and for purges
-AGAIN = RetryStrategy(wait=2, retry_exceptions=[UnavailableError])
+AGAIN = RetryStrategy(wait=2)  # also a job that its replica broke off to stop. A fault of the vault ends a job
 ORPHANS = "SELECT id, lock FROM procrastinate_jobs WHERE status = 'doing'"
 
 log = logging.getLogger("memfs")
@@ -89,8 +89,9 @@ class Queued:
 
     def _job(self, name: str, work: Callable[[str], None]) -> Callable[..., object]:
         def leased(vault: str) -> None:
-            with suppress(NotFoundError), self._hub.lease(queue.lease_of(name, vault), wait=True):  # it was erased
-                work(vault)
+            with self._hub.lease(queue.lease_of(name, vault), wait=True):
+                if self._hub.heads([vault]):  # else it was erased
+                    work(vault)
 
         async def job(vault: str) -> None:
             await asyncio.wrap_future(_in_background(leased, vault))
@@ -101,16 +102,18 @@ class Queued:
         queue.in_upkeep.set(True)
         self._database.run("UPDATE vaults SET upkeep = 'running' WHERE name = ?", vault)
         upkeep.distill(self._hub.vault(vault), lambda: self._open(vault))
-        self._store_state(workspace := self._open(vault))
+        with passing_over():
+            self._store_state(workspace := self._open(vault))
+            if workspace.settings().writes_unasked:
+                self._write_later(vault, upkeep.WRITE_EVERY)
         self._database.run("UPDATE vaults SET upkeep = 'done' WHERE name = ? AND upkeep = 'running'", vault)
-        if workspace.settings().writes_unasked:
-            self._write_later(vault, upkeep.WRITE_EVERY)
 
     def _write(self, vault: str) -> None:
-        upkeep.write(workspace := self._open(vault), self._closing)
-        self._store_state(workspace)
-        if (seconds := running.seconds_until_more(workspace.store, workspace.settings())) is not None:
-            self._write_later(vault, seconds + 1)
+        with passing_over():
+            upkeep.write(workspace := self._open(vault), self._closing)
+            self._store_state(workspace)
+            if (seconds := running.seconds_until_more(workspace.store, workspace.settings())) is not None:
+                self._write_later(vault, seconds + 1)
 
     def _write_later(self, vault: str, seconds: float) -> None:
         with self._database.connection() as connection:
@@ -129,7 +132,7 @@ class Queued:
 
     def _tidy(self) -> None:
         while not self._closing.is_set():
-            with suppress(UnavailableError):
+            with suppress(StorageError):
                 self._rescue()
                 self._follow_purges()
             self._closing.wait(ROUND_SECONDS)

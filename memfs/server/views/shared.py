@@ -6,10 +6,9 @@ So a field that a later release adds stays private, and a name is looked up amon
 
 import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from memfs.errors import NotFoundError
 from memfs.facts.doubts import Doubt
@@ -42,6 +41,19 @@ PROBING = ("known_at", "speaker", "session", "project")
 HARMLESS = ("budget", "depth", "as_of", "since", "until", "layer", "exclude", "count_tokens")
 EDGE = "The conversations behind this are not shared, so the trace stops here."
 WHY = "`why` needs the whole vault."
+
+Value = TypeVar("Value")
+
+
+class _Once(Generic[Value]):
+    """Python 3.11's `cached_property` has one lock for all instances, so a busy vault would hold up all the others."""
+
+    def __init__(self, work: Callable[[Any], Value]) -> None:
+        self._work = work
+
+    def __get__(self, view: object, _: object) -> Value:
+        value = vars(view)[self._work.__name__] = self._work(view)
+        return value
 
 
 @dataclass(frozen=True)
@@ -174,7 +186,7 @@ class SharedView:
     def tasks(self) -> list[str]:
         return []
 
-    @cached_property
+    @_Once
     def _pages(self) -> dict[str, Page]:
         pages = [*Memory(self._workspace).scenes(), *self._workspace.store.index.pages.of_kind("skill")]
         return {page.id: page for page in (*(each for each in pages if self._reach.reads(each.id)), *self._wikis())}
@@ -187,12 +199,12 @@ class SharedView:
     def _sheet(self, page: Page) -> Sheet:
         return page_json(page, self._workspace.pages.text(page.id) or "")
 
-    @cached_property
+    @_Once
     def _blocks(self) -> dict[str, Page]:
         shown = self._pages.values()
         return {block.id: page for page in shown for block in self._workspace.store.index.pages.blocks_in(page.path)}
 
-    @cached_property
+    @_Once
     def _facts(self) -> dict[str, Fact]:
         found = self._workspace.store.index.facts.many(id for id in self._blocks if id[0] == "f")
         shown = {id: fact for id, fact in found.items() if fact.status in ("current", "superseded")}
@@ -206,7 +218,7 @@ class SharedView:
             for id, fact in shown.items()
         }  # fmt: skip
 
-    @cached_property
+    @_Once
     def _homes(self) -> dict[str, Page]:
         """Every id that the caller may read, and the page that it is on."""
         return self._pages | {id: page for id, page in self._blocks.items() if id[0] in "dg" or id in self._facts}
