@@ -56,7 +56,7 @@ class VectorCache:
         own = "SELECT vector, bits, checksum FROM vectors WHERE hash = ? AND space = ? AND word IS NULL"
         with self._failing_quietly(), self._open() as cache:
             for text in texts:
-                for vector, bits, checksum in cache.execute(own, (key := _hash(text), space)).fetchall():
+                for vector, bits, checksum in cache.execute(own, (key := text_hash(text), space)).fetchall():
                     found |= {text: (vector, bits)} if checksum == zlib.crc32(key + vector + bits) else {}
         return found
 
@@ -65,13 +65,17 @@ class VectorCache:
         own = "SELECT word, vector, checksum FROM vectors WHERE space = ? AND word IS NOT NULL ORDER BY rowid LIMIT ?"
         with self._failing_quietly(), self._open() as cache:
             rows = cache.execute(own, (_space(model, origin), limit)).fetchall()
-            return [(word, vector) for word, vector, checksum in rows if checksum == zlib.crc32(_hash(word) + vector)]
+            return [
+                (word, vector) for word, vector, checksum in rows if checksum == zlib.crc32(text_hash(word) + vector)
+            ]
         return []
 
     def put(self, model: str, origin: bytes, texts: Mapping[str, Vector], words: Iterable[tuple[str, bytes]]) -> None:
         space, purges = _space(model, origin), self._purges()
-        given: list[tuple[bytes, str | None, bytes, bytes]] = [(_hash(t), None, *vector) for t, vector in texts.items()]
-        given += [(_hash(word), word, vector, b"") for word, vector in words]
+        given: list[tuple[bytes, str | None, bytes, bytes]] = [
+            (text_hash(t), None, *vector) for t, vector in texts.items()
+        ]
+        given += [(text_hash(word), word, vector, b"") for word, vector in words]
         rows = ((key, space, word, vector, bits, zlib.crc32(key + vector + bits)) for key, word, vector, bits in given)
         with self._failing_quietly(), self._open(create=True) as cache:
             cache.execute(f"BEGIN IMMEDIATE; {SCHEMA}")
@@ -115,14 +119,18 @@ class VectorCache:
         words = self._db.rows("SELECT word, vector FROM word_vectors ORDER BY n")
         self.put(model, origin, {}, ((word, vector) for word, vector in words if word not in known))
 
-    def _keep_needed(self, model: str | None) -> bool:
-        """For one model, or for each. Return whether that was done."""
-        needed, words, purges = set[bytes](), set[str](), self._purges()
+    def needed(self) -> set[bytes]:
+        """The hashes of the index's texts and of their words."""
+        found, words = set[bytes](), set[str]()
         for rows in self._parts():
             texts = [embedded_text(*row[1:]) for row in rows]
-            needed.update(map(_hash, texts))
+            found.update(map(text_hash, texts))
             words.update(plain_words(" ".join(texts)))
-        needed.update(map(_hash, words))
+        return found.union(map(text_hash, words))
+
+    def _keep_needed(self, model: str | None) -> bool:
+        """For one model, or for each. Return whether that was done."""
+        needed, purges = self.needed(), self._purges()
         with self._failing_quietly(), self._open() as cache:
             cache.create_scalar_function("needed", lambda key: key in needed)
             cache.execute("DELETE FROM origins WHERE model != ?", (model,))
@@ -187,7 +195,7 @@ def hand_over(index: Path) -> None:
                 VectorCache(db).take_over()
 
 
-def _hash(text: str) -> bytes:
+def text_hash(text: str) -> bytes:
     return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()
 
 

@@ -12,6 +12,7 @@ from postgres import programs
 from serving import eventually, serving
 
 from memfs import MemfsError, Memory
+from memfs.index.vector_cache import text_hash
 from memfs.memory import workspace_of
 from memfs.server import upkeep
 from memfs.server.access import Site
@@ -236,10 +237,8 @@ def test_a_text_is_embedded_once_for_all_replicas(cluster, monkeypatch):
     assert recalled(cluster.replica()) == recalled(one) != []
     assert not stored
 
-    from memfs.server.postgres.vectors import hashed
-
     def has(text):
-        return bool(sql(cluster, "SELECT 1 FROM vectors WHERE text_hash = %s", hashed(text)))
+        return bool(sql(cluster, "SELECT 1 FROM vectors WHERE text_hash = %s", text_hash(text)))
 
     assert has("zebrafinch") and has("The vault word is zebrafinch.")
     with Memory(cluster.operator.vault("ana")) as memory:

@@ -3,6 +3,7 @@
 import pytest
 from serving import client_of, eventually, serving
 
+from memfs.memory import workspace_of
 from memfs.server import vaults
 from memfs.server.access import Site
 from memfs.server.app import create_app
@@ -79,7 +80,8 @@ def test_a_fact_has_a_timeline_and_a_value_at_each_date(api):
 def test_a_scene_comes_as_plain_lines_with_a_persons_own_prose(memory, api):
     fact = memory.remember("The banner says <b>[hi](there)</b> *twice*.")
     scene = memory.scenes()[0]
-    with (memory.path / scene.path).open("a") as page:
+    workspace = workspace_of(memory)
+    with workspace.store.writing(), workspace.vault.file(scene.path).open("a") as page:  # as a push does
         page.write("\n## Mine\nAsk **Noor** first. <!-- not\nfor show -->\n")
     sections = api.get(f"/api/scenes/{scene.id}").json()["sections"]
     assert [(line["id"], line["text"]) for section in sections for line in section["lines"]] == [

@@ -1,11 +1,11 @@
 """Each vault's vectors by model and hash of the text, so that what one replica has embedded no other does."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from memfs.errors import ProviderError
 from memfs.index.tables import Index
+from memfs.index.vector_cache import VectorCache, text_hash
 from memfs.providers.embedders import Embedder
 from memfs.server.postgres.database import Database, execute
 from memfs.server.postgres.tables import Tables
@@ -41,7 +41,7 @@ class Shared:
 
         if queries or not texts:  # what somebody asked is never stored
             return self._embedder.embed(texts, queries)
-        hashes, epoch = list(map(hashed, texts)), self._epoch()
+        hashes, epoch = list(map(text_hash, texts)), self._epoch()
         found = dict(self._database.rows(FIND, self._vault, self.name, hashes))
         if missing := {each: text for each, text in zip(hashes, texts, strict=True) if each not in found}:
             made = [row.tobytes() for row in self._embedder.embed(list(missing.values())).astype("<f2")]
@@ -52,10 +52,11 @@ class Shared:
         return np.frombuffer(b"".join(map(found.__getitem__, hashes)), "<f2").reshape(len(texts), -1).astype(np.float32)
 
 
-def hashed(text: str) -> bytes:
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()
-
-
 def keep_only(tables: Tables, index: Index) -> None:
-    """After a purge."""
-    execute(tables.connection, "DELETE FROM vectors WHERE vault = ?", tables.head.id)
+    """After a purge: those of the texts and words that the index still has."""
+    from memfs.store.vectorize import UNRELATED
+
+    needed = VectorCache(index.db).needed().union(map(text_hash, UNRELATED))
+    stored = execute(tables.connection, "SELECT text_hash FROM vectors WHERE vault = ?", tables.head.id)
+    gone = [each for (each,) in stored if each not in needed]
+    execute(tables.connection, "DELETE FROM vectors WHERE vault = ? AND text_hash = ANY(?)", tables.head.id, gone)

@@ -126,7 +126,7 @@ class SharedIndexes:
             stamp, shown = readings.get(reach, (None, Shown()))
         workspace.store.reopen()
         index = workspace.store.index
-        version = index.db, index.db.value("PRAGMA data_version"), index.db.connection.total_changes()
+        version = index.db, index.db.version()
         if stamp != (now := (version, scan(workspace.vault, (page.path for page in shown.pages)).stamps)):
             shown = shown if (fresh := read()) == shown else fresh
             with self._guard:
