@@ -91,8 +91,11 @@ class Vault:
         from filelock import Timeout
 
         with self.turn:
+            if self._lock.is_locked:  # by this thread, since it has the turn
+                yield
+                return
             with files.explained("lock", self.cache):
-                if not self._lock.is_locked and not self.read_only:
+                if not self.read_only:
                     self._claim_cache()
                 try:
                     self._lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.002)
