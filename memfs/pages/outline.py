@@ -94,7 +94,7 @@ def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[
     """A line with an id is a bullet wherever it stands, so that an open code fence deletes nothing."""
     while at < len(lines):
         paragraph = range(at, items.get(at, at + 1))
-        if with_id := [n for n in paragraph if "^" in lines[n] and inline.BLOCK_ID.search(inline.masked(lines[n]))]:
+        if with_id := [n for n in paragraph if "^" in lines[n] and _has_id(lines[n])]:
             end = with_id[0] + 1
         elif at in items and not CHECKBOX.match(lines[at]):
             # Markdown would also take an unindented next line, but people mean that as prose.
@@ -104,6 +104,11 @@ def _ranges(lines: list[str], at: int, items: dict[int, int]) -> Iterator[tuple[
             continue
         yield at, end
         at = end
+
+
+@lru_cache(maxsize=4096)
+def _has_id(line: str) -> bool:
+    return bool(inline.BLOCK_ID.search(inline.masked(line)))
 
 
 def _boxes(lines: list[str], at: int) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import cached_property, partial
+from itertools import compress
 
 from memfs.editing import Editor
 from memfs.editing.changes import changed, checked_date
@@ -57,7 +58,7 @@ class Reading:
         lines = self._lines
         undoing = Undoing(self.pages, self.editor, self.page, self.base, lines, self.text)
         undone = undoing.take_back()
-        changes = [change for line in lines for change in self._line(line)]
+        changes = [change for line in self._worked_on() for change in self._line(line)]
         changes += self._deletions({line.fact for line in lines if line.bullet.said.text})
         undoing.keep_wordings(beside_edits=bool(changes))
         return [*undone, *changes, *(Change("revived", self.page.path, fact.id, fact.text) for fact in self._revived)]
@@ -75,13 +76,19 @@ class Reading:
         projects = {fact.project or None for fact in self.index.facts.many(line.fact for line in self._lines).values()}
         return projects.pop() if len(projects) == 1 else None
 
+    def _worked_on(self) -> list[Line]:
+        """Without those that are as they were written, and whose facts still stand."""
+        same = [line.was == Mark.of(line.bullet) and not line.bullet.ticked for line in self._lines]
+        facts = self.index.facts.many(line.fact for line in compress(self._lines, same))
+        standing = {id for id, fact in facts.items() if fact.status in ("current", "superseded")}
+        return [line for line, alike in zip(self._lines, same, strict=True) if not (alike and line.fact in standing)]
+
     def _line(self, line: Line) -> Iterator[Change]:
         if line.event:
             yield from self._addition(line)
             return
         edits = (self._returned, self._reworded, self._struck, self._moved, self._ticked)
-        as_written = line.was == Mark.of(line.bullet) and not line.bullet.ticked
-        for step in (self._changed,) if change_on(line) else edits[:1] if as_written else edits:
+        for step in (self._changed,) if change_on(line) else edits:
             # Each step can change the fact, and even which fact holds this one.
             if line.bullet.said.text and (fact := self.index.facts.holder(line.fact)) and (what := step(line, fact)):
                 yield Change(what, self.page.path, fact.id, line.bullet.said.text)
@@ -185,7 +192,7 @@ class Reading:
         return "confirmed" if box in ("confirm", "replace") and self.editor.confirm(fact, box == "replace") else None
 
     def _deletions(self, present: set[str]) -> Iterator[Change]:
-        holders = {fact.id for id in present if (fact := self.index.facts.holder(id))}
+        holders = {fact.merged_into or id for id, fact in self.index.facts.many(present).items()}
         emptied = {bullet.said.id for bullet in outline.parse(self.text).bullets if not bullet.said.text}
         unlinked = self.text.replace("#^", "")
         for block in self.base.entries if self.base else ():

@@ -61,7 +61,8 @@ class Intake:
         seen = self.index.files.get(path)
         try:
             file = self._whole(path, seen)
-            file = file and self._untorn(file)
+            if file and not (seen and seen.digest == file.digest and not seen.unreadable):
+                file = self._untorn(file)
         except MemfsError as error:
             self._hold(path, error.message)
             return
