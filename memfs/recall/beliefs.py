@@ -27,6 +27,7 @@ class Beliefs:
         self._facts: dict[str, Fact | None] = {}
         self._linked: dict[str, list[Fact]] = {}
         self._latest: dict[str, Fact | None] = {}
+        self._touches: dict[str, str | None] = {}
 
     def get(self, ids: Iterable[str]) -> list[Fact]:
         wanted = list(dict.fromkeys(ids))
@@ -74,9 +75,14 @@ class Beliefs:
 
     def later_words(self, fact: Fact) -> str | None:
         """A note on what was said or removed since, if that may have ended it by the time asked about."""
-        index = self._store.index
-        if fact.project and fact.id in self._with_gone_names and (gone := gone_names(index, fact)):
+        if fact.project and fact.id in self._with_gone_names and (gone := gone_names(self._store.index, fact)):
             return f"doubtful: {told_of(gone)}"
+        if fact.touched_by and fact.id not in self._touches:
+            self._touches[fact.id] = self._touch(fact)
+        return self._touches.get(fact.id)
+
+    def _touch(self, fact: Fact) -> str | None:
+        index = self._store.index
         event = later_message(index, fact)
         if not event or event.time > (self._request.as_of or event.time):
             return None
@@ -85,6 +91,8 @@ class Beliefs:
 
     def doubted(self, fact: Fact) -> bool:
         """Whether its key changes so often that, at its age, it has probably gone stale."""
+        if not fact.key:
+            return False
         now = self._request.as_of or self._request.known_at or self._store.now()
         return any(doubt.fact.id == fact.id for doubt in doubts(self._on_key(fact), now))
 

@@ -40,6 +40,7 @@ class Keywords:
             row.put(parts, HELD)
         possible = [pair for pair in query.pairs if self._share_a_part(query.words, pair)]
         self.pairs = catalog.holding(possible) + [NONE] * (len(query.pairs) - len(possible))
+        self.rough = self._everywhere(query.speakers)
 
     def _share_a_part(self, words: Sequence[str], pair: str) -> bool:
         """Whether the two words may stand side by side anywhere. That is far quicker to rule out than to look up."""
@@ -52,7 +53,7 @@ class Keywords:
         # A word that is nowhere is more likely a turn of phrase than the rarest of topics.
         return math.log((max(self.total, count) + 20) / (count + 1 if count else 4))
 
-    def everywhere(self) -> np.ndarray:
+    def _everywhere(self, speakers: Sequence[int]) -> np.ndarray:
         """A rough score for every part, to make the shortlist by."""
         scores = np.zeros(len(self._catalog), np.float32)
         for weight, row in zip(self.weights, self.strength, strict=True):
@@ -62,6 +63,8 @@ class Keywords:
         for parts in self.pairs:
             scores[parts] += 0.3 / len(self.pairs)
         scores *= self._catalog.derived("brevity", lambda: brevity(self._catalog["length"]))
+        for speaker in speakers:
+            scores[(self._catalog["speaker"] == speaker).nonzero()] *= 1 + np.float32(0.3)
         return scores
 
     def by_thread(self, threads: np.ndarray) -> np.ndarray:

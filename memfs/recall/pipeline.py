@@ -173,7 +173,7 @@ class Pipeline:
         side, phrase = retrieval.query.anchor
         catalog = retrieval.catalog
         anchor = parse(phrase, catalog.speakers, moment_of(now))
-        scores = Keywords(catalog, anchor, None).everywhere()
+        scores = Keywords(catalog, replace(anchor, speakers=()), None).rough
         among = self.allowed & (scores >= ANCHOR_HELD) & ~np.isnan(catalog["time"])
         if not len(parts := best(scores, among, 1)):
             return retrieval

@@ -23,12 +23,9 @@ class Retrieval:
     meaning: VectorSearch | None
     anchor: float | None = None  # when the thing happened that the query says "before" or "after" of
 
-    @cached_property
+    @property
     def rough(self) -> np.ndarray:
-        scores = self.keywords.everywhere()
-        for speaker in self.query.speakers:
-            scores[(self.catalog["speaker"] == speaker).nonzero()] *= 1 + np.float32(0.3)
-        return scores
+        return self.keywords.rough
 
     def matches(self, among: np.ndarray, count: int) -> np.ndarray:
         """Sorted parts: the best by words and the best by meaning."""
