@@ -5,11 +5,12 @@ ahead of the index. What came later is caught up with as in any catalog.
 """
 
 import json
+import math
 import mmap
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,9 +39,16 @@ def load(path: Path) -> Contents | None:
             file.seek(0)
             # Windows cannot delete a file that is mapped, and a purge must.
             data = bytearray(file.read()) if os.name == "nt" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        arrays = {name: np.ndarray(shape, kind, data, start + at) for name, (shape, kind, at) in head["arrays"].items()}
+        arrays = {
+            name: np.frombuffer(data, kind, math.prod(shape), start + at).reshape(shape)
+            for name, (shape, kind, at) in head["arrays"].items()
+        }
         return _contents(head, arrays)
-    except (OSError, ValueError, TypeError, KeyError):
+    except OSError:
+        return None
+    except (ValueError, TypeError, KeyError):
+        with suppress(OSError):
+            path.unlink()  # so that another is due
         return None
 
 
@@ -57,8 +65,11 @@ def save(store: "Store") -> None:
         db = store.index.db
         if Search(db).state()["edition"] == edition:  # after a purge, it would bring words back
             snapshots.drop(db)
-            with snapshots.path_of(db, edition, changes).open("xb") as file:
-                _write(file, head, arrays)
+            try:
+                _write(snapshots.path_of(db, edition, changes), head, arrays)
+            except OSError:
+                snapshots.drop(db)  # it may have filled the disk
+                raise
             snapshots.adopt(db, changes)
 
 
@@ -96,16 +107,17 @@ def _described(catalog: Catalog, search: Search) -> tuple[dict[str, Any], dict[s
     return head, arrays
 
 
-def _write(file: BinaryIO, head: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+def _write(path: Path, head: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     places, at = {}, 0
     for name, array in arrays.items():
         places[name], at = (array.shape, array.dtype.str, at), _aligned(at + array.nbytes)
-    file.write(json.dumps(head | {"arrays": places}).encode() + b"\n")
-    for array in arrays.values():
-        file.write(bytes(-file.tell() % ALIGNED))
-        file.write(array.data)
-    file.flush()
-    os.fsync(file.fileno())
+    with path.open("xb") as file:
+        file.write(json.dumps(head | {"arrays": places}).encode() + b"\n")
+        for array in arrays.values():
+            file.write(bytes(-file.tell() % ALIGNED))
+            file.write(array.data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _aligned(offset: int) -> int:

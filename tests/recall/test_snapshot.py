@@ -1,7 +1,10 @@
 """A large vault's catalog is kept in a file. Recall must give the same with it, without it, and behind it."""
 
+import errno
+import os
 import random
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -100,10 +103,34 @@ def test_what_is_forgotten_after_a_snapshot_is_not_recalled_from_it(large):
 
 
 @pytest.mark.parametrize("kept", [0, 10, 5000, -100])
-def test_a_snapshot_that_is_cut_short_is_passed_over(large, kept):
+def test_a_snapshot_that_is_cut_short_is_passed_over_and_written_again(large, kept):
     expected, (path,) = answers(large), files(large)
     path.write_bytes(path.read_bytes()[:kept])
     assert answers(large) == expected
+    with opened(large) as memory:
+        memory.distill()
+    assert snapshot.load(*files(large))
+
+
+def test_a_full_disk_leaves_no_snapshot_and_fails_no_distill(large, monkeypatch, caplog):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    expected = answers(large)
+    files(large)[0].unlink()
+    monkeypatch.setattr(snapshot, "os", SimpleNamespace(name=os.name, fsync=full))
+    with opened(large) as memory:
+        memory.distill()
+    assert "No space" in caplog.text and not files(large) and answers(large) == expected
+
+
+def test_a_vault_without_vectors_has_a_snapshot_too(memory, root, monkeypatch):
+    monkeypatch.setattr(snapshots, "FEWEST_CHANGES", 100)
+    talk(memory, random.Random(3), 20)
+    expected = [memory.recall(query, depth="raw") for query in QUERIES]
+    workspace_of(memory).embed()
+    with Memory(root) as other:
+        assert snapshot.load(*files(root)) and [other.recall(query, depth="raw") for query in QUERIES] == expected
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])
