@@ -1,5 +1,6 @@
 """When two spellings name the same key or the same value."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from memfs.english.normal import normal_words
@@ -43,6 +44,7 @@ def wording(text: str) -> str:
     return line if "`" in line else line.casefold().replace("’", "'")
 
 
+@lru_cache(maxsize=4096)
 def parse_key(subject: str, attribute: str) -> Key:
     name, _, scope = attribute.partition(" (")
     plain = " ".join(normal_words(name.replace("_", " "))) or name

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 from math import prod
 from typing import NamedTuple
@@ -38,6 +39,7 @@ def links(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
     return offers | own, seeks | {fingerprint("fact", id) for id in needed_by(fact)}
 
 
+@lru_cache(maxsize=1024)
 def _compared(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
     wordings = () if fact.is_summary else (fact, *(earlier for earlier, _ in former_wordings(fact)))
     sides, none = [_tokens(each) for each in wordings], frozenset[str]()
