@@ -97,7 +97,7 @@ def move(
     say(f"The hub is now in {new.place}, and the same keys open it. {source.place} is unchanged.")
 
 
-@team.command(context_settings={"allow_interspersed_args": False})
+@team.command(context_settings={"ignore_unknown_options": True})
 def run(
     name: Account,
     command: Annotated[list[str], typer.Argument(metavar="COMMAND...", help="Such as `ingest FILE`.")],
@@ -106,7 +106,7 @@ def run(
     ] = None,
     hub: HubOption = None,
 ) -> None:
-    """Run a memfs command on an account's vault. This command's own options come before NAME."""
+    """Run a memfs command on an account's vault."""
     from memfs.cli import MODULES, application
 
     if command[0] not in MODULES or command[0] in NOT_ON_A_HUB:
@@ -219,6 +219,8 @@ def limit(
 
     if key and (name or quota is not None):
         raise MemfsError("A key has only a rate.", "Give --key with --rate alone.")
+    if (name or key) and rate is None and quota is None:
+        raise MemfsError("No limit is given.", "Add --rate or --quota, or name nobody to see them all.")
     opened = _open(hub)
     if rate is not None or quota is not None:
         opened.set_limits(name, key, rate, None if quota is None else parse_size(quota))

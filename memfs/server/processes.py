@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import shutil
 import socket
 import tempfile
 import threading
@@ -28,9 +29,10 @@ def by_default() -> int:
 @contextmanager
 def pooled_figures(workers: int) -> Iterator[None]:
     """Before anything imports `metrics`."""
-    with tempfile.TemporaryDirectory(prefix="memfs-figures-", ignore_cleanup_errors=True) as folder:
-        if workers > 1:
-            os.environ[FIGURES] = folder
+    if workers == 1:
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="memfs-figures-", ignore_cleanup_errors=True) as os.environ[FIGURES]:
         yield
 
 
@@ -73,6 +75,7 @@ def _work(serve: Serve, listener: socket.socket) -> None:
     def follow_the_first() -> None:
         if first := multiprocessing.parent_process():
             first.join()
+            shutil.rmtree(os.environ[FIGURES], ignore_errors=True)
             os._exit(1)  # it was killed, and so is the server
 
     threading.Thread(target=follow_the_first, daemon=True).start()

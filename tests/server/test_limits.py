@@ -46,6 +46,13 @@ def test_a_keys_rate_counts_over_all_servers_and_spares_other_keys(hub, client):
     eventually(lambda: two.get("/api/me").status_code == 200)
 
 
+def test_the_operator_sets_limits_and_sees_them(hub, hubs, cli, monkeypatch):
+    monkeypatch.setenv("MEMFS_HUB", hubs.places[hub])
+    shown = cli("team", "limit", "ana", "--rate", 0, "--quota", "5mb").stdout
+    assert shown.splitlines() == ["each key: 6,000 a minute", "ana: any rate", "each vault: 10 GiB", "ana: 5 MB"]
+    assert "no account" in cli("team", "limit", "zed", "--rate", 1, check=False).stderr
+
+
 def test_the_nearest_limit_counts(hub):
     own, plain, bens = (hub.issue_key(name)[1] for name in ("ana", "ana", "ben"))
     hub.set_limits(None, None, 10, 1000)

@@ -31,7 +31,7 @@ def test_a_vault_goes_in_and_comes_out_byte_for_byte(cli, hubs, memory, tmp_path
     cli("team", "export", "ana", out := tmp_path / "out", "--hub", place)
     assert files_of(out) == files_of(memory.path) and odd.items() <= files_of(out).items()
     assert not {".git", ".memfs", "link.md"} & {path.name for path in out.iterdir()}
-    assert json.loads(cli("team", "run", "--hub", place, "ana", "facts", "--json").stdout)[0]["id"] == fact.id
+    assert json.loads(cli("team", "run", "ana", "facts", "--json", "--hub", place).stdout)[0]["id"] == fact.id
     assert "not empty" in cli("team", "export", "ana", out, "--hub", place, check=False).stderr
 
 
