@@ -93,10 +93,12 @@ def touched(mention: Mention, facts: Sequence[Fact], known: Mapping[str, frozens
             continue
         value = telling(fact.value or "")
         share, rest = len(shared) / len(words - LIGHT or words or "-"), words - value - LIGHT
-        named = bool(shared & (value | _names(fact.text)))
         restates = (
             mention.names and len(rest & mention.words) > RESTATED * len(rest) and not (value and value <= shared)
         )
+        if not restates and mention.signal in (Signal.NONE, Signal.PAST) and share < 0.5:
+            continue
+        named = bool(shared & (value | _names(fact.text)))
         matters = fact.lasting or fact.key or fact.outline
         enough = {Signal.CHANGE: matters or named, Signal.HINT: matters and (named or share >= 0.3)}.get(mention.signal)
         if enough or restates or (mention.signal is not Signal.NONE and share >= 0.5):

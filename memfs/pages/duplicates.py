@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from memfs.english.normal import stems
 from memfs.records import Fact
@@ -12,6 +13,7 @@ DENIES_OR_COUNTS = re.compile(r"not?|never|cannot|\d+")
 CREDIT = re.compile(r"\([\w' ]{1,20}\)\.$")
 
 
+@lru_cache(maxsize=4096)
 def key_words(text: str) -> frozenset[str]:
     return stems(CREDIT.sub("", text)) - stems("asked said pasted")
 

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memfs.english.words import words_of
 from memfs.records import Fact, Section
@@ -121,8 +122,13 @@ def _restates(fact: Fact, other: Fact) -> bool:
         return False
     if fact.key and fact.value and (fact.key, fact.value, fact.mode) == (other.key, other.value, other.mode):
         return True
-    words, others = (set(words_of(each.text)) for each in (fact, other))
+    words, others = _words(fact.text), _words(other.text)
     return words <= others and len(others - words) != 1  # a single further word may be "not"
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
 
 
 def _sections(chosen: list[Fact], headings: dict[str, str]) -> list[Section]:
