@@ -79,6 +79,8 @@ class VectorCache:
         rows = ((key, space, word, vector, bits, zlib.crc32(key + vector + bits)) for key, word, vector, bits in given)
         with self._failing_quietly(), self._open(create=True) as cache:
             cache.execute(f"BEGIN IMMEDIATE; {SCHEMA}")
+            if cache.execute("SELECT 1 FROM purges WHERE count > ?", (purges,)).fetchall():
+                return  # another process has replaced this index, and purged from the new one
             cache.execute("INSERT OR REPLACE INTO origins VALUES (?, ?, ?)", (model, origin, space))
             cache.execute("INSERT INTO purges SELECT ? WHERE NOT EXISTS (SELECT 1 FROM purges)", (purges,))
             cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -129,13 +131,13 @@ class VectorCache:
         return found.union(map(text_hash, words))
 
     def _keep_needed(self, model: str | None) -> bool:
-        """For one model, or for each. Return whether that was done."""
+        """For one model; or for each, as after a purge. Return whether that was done."""
         needed, purges = self.needed(), self._purges()
         with self._failing_quietly(), self._open() as cache:
             cache.create_scalar_function("needed", lambda key: key in needed)
             cache.execute("DELETE FROM origins WHERE model != ?", (model,))
             cache.execute("DELETE FROM vectors WHERE NOT needed(hash) OR space NOT IN (SELECT space FROM origins)")
-            cache.execute("VACUUM; UPDATE purges SET count = ?", (purges,))
+            cache.execute("VACUUM; UPDATE purges SET count = ? WHERE ? IS NULL", (purges, model))
             return True
         return False
 

@@ -66,7 +66,7 @@ def _adopt(db: Database, embedder: Embedder) -> None:
     origin = cache.origin(embedder.name) or embedder.embed(UNRELATED).mean(axis=0).astype(np.float32).tobytes()
     with db.transaction():  # so that no purge comes between reading the words and storing them
         vectors.adopt(embedder.name, origin)  # a model that was just fetched has a fuller name by now
-        if not cache.predates_a_purge():
+        if not cache.predates_a_purge() or cache.scrub():
             vectors.put_words(cache.words(embedder.name, origin, MOST_WORDS))
 
 

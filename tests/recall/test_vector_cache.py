@@ -135,9 +135,10 @@ def test_a_purge_that_came_from_elsewhere_reaches_it_though_the_index_is_rebuilt
     assert left_of_the_secret(root, before) == []
 
 
-def test_what_is_purged_while_the_model_runs_is_not_kept(root, before, opened, embedder):
+@pytest.mark.parametrize("first", [Memory.status, Memory.reindex])
+def test_what_is_purged_while_the_model_runs_is_not_kept(root, before, opened, embedder, first):
     with opened() as memory, Memory(root) as other:
-        embedder.meanwhile = lambda texts: "quillfeather" in texts and other.purge(text="quillfeather")
+        embedder.meanwhile = lambda texts: "quillfeather" in texts and (first(other), other.purge(text="quillfeather"))
         memory.add([said("Ask quillfeather.")])
         memory.distill()
         assert "quillfeather" in embedder.seen
