@@ -307,7 +307,6 @@ class Memory:
 
     # Reading
 
-    @following
     def recall(
         self,
         /,
@@ -319,7 +318,12 @@ class Memory:
         **filters: Any,
     ) -> "Recall":
         """The best evidence within `budget` tokens. It calls no language model."""
-        return self._workspace.recall(query, budget, depth, as_of, known_at, **filters)
+        self._workspace.recaller.begin(query)
+        return self._recall(query, budget, depth, as_of, known_at, **filters)
+
+    @following
+    def _recall(self, /, *arguments: Any, **filters: Any) -> "Recall":
+        return self._workspace.recall(*arguments, **filters)
 
     @following
     def ask(self, /, question: str, budget: int = 2000, *, save: bool = True, **filters: Any) -> "Answer":

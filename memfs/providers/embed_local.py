@@ -34,6 +34,7 @@ class LocalEmbedder:
         self._guard = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
         self._failure: tuple[float, ProviderError] | None = None
+        self._spare, self._begun = ThreadPoolExecutor(1) if _threads() > 1 else None, threading.local()
 
     @property
     def name(self) -> str:
@@ -44,12 +45,21 @@ class LocalEmbedder:
         # A quantized model scales a batch as a whole, so a text's vector would depend on its companions.
         # One text at a time is as fast on a CPU, and always gives the same vector.
         self._load()
+        query, begun = vars(self._begun).pop("work", ("", None)) if queries else ("", None)
+        if begun and not begun.cancel() and list(texts) == [query]:  # on a busy machine it may not have started
+            return begun.result()  # type: ignore[no-any-return]
         texts = self._read_recipe().prefixes.on(texts, queries)
         threads = min(_threads(), len(texts) // 4)
         if threads < 2:
             return np.stack([self._one(text) for text in texts])
         with ThreadPoolExecutor(threads) as pool:
             return np.stack(list(pool.map(self._one, texts)))
+
+    def begin(self, query: str) -> None:
+        """Start on another core what this thread will soon ask of `embed`: the vector of this query alone."""
+        if self._loaded and self._spare and getattr(self._begun, "work", ("",))[0] != query:
+            with suppress(RuntimeError):  # no thread can be started, as when Python is exiting
+                self._begun.work = query, self._spare.submit(self.embed, [query], 1)
 
     def load_soon(self) -> None:
         """If the model is on this machine. onnxruntime reads it without the interpreter's lock, beside other work."""

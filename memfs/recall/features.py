@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -32,24 +33,23 @@ class Meanings:
         dots = np.zeros((3, len(measured) + 1), np.float32)
         for row, other in zip(dots, (search.topic, search.query.topic, centre), strict=True):
             np.divide(np.einsum("ij,j", self._vectors, other), self._lengths, out=row[:-1])
-        self._distances = np.sqrt(np.maximum(1 - 2 * dots[2] + centre @ centre, 1e-9))
+        self._near, self._distances = dots[2], np.sqrt(np.maximum(1 - 2 * dots[2] + centre @ centre, 1e-9))
         self.centred = ((dots[0] - centre @ search.topic) / self._distances)[self._where]
         self.plain, self.usual = dots[1][self._where[OWN]], dots[2][self._where[OWN]] / lengths(centre)
 
     def blended(self, shares: dict[int, float]) -> np.ndarray:
-        """The cosine of a sum of rows, each seen from the centre."""
-        blend = np.zeros((self._where.shape[1], len(self._search.topic)), np.float32)
-        if len(self._vectors):
-            of_centre = np.zeros(len(blend), np.float32)
-            for row, share in shares.items():
-                where = self._where[row]
-                scale = share * self._embedded[row].astype(np.float32) / self._distances[where]
-                vectors = self._vectors.take(where, axis=0, mode="clip")
-                vectors *= (scale / self._lengths.take(where, mode="clip"))[:, None]
-                blend += vectors
-                of_centre += scale
-            blend -= of_centre[:, None] * self._search.centre
-        return np.asarray(np.einsum("ij,j", blend, self._search.topic) / lengths(blend))
+        """The cosine of a sum of rows, each seen from the centre. The sum's length follows from their products."""
+        if not len(self._vectors):
+            return self.centred[OWN]
+        rows, centre = list(shares), self._search.centre
+        where, weights = self._where[rows], np.array(list(shares.values()), np.float32)[:, None] * self._embedded[rows]
+        vectors, sizes = self._vectors.take(where, axis=0, mode="clip"), self._lengths.take(where, mode="clip")
+        near, scales = self._near[where], weights / self._distances[where]
+        squared = (weights**2).sum(axis=0)
+        for one, other in combinations(range(len(rows)), 2):
+            alike = np.einsum("ij,ij->i", vectors[one], vectors[other]) / (sizes[one] * sizes[other])
+            squared += 2 * scales[one] * scales[other] * (alike - near[one] - near[other] + centre @ centre)
+        return np.asarray((weights * self.centred[rows]).sum(axis=0) / np.sqrt(np.maximum(squared, 1e-9)))
 
 
 class Measures:

@@ -1,7 +1,7 @@
 """Reading a query: the words to look for, whom and when it is about, and what sort of answer it wants."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -47,11 +47,7 @@ class Query:
 def parse(text: str, speakers: Mapping[int, str], now: datetime) -> Query:
     text = ends(text)
     named = _named(text, speakers)
-    topic = text
-    for name in named.values():
-        topic = re.sub(rf"\b{re.escape(name)}\b(?:['’]s\b)?", " ", topic, flags=re.I)
-    has_topic = bool(_words(topic))
-    topic = " ".join(topic.split()) if has_topic else text
+    topic, has_topic = _topic(text, named.values())
     spans = periods(text, now)
     anchor = ANCHOR.search(text)
     return Query(
@@ -67,6 +63,19 @@ def parse(text: str, speakers: Mapping[int, str], now: datetime) -> Query:
         anchor=(anchor[1].lower(), anchor[2]) if anchor and not spans else None,
         wants=frozenset(want for want, pattern in WANTS.items() if re.search(pattern, text, re.I)),
     )
+
+
+def topic_of(text: str, speakers: Mapping[int, str]) -> str:
+    text = ends(text)
+    return _topic(text, _named(text, speakers).values())[0]
+
+
+def _topic(text: str, names: Iterable[str]) -> tuple[str, bool]:
+    """The text without the names, and whether that leaves anything. If not, the text as it is."""
+    topic = text
+    for name in names:
+        topic = re.sub(rf"\b{re.escape(name)}\b(?:['’]s\b)?", " ", topic, flags=re.I)
+    return (" ".join(topic.split()), True) if search_words(topic) else (text, False)
 
 
 def _named(text: str, speakers: Mapping[int, str]) -> dict[int, str]:

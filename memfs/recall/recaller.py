@@ -20,9 +20,7 @@ from memfs.text.times import When, moment_of
 
 if TYPE_CHECKING:
     from memfs.recall.catalog import Catalog
-    from memfs.recall.query import Query
     from memfs.recall.retrieval import Retrieval
-    from memfs.recall.vectors import QueryVectors
     from memfs.store import Store
 
 RETRY_SECONDS = 60
@@ -82,31 +80,46 @@ class Recaller:
         except (OSError, StorageError) as error:
             log.warning("The index's snapshot cannot be written, so a first recall is slow. %s", error)
 
+    def begin(self, query: object) -> None:
+        """For a caller that has other work before it recalls. The model can use that time, on another core."""
+        if (read := self._read) and read.catalog.contents.centre is not None and isinstance(query, str):
+            from memfs.recall.query import topic_of
+
+            if begin := getattr(self._embedder(), "begin", None):
+                begin(topic_of(query, self._speakers(read.catalog)))
+
     @contextmanager
     def retrieval(self, request: Request) -> Iterator["Retrieval"]:
         from memfs.recall.keywords import Keywords
         from memfs.recall.query import parse
         from memfs.recall.retrieval import Retrieval
-        from memfs.recall.vectors import VectorSearch
+        from memfs.recall.vectors import QueryVectors, VectorSearch, word_vectors
+        from memfs.store.vectorize import measured
 
         db = self._store.index.db
         with db.transaction(write=False):
-            catalog, state, *_ = self._caught_up(db)
-            owner = self._store.vault.settings.owner
-            speakers = catalog.speakers | ({label("user"): owner} if owner else {})
-            query = parse(request.query, speakers, moment_of(request.as_of or self._store.now()))
-            known = {word: catalog.vocabulary.vector(word) for word in query.words}
-        # The model runs outside the transaction, which would hold up this vault's other threads.
-        vectors = self._embedded(query, state, known) if catalog.embedded.any() else None
+            read = self._caught_up(db)
+            query = parse(request.query, self._speakers(read.catalog), moment_of(request.as_of or self._store.now()))
+            known = {word: read.catalog.vocabulary.vector(word) for word in query.words}
+        # The model runs outside the transactions, which would hold up this vault's other threads.
+        vectors = keywords = None
+        if embedder := self._embedder_for(read):
+            with self._noting_failure(read):
+                words = word_vectors(embedder, read.state["origin"], known)
+                with db.transaction(write=False):  # before the topic, which may be under way
+                    early = Keywords(read.catalog, query, words) if self._caught_up(db) is read else None
+                topic = measured(embedder, [query.topic], read.state["origin"], queries=1)[0]
+                vectors, keywords = QueryVectors(topic, words), early
         with db.transaction(write=False):
-            catalog, later, *_ = self._caught_up(db)
-            meaning = (
-                VectorSearch(Vectors(db), catalog, vectors)
-                if vectors and later["edition"] == state["edition"]
-                else None
-            )
-            keywords = Keywords(catalog, query, meaning.query.words if meaning else None)
-            yield Retrieval(query, catalog, keywords, meaning)
+            if (later := self._caught_up(db)) is not read:
+                vectors, keywords = vectors if later.state["edition"] == read.state["edition"] else None, None
+            meaning = VectorSearch(Vectors(db), later.catalog, vectors) if vectors else None
+            keywords = keywords or Keywords(later.catalog, query, vectors.words if vectors else None)
+            yield Retrieval(query, later.catalog, keywords, meaning)
+
+    def _speakers(self, catalog: "Catalog") -> dict[int, str]:
+        owner = self._store.vault.settings.owner
+        return catalog.speakers | ({label("user"): owner} if owner else {})
 
     def _caught_up(self, db: Database) -> Read:
         if (last := self._read) and last.db is db and last.version == db.version():
@@ -125,16 +138,16 @@ class Recaller:
         self._read = read = Read(catalog, state, db, db.version())
         return read
 
-    def _embedded(self, query: "Query", state: dict[str, Any], known: dict[str, Any]) -> "QueryVectors | None":
-        from memfs.recall.vectors import embed_query
-
+    def _embedder_for(self, read: Read) -> Embedder | None:
         resting = self._failed_at is not None and time.monotonic() < self._failed_at + RETRY_SECONDS
-        if not (embedder := self._embedder()) or embedder.name != state.get("model") or resting:
-            return None
+        embedder = self._embedder() if read.catalog.embedded.any() else None
+        return embedder if embedder and embedder.name == read.state.get("model") and not resting else None
+
+    @contextmanager
+    def _noting_failure(self, read: Read) -> Iterator[None]:
         try:
-            return embed_query(embedder, query, state["origin"], known)
+            yield
         except ProviderError as error:
-            if self._failed_at is None and not state.get("problem"):
+            if self._failed_at is None and not read.state.get("problem"):
                 log.warning("%s Recall goes by keywords until then.", error)
             self._failed_at = time.monotonic()
-            return None

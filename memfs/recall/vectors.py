@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,6 @@ from memfs.index.vectors import Vectors
 from memfs.providers.embedders import Embedder
 from memfs.recall.catalog import Catalog
 from memfs.store.vectorize import measured
-
-if TYPE_CHECKING:
-    from memfs.recall.query import Query
 
 SHORTLIST = 5  # times as many as are wanted
 MANY = 20_000  # scores, from which on a sample of them is looked at first
@@ -26,16 +22,13 @@ class QueryVectors:
     words: np.ndarray | None
 
 
-def embed_query(
-    embedder: Embedder, query: "Query", origin: bytes, known: Mapping[str, np.ndarray | None]
-) -> QueryVectors:
+def word_vectors(embedder: Embedder, origin: bytes, known: Mapping[str, np.ndarray | None]) -> np.ndarray | None:
     """`known` has the query's words, each with its vector if the vault has one."""
-    texts = [query.topic, *(word for word, vector in known.items() if vector is None and embedder.local)]
-    vectors = measured(embedder, texts, origin, queries=1)
     if not embedder.local:
-        return QueryVectors(vectors[0], None)
-    fresh = iter(vectors[1:])
-    return QueryVectors(vectors[0], np.stack([next(fresh) if vector is None else vector for vector in known.values()]))
+        return None
+    unknown = [word for word, vector in known.items() if vector is None]
+    fresh = iter(measured(embedder, unknown, origin) if unknown else ())
+    return np.array([next(fresh) if vector is None else vector for vector in known.values()])
 
 
 class VectorSearch:

@@ -2,14 +2,17 @@
 
 import json
 import threading
+import time
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 
 import pytest
 from recall.recalling import chatter, ids, say
 
 from memfs import MemfsError, Memory
 from memfs.memory import workspace_of
+from memfs.providers.embed_local import DEFAULT_MODEL, LocalEmbedder
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -176,3 +179,29 @@ def test_the_command_recalls_by_meaning_and_imports_nothing_for_writing(root, cl
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "puppy" in done.stdout and "onnxruntime" in imported
     assert imported.isdisjoint({"yaml", "jinja2", "markdown_it", "filelock", "numpy.ma", "memfs.pages.outline"})
+
+
+def test_a_query_begun_on_another_core_gets_its_own_vector(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    embedder, queries = LocalEmbedder(DEFAULT_MODEL), ("Do we have a dog?", "Who serviced the boiler?")
+    expected = {query: embedder.embed([query], 1).tolist() for query in queries}
+    for begun, asked, pause in product(queries, queries, (0, 0.05)):
+        embedder.begin(begun)
+        time.sleep(pause)
+        assert embedder.embed([asked], 1).tolist() == expected[asked]
+
+
+def test_what_is_stored_while_a_query_is_embedded_is_found(root, monkeypatch):
+    monkeypatch.setenv("MEMFS_EMBEDDER", "local")
+    with Memory.init(root) as memory, Memory(root) as other:
+        chatter(memory)
+        memory.distill()
+        embed, added = LocalEmbedder.embed, []
+
+        def slowly(self, texts, queries=0):
+            if queries and not added:
+                added.append(say(other, "The zither is in the attic."))
+            return embed(self, texts, queries)
+
+        monkeypatch.setattr(LocalEmbedder, "embed", slowly)
+        assert ids(memory.recall("Where is the zither?", depth="raw"))[:1] == added
