@@ -32,7 +32,7 @@ CREATE TABLE docs (
     role TEXT, speaker TEXT, time TEXT, project TEXT, title TEXT
 );
 CREATE TABLE parts (n INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER NOT NULL, start INTEGER, worth INTEGER, text TEXT);
-CREATE INDEX parts_by_doc ON parts (doc);
+CREATE INDEX parts_by_doc ON parts (doc, start);
 CREATE TABLE cards (part INTEGER PRIMARY KEY, card BLOB NOT NULL);
 CREATE TABLE dropped_parts (n INTEGER PRIMARY KEY, part INTEGER NOT NULL);
 CREATE VIRTUAL TABLE part_words USING fts5(

@@ -70,11 +70,10 @@ class Search:
         sql = f"SELECT id FROM parts JOIN docs ON docs.n = doc WHERE parts.n IN {LISTED} ORDER BY parts.n"
         return self.db.column(sql, json.dumps(numbers))
 
-    def weighed(self, numbers: list[int]) -> list[tuple[str, float]]:
-        """The id and the weight of each of these sorted parts' facts."""
-        joined = "parts JOIN docs ON docs.n = doc LEFT JOIN facts USING (id)"
-        sql = f"SELECT id, coalesce(weight, 0) FROM {joined} WHERE parts.n IN {LISTED} ORDER BY parts.n"
-        return self.db.rows(sql, json.dumps(numbers))
+    def weighed(self, docs: list[int]) -> list[tuple[str, float]]:
+        """The id and the weight of each of these docs' facts, in their order."""
+        joined = "json_each(?) AS wanted CROSS JOIN docs ON docs.n = wanted.value LEFT JOIN facts ON facts.id = docs.id"
+        return self.db.rows(f"SELECT docs.id, coalesce(weight, 0) FROM {joined} ORDER BY wanted.key", json.dumps(docs))
 
     def parts_of(self, ids: Iterable[str]) -> list[tuple[str, int, int]]:
         """Each part of these docs: the doc's id, the part's number and where it starts."""

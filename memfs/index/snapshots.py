@@ -8,7 +8,7 @@ from memfs.index.database import Database
 from memfs.index.search import Search
 from memfs.text.ids import fingerprint
 
-LAYOUT = 1  # raise this when the file would be written differently
+LAYOUT = 2  # raise this when the file would be written differently
 FEWEST_CHANGES = 10_000  # a process reads fewer in a few hundredths of a second
 SHARE = 0.02  # of all changes, so that writing snapshots stays a small part of the work
 PREFIX = "catalog-"

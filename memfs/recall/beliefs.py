@@ -48,9 +48,9 @@ class Beliefs:
             return self.citing(stretches)
         return [fact for fact in self._keep(self._store.index.facts.quoting(stretches)) if fact.stands_for_its_words]
 
-    def weights(self, parts: list[int]) -> list[tuple[str, float]]:
-        """The id and the weight of each of these sorted parts' facts. Most of them need not be read."""
-        found = Search(self._store.index.db).weighed(parts)
+    def weights(self, docs: list[int]) -> list[tuple[str, float]]:
+        """The id and the weight of each of these docs' facts. Most of them need not be read."""
+        found = Search(self._store.index.db).weighed(docs)
         if not (self._request.as_of or self._request.known_at):
             return found
         then = {fact.id: fact.weight for fact in self.get(id for id, _ in found)}

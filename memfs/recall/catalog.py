@@ -55,6 +55,7 @@ class Contents:
     worked: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # by thread: whether tools were used in it
     centre: np.ndarray | None = None
     held: HeldVectors | None = None
+    neighbours: np.ndarray | None = None  # of each word of the vocabulary, as long as that has not grown
     postings: Postings = field(default_factory=Postings)
 
 
@@ -117,6 +118,8 @@ class Catalog:
         if rows := self._vectors.words_after(self._last_word):
             self.vocabulary.extend([row[1] for row in rows], [row[2] for row in rows])
             self._last_word = rows[-1][0]
+            if self.contents.neighbours is not None and len(self.contents.neighbours) == len(self.vocabulary.words):
+                self.vocabulary.neighbours = self.contents.neighbours
 
     def make_room(self, room: int) -> None:
         contents, size = self.contents, len(self)

@@ -40,7 +40,7 @@ class Meanings:
     def blended(self, shares: dict[int, float]) -> np.ndarray:
         """The cosine of a sum of rows, each seen from the centre. The sum's length follows from their products."""
         if not len(self._vectors):
-            return self.centred[OWN]
+            return np.asarray(self.centred[OWN])
         rows, centre = list(shares), self._search.centre
         where, weights = self._where[rows], np.array(list(shares.values()), np.float32)[:, None] * self._embedded[rows]
         vectors, sizes = self._vectors.take(where, axis=0, mode="clip"), self._lengths.take(where, mode="clip")

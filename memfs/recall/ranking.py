@@ -101,7 +101,7 @@ def matching_facts(retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) 
     if not len(parts):
         return Matching()
     found = Measures(retrieval, parts, alone=True)
-    ids, weights = zip(*beliefs.weights(parts.tolist()), strict=True)
+    ids, weights = zip(*beliefs.weights(found.column("doc").tolist()), strict=True)
     named = found.said_by(retrieval.query.speakers)
     match = of_best(np.maximum(found.match + found.cosine[OWN], 0) * (1 + 0.4 * named))
     match = of_best(match * (1 + WEIGHTY * np.array(weights)))

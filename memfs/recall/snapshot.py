@@ -22,6 +22,7 @@ from memfs.index.vectors import Vectors
 from memfs.recall.catalog import BATCH, COLUMNS, Catalog, Contents
 from memfs.recall.held import HeldVectors
 from memfs.recall.postings import NONE, Saved, looked_up
+from memfs.recall.vocabulary import NEIGHBOUR
 
 if TYPE_CHECKING:
     from memfs.store import Store
@@ -78,6 +79,7 @@ def _contents(head: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
         head["size"], head["last_drop"], head["last_sign"], dict(head["speakers"]), {n: arrays[n] for n in COLUMNS},
         arrays["signs"], arrays["sessions"], arrays["worked"], arrays.get("centre"),
         HeldVectors(arrays["vectors"], arrays["owners"]) if "vectors" in arrays else None,
+        arrays["neighbours"].view(NEIGHBOUR),
     )  # fmt: skip
     places = dict(zip(head["stems"], range(len(head["stems"])), strict=True))
     contents.postings.saved = Saved(places, arrays["bounds"], arrays["postings"], contents.size, contents.last_drop)
@@ -90,6 +92,7 @@ def _described(catalog: Catalog, search: Search) -> tuple[dict[str, Any], dict[s
     postings = [NONE]
     for at in range(0, len(wanted), WORDS_AT_ONCE):
         postings += looked_up(search, wanted[at : at + WORDS_AT_ONCE])
+    catalog.vocabulary.seek_all()
     head = {
         "size": contents.size, "last_drop": contents.last_drop, "last_sign": contents.last_sign,
         "speakers": list(contents.speakers.items()), "stems": list(words),
@@ -97,6 +100,7 @@ def _described(catalog: Catalog, search: Search) -> tuple[dict[str, Any], dict[s
     arrays = contents.columns | {
         "signs": contents.signs, "sessions": contents.sessions, "worked": contents.worked,
         "bounds": np.cumsum([len(parts) for parts in postings]), "postings": np.concatenate(postings),
+        "neighbours": catalog.vocabulary.neighbours.view(np.int64),
     }  # fmt: skip
     if contents.centre is not None:
         held = catalog.held(len(contents.centre))
