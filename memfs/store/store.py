@@ -14,8 +14,6 @@ from memfs.index.database import CLOSED, DAMAGE, NO_ROOM
 from memfs.index.tables import Index
 from memfs.index.vector_cache import hand_over
 from memfs.records import Conversation, Event, Fact, Message, Record
-from memfs.store import capture, settling
-from memfs.store.indexer import read_logs
 from memfs.text.ids import make_id
 from memfs.text.times import day, is_ahead, now
 from memfs.text.tokens import clip
@@ -70,6 +68,8 @@ class Store:
 
     def add_new(self, conversation: Conversation, *, resent: bool = False) -> tuple[list[Event], int]:
         """The same, and how many were new."""
+        from memfs.store import capture
+
         conversation = capture.cleaned(conversation)
         with self.writing():
             ids = capture.event_ids(self.index, conversation, resent)
@@ -116,12 +116,14 @@ class Store:
 
     def facts_at(self, known_at: str, ids: Iterable[str] | None = None) -> list[Fact]:
         """Facts of every status as memfs held them then: all, or these and those that can affect them."""
+        from memfs.store import settling
+
         return settling.replay(self.index, known_at, ids)
 
     def read_logs(self, paths: Sequence[str]) -> None:
         """Bring the index in step with these logs, whether they are new, longer, rewritten or gone."""
         with self.indexing():
-            read_logs(self.vault, self.index, paths)
+            self._read(self.index, paths)
 
     def recovering(self, call: Callable[[], Result], refill: Callable[[], object]) -> Result:
         """If the index proves damaged, rebuild it and call once more. `refill` takes the pages in again."""
@@ -169,16 +171,21 @@ class Store:
             upgrade(self.vault.root)
             self.vault.refresh()
         # A writer that was killed may have left lines that the index lacks.
-        read_logs(self.vault, self.index, [path])
+        self._read(self.index, [path])
         size = files.append(self.vault.file(path), lines)
         try:
             try:
-                read_logs(self.vault, self.index, [path], appended=True)
+                self._read(self.index, [path], appended=True)
             except DAMAGE:
                 self.recover()  # here, since trying the whole call again would store its lines twice
         except (*NO_ROOM, StorageError):
             files.take_back(self.vault.file(path), size)
             raise
+
+    def _read(self, index: Index, paths: Sequence[str], appended: bool = False) -> None:
+        from memfs.store.indexer import read_logs  # a process that only reads never needs it
+
+        read_logs(self.vault, index, paths, appended)
 
     def _tick(self, last: str) -> str:
         return tick(last, self.now(), self.vault.device)
@@ -220,5 +227,5 @@ class Store:
         index.create()
         # No writer may meet an index that lacks what is stored: it would store it again.
         found = scan(self.vault, map(self.vault.own, LOG_FOLDERS)).stamps
-        read_logs(self.vault, index, [path for path in found if is_log(self.vault, path)])
+        self._read(index, [path for path in found if is_log(self.vault, path)])
         self.index, self._opened = index, self._identity()
