@@ -1,6 +1,5 @@
 """The command line. Each module holds a group of commands, and imports what they need only when they run."""
 
-import atexit
 import gc
 import io
 import logging
@@ -39,10 +38,8 @@ def application(command: str | None = None) -> "Typer":
 
 def main() -> None:
     """Run a command. A failure is one line on standard error, and a non-zero exit."""
-    if (command := next(iter(sys.argv[1:]), None)) == "recall":
-        # Nearly all that it makes is modules, which the collector would search in vain, and once more at the exit.
-        gc.disable()
-        atexit.register(gc.freeze)
+    if brief := (command := next(iter(sys.argv[1:]), None)) == "recall":
+        gc.disable()  # nearly all that it makes is modules, which the collector would search in vain
     from memfs.cli.app import warn
 
     app = application(command)
@@ -55,10 +52,21 @@ def main() -> None:
     logging.getLogger("memfs").addHandler(handler)
     logging.getLogger("memfs").propagate = False
     try:
-        app(prog_name="memfs")
+        _run_and_leave(app) if brief else app(prog_name="memfs")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
         sys.exit(141)
     except (MemfsError, OSError) as error:
         warn(" ".join(str(error).split()))
         sys.exit(1)
+
+
+def _run_and_leave(app: "Typer") -> None:
+    """After a success the vault is closed, and to take the model and the modules apart would only keep the caller."""
+    try:
+        app(prog_name="memfs")
+    except SystemExit as ending:
+        if ending.code or not sys.stdout:
+            raise
+        sys.stdout.flush()
+        os._exit(0)

@@ -14,7 +14,6 @@ from memfs.projects.listing import listing
 from memfs.records import Record
 from memfs.records.progress import Progress
 from memfs.store import Store
-from memfs.store.capture import clean, require_text
 from memfs.text.ids import make_id
 from memfs.text.tokens import clip
 from memfs.vault.scan import is_read
@@ -232,6 +231,8 @@ def _name_of(root: Path) -> str:
 
 
 def _checked_name(name: str) -> str:
+    from memfs.store.capture import clean, require_text
+
     require_text(name=name)
     if not 0 < len(name.strip()) <= LONGEST_NAME or not name.isprintable() or set(name) & set("/\\"):
         cause = f"A project's name has 1 to {LONGEST_NAME} characters, and no slash."

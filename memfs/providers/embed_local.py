@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ class LocalEmbedder:
         self._recipe: Recipe | None = None
         self._guard = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
+        self._opening: Future[Any] | None = None
         self._failure: tuple[float, ProviderError] | None = None
         self._spare, self._begun = ThreadPoolExecutor(1) if _threads() > 1 else None, threading.local()
 
@@ -63,15 +64,9 @@ class LocalEmbedder:
 
     def load_soon(self) -> None:
         """If the model is on this machine. onnxruntime reads it without the interpreter's lock, beside other work."""
-
-        def load() -> None:
-            with suppress(ProviderError):  # whoever needs it is told
-                self._load()
-
-        if _on_disk(self.model):
-            with suppress(ImportError):
-                _runtime()
-            threading.Thread(target=load).start()
+        if self._spare and (found := _on_disk(self.model)):
+            with suppress(ImportError):  # whoever needs the model is told
+                self._opening = self._spare.submit(_session, _runtime(), found[0])
 
     def _one(self, text: str) -> np.ndarray:
         tokenizer, session = self._load()
@@ -96,7 +91,8 @@ class LocalEmbedder:
             if self._failure and time.monotonic() < self._failure[0]:
                 raise self._failure[1]
             try:
-                self._loaded = _open(*_files(self.model))
+                (weights, vocabulary), opening, self._opening = _files(self.model), self._opening, None
+                self._loaded = _tokenizer(vocabulary), opening.result() if opening else _session(_runtime(), weights)
             except Exception as error:  # the hub, tokenizers and onnxruntime share no narrower base class
                 failure = ProviderError(
                     f"The embedding model {self.model} cannot be loaded: {clip(str(error), 160).rstrip('.')}.",
@@ -114,19 +110,21 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _open(model: Path, vocabulary: Path) -> tuple[Any, Any]:
-    runtime = _runtime()
+def _session(runtime: Any, weights: Path) -> Any:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # the rest is for images
-    session = runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    return runtime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+
+def _tokenizer(vocabulary: Path) -> Any:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MOST_TOKENS)
-    return tokenizer, session
+    return tokenizer
 
 
 def _files(model: str) -> tuple[Path, Path]:

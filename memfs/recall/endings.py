@@ -6,8 +6,6 @@ from memfs.index.cards import Sort
 from memfs.index.search import Search
 from memfs.recall.candidates import Candidates
 from memfs.recall.catalog import PEOPLE, Catalog
-from memfs.recall.related import Related
-from memfs.recall.threads import thread_around, turns_near
 
 LIKELY = 0.15  # the share from which a message is followed
 MOST_LATER = 6  # of a thread's later messages, the last
@@ -22,6 +20,9 @@ def follow(search: Search, catalog: Catalog, candidates: Candidates) -> str | No
         return None
     if catalog.settings(np.array([best.part]))[0] == PEOPLE:
         return None
+    from memfs.recall.related import Related  # few recalls come this far
+    from memfs.recall.threads import thread_around, turns_near
+
     turns = turns_near(search, catalog, candidates.allowed, best.part)
     if (at := sum(turn.prompt.position <= best.doc.position for turn in turns) - 1) < 0:
         return None

@@ -6,7 +6,7 @@ names someone new. What is known about Dana explains one more word, and names th
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,7 @@ COMMON_NAME = 200  # a name in more parts than this links nothing to anything
 NAME = re.compile(r"\b[A-ZÀ-Þ][\w-]{1,30}(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}")
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(NamedTuple):
     end: Candidate
     share: float
     explained: np.ndarray  # how far each of the query's words is matched along the way

@@ -96,7 +96,7 @@ class Pipeline:
         self.steps.append(
             Decision("search", f"{counted(len(gathered.parts) if gathered else 0, 'candidate')}, by {how}")
         )
-        return gathered and replace(gathered, facts=matches)
+        return gathered and gathered._replace(facts=matches)
 
     def rank(self, gathered: ranking.Gathered) -> ranking.Ranking:
         facts = self.candidates.of_facts(self.beliefs.get(gathered.facts.shares))

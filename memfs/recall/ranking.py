@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,27 +27,27 @@ ANOTHER_PROJECT = -3.0
 TYING, TYING_REPLIES = {"words.exact", "dates.near", "speaker.named"}, "exchange.final_reply_to_match"
 
 
-@dataclass(frozen=True)
-class Matching:
+class Matching(NamedTuple):
     """The facts that match best by their own words."""
 
-    shares: dict[str, float] = field(default_factory=dict)  # by id, of the best one's match
-    absolute: dict[str, float] = field(default_factory=dict)
+    shares: dict[str, float]  # by id, of the best one's match
+    absolute: dict[str, float]
 
 
-@dataclass(frozen=True)
-class Gathered:
+NO_MATCH = Matching({}, {})
+
+
+class Gathered(NamedTuple):
     """The shortlist and all that is known of them, before any weight is applied."""
 
     parts: np.ndarray
     features: Features
     ties: np.ndarray  # the strongest thing that ties each to the query, whatever the others are like
     absolute: Features
-    facts: Matching = field(default_factory=Matching)
+    facts: Matching = NO_MATCH
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     of: Gathered
     groups: dict[str, np.ndarray]
     shares: np.ndarray
@@ -93,13 +93,13 @@ def beside_sources(ranking: Ranking, written: Collection[int]) -> Ranking:
     retold = np.isin(ranking.of.parts, list(written))
     if not retold.any() or not (rest := ranking.shares[~retold].sum()):
         return ranking
-    return replace(ranking, shares=np.where(retold, ranking.shares, ranking.shares / rest))
+    return ranking._replace(shares=np.where(retold, ranking.shares, ranking.shares / rest))
 
 
 def matching_facts(retrieval: Retrieval, allowed: np.ndarray, beliefs: Beliefs) -> Matching:
     parts = retrieval.matches(allowed & retrieval.catalog.of_sorts(Sort.FACT), FACT_CANDIDATES)
     if not len(parts):
-        return Matching()
+        return NO_MATCH
     found = Measures(retrieval, parts, alone=True)
     ids, weights = zip(*beliefs.weights(found.column("doc").tolist()), strict=True)
     named = found.said_by(retrieval.query.speakers)

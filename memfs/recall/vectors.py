@@ -1,7 +1,7 @@
 """Vector search: sign bits choose a shortlist among all parts, and the shortlist is measured exactly."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ MANY = 20_000  # scores, from which on a sample of them is looked at first
 STRIDE = 31
 
 
-@dataclass(frozen=True, slots=True)
-class QueryVectors:
+class QueryVectors(NamedTuple):
     topic: np.ndarray
     words: np.ndarray | None
 
