@@ -185,7 +185,7 @@ class Store:
     def _read(self, index: Index, paths: Sequence[str], appended: bool = False) -> None:
         from memfs.store.indexer import read_logs  # a process that only reads never needs it
 
-        read_logs(self.vault, index, paths, appended)
+        read_logs(self.vault, index, paths, appended=appended)
 
     def _tick(self, last: str) -> str:
         return tick(last, self.now(), self.vault.device)

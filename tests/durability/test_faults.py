@@ -14,7 +14,7 @@ from vaults import append, edit, events_of, said, sound, texts, tracked
 from memfs import MemfsError, Memory
 from memfs.config import FORMAT
 from memfs.memory import workspace_of
-from memfs.store import store
+from memfs.store import indexer
 from memfs.vault import files
 
 FACT = "The user lives in Graz."
@@ -69,11 +69,11 @@ def test_a_write_that_a_full_disk_refuses_can_be_repeated_and_is_stored_once(fil
 
         return call
 
-    read_logs, no_room = store.read_logs, OSError(errno.ENOSPC, "No space left on device")
+    read_logs, no_room = indexer.read_logs, OSError(errno.ENOSPC, "No space left on device")
     with Memory(filled) as memory:
         try:
             with monkeypatch.context() as patch:
-                patch.setattr(store, "read_logs", filling(read_logs, apsw.FullError("database or disk is full")))
+                patch.setattr(indexer, "read_logs", filling(read_logs, apsw.FullError("database or disk is full")))
                 patch.setattr(files, "append", filling(files.append, no_room))
                 patch.setattr(files, "replace", filling(files.replace, no_room))
                 WRITES[write](memory)
