@@ -1,6 +1,6 @@
 """What a process keeps in memory about every part: its card, its neighbours and its vector's signs.
 
-Each array is indexed by part number. Number 0 is no part.
+Each column is indexed by part number. Number 0 is no part.
 """
 
 from collections.abc import Callable, Hashable, Sequence

@@ -1,4 +1,4 @@
-"""Recall's front: one for each open vault. It only reads, and loads numpy and the model when asked."""
+"""Recall's front: one for each open vault. A recall only reads, and loads numpy and the model when it must."""
 
 import logging
 import time

@@ -28,7 +28,6 @@ STAMP = "%d:%d:%d:%d"
 CHECKSUMS = 1 << 40  # so that SQLite can add up millions
 BY_DESCRIPTOR = os.scandir in os.supports_fd and os.stat in os.supports_dir_fd
 
-
 Look = tuple[int, ...]  # a stamp's numbers
 look_of: Callable[[os.stat_result], Look] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
@@ -41,7 +40,7 @@ class Listing:
     unsure: dict[str, str] = field(default_factory=dict)  # a path, and why
     conflicts: list[str] = field(default_factory=list)
     entries: int = 0
-    folders: dict[str, os.stat_result] = field(default_factory=dict)  # each just before it was listed
+    folders: dict[str, Look] = field(default_factory=dict)  # each just before it was listed; empty if just changed
 
     @property
     def stamps(self) -> dict[str, str]:
@@ -70,7 +69,7 @@ class Glance:
 
     def __init__(self, vault: Vault, listing: Listing) -> None:
         self._vault, self._settings, self._listing = vault, vault.settings, listing
-        self._sure = bool(listing.folders) and not listing.unsure and all(map(settled_stamp, listing.folders.values()))
+        self._sure = bool(listing.folders) and not listing.unsure and all(listing.folders.values())
 
     def shows_no_change(self) -> bool:
         self._vault.refresh()
@@ -82,7 +81,7 @@ class Glance:
     @cached_property
     def _looks(self) -> dict[bytes, Look]:
         root, listing = self._vault.root, self._listing
-        folders = ("", list(listing.folders), list(map(look_of, listing.folders.values())))
+        folders = ("", list(listing.folders), list(listing.folders.values()))
         return {
             os.fsencode(f"{root}/{prefix}{name}"): look
             for prefix, names, looks in (folders, *listing.found)
@@ -163,7 +162,7 @@ def _walk(vault: Vault, folder: str, listing: Listing) -> None:
         # From an open folder, the system need not follow each file's whole path.
         descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY) if BY_DESCRIPTOR else None
         if descriptor is not None:
-            listing.folders[folder] = os.fstat(descriptor)
+            listing.folders[folder] = look_of(status) if settled_stamp(status := os.fstat(descriptor)) else ()
         with os.scandir(place if descriptor is None else descriptor) as entries:
             inner = _list(vault, folder, list(entries), listing)
     except (FileNotFoundError, NotADirectoryError):
