@@ -55,9 +55,10 @@ class Workspace:
         self.syncer = Syncer(self.pages)
         self.publisher = Publisher(self.syncer)
         self.projects = Projects(self.store)
-        self.embedding = Embedding(self.store, lambda: self._sharing(embedder(settings())))
+        origin = self.vault.origin
+        self.embedding = Embedding(self.store, lambda: embedder(settings()), origin.sharing if origin else None)
         try:
-            if origin := self.vault.origin:
+            if origin:
                 self.recovering(lambda: origin.serve(self))
             self.recovering(self.sync)
         except BaseException:
@@ -177,6 +178,3 @@ class Workspace:
         if id[:2] not in ("f-", "p-") or not (fact := self.store.index.facts.holder(f"f{id[1:]}")):
             raise MemfsError(f"{id} is not a fact.", "A fact's id begins with f-; `memfs facts` lists them.")
         return fact
-
-    def _sharing(self, embedder: Embedder | None) -> Embedder | None:
-        return self.vault.origin.sharing(embedder) if embedder and self.vault.origin else embedder

@@ -27,8 +27,19 @@ class Indexed(Protocol):
 
 
 class Embedding:
-    def __init__(self, store: Indexed, embedder: Callable[[], Embedder | None]) -> None:
-        self._store, self._load = store, embedder
+    """`sharing` wraps the embedder for the index's own texts, and never for what somebody asks."""
+
+    def __init__(
+        self,
+        store: Indexed,
+        embedder: Callable[[], Embedder | None],
+        sharing: Callable[[Embedder], Embedder] | None = None,
+    ) -> None:
+        self._store, self._load, self._sharing = store, embedder, sharing
+
+    def of(self, other: Indexed) -> "Embedding":
+        """For another index of some of the same texts."""
+        return Embedding(other, lambda: self.embedder, self._sharing)
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -44,7 +55,7 @@ class Embedding:
             return 0
         from memfs.store.vectorize import embed_waiting
 
-        return embed_waiting(db, embedder, progress)
+        return embed_waiting(db, self._sharing(embedder) if self._sharing else embedder, progress)
 
     @contextmanager
     def meanwhile(self) -> Iterator[None]:

@@ -235,12 +235,12 @@ def test_a_text_is_embedded_once_for_all_replicas(cluster, monkeypatch):
 
     stored.clear()
     assert recalled(cluster.replica()) == recalled(one) != []
-    assert not stored
+    assert set(stored) <= {"puppy"}  # a word of the query
 
     def has(text):
         return bool(sql(cluster, "SELECT 1 FROM vectors WHERE text_hash = %s", text_hash(text)))
 
-    assert has("zebrafinch") and has("The vault word is zebrafinch.")
+    assert has("zebrafinch") and has("The vault word is zebrafinch.") and not has("puppy")
     with Memory(cluster.operator.vault("ana")) as memory:
         memory.purge(text="zebrafinch")
     assert not has("zebrafinch") and not has("The vault word is zebrafinch.")

@@ -39,8 +39,7 @@ class Shared:
     def embed(self, texts: Sequence[str], queries: int = 0) -> "np.ndarray":
         import numpy as np
 
-        if queries or not texts:  # what somebody asked is never stored
-            return self._embedder.embed(texts, queries)
+        assert not queries, "what somebody asks is never stored"
         hashes, epoch = list(map(text_hash, texts)), self._epoch()
         found = dict(self._database.rows(FIND, self._vault, self.name, hashes))
         if missing := {each: text for each, text in zip(hashes, texts, strict=True) if each not in found}:

@@ -22,7 +22,6 @@ from memfs.index.vectors import Vectors
 from memfs.recall import Recaller
 from memfs.records import Doc, Fact, Page
 from memfs.store import Store
-from memfs.store.embedding import Embedding
 from memfs.vault.scan import scan
 from memfs.workspace import Workspace
 
@@ -86,7 +85,7 @@ class SharedIndex:
             index.facts.put([_told(f, end) for f in now.facts if f not in known or f.id + end in gone])
         if fresh:
             self._borrow(source.workspace.store.index, fresh, end)
-            Embedding(self._store, lambda: source.workspace.embedding.embedder).update()
+            source.workspace.embedding.of(self._store).update()
         self._held[vault] = now
 
     def _borrow(self, source: Index, docs: Sequence[Doc], end: str) -> None:
