@@ -38,6 +38,8 @@ CREATE TABLE fact_links (
 CREATE INDEX links_by_fact ON fact_links (fact);
 """
 OPEN = b"\xff"  # as a link's `until`, it is later than any fact
+LINKED = f"""SELECT o.fact FROM (SELECT DISTINCT token, seeks FROM fact_links WHERE fact {ANY_OF}) own
+    CROSS JOIN fact_links o ON o.token = own.token AND o.seeks = 1 - own.seeks AND o.until >= ?"""
 MOST_OFFERING = 30
 WRITTEN = "scope IS NOT NULL AND data ->> 'job' IS NOT NULL"
 BEST_FIRST = "weight DESC, said_at DESC, id"
@@ -269,9 +271,11 @@ class Facts:
 
     def linked(self, ids: Iterable[str], since: bytes = b"") -> set[str]:
         """The facts that seek what these offer, or offer what these seek, but for those closed before `since`."""
-        own = f"SELECT DISTINCT token, seeks FROM fact_links WHERE fact {ANY_OF}"
-        others = "CROSS JOIN fact_links o ON o.token = own.token AND o.seeks = 1 - own.seeks AND o.until >= ?"
-        return set(self.db.column(f"SELECT o.fact FROM ({own}) own {others}", listed(ids), since))
+        return set(self.db.column(LINKED, listed(ids), since))
+
+    def is_linked(self, id: str, since: bytes) -> bool:
+        """Whether `linked` would find any other fact. It stops at the first."""
+        return bool(self.db.value(f"{LINKED} WHERE o.fact != ? LIMIT 1", listed([id]), since, id))
 
     def _select(self, where: str, *values: Any) -> list[Fact]:
         return list(map(_fact, self.db.column(f"SELECT data FROM facts WHERE {where}", *values)))

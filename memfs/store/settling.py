@@ -54,7 +54,7 @@ def resettle(index: Index, changed: Iterable[str]) -> None:
     for id in sorted(reached):
         if id not in done:
             done |= _settle_all(index, id)
-    alone = (id for _, id, since in new if id not in done and index.facts.linked([id], since) <= {id})
+    alone = (id for _, id, since in new if id not in done and not index.facts.is_linked(id, since))
     while batch := set(islice(alone, BATCH)):
         done |= _settle_onward(index, batch)
     for _, id, since in sorted(new):
