@@ -15,6 +15,7 @@ from memfs.recall import Recall
 from memfs.recall.request import checked
 from memfs.server import teamwide
 from memfs.server.errors import ForbiddenError, TooFastError, UnauthorizedError, passing_over
+from memfs.server.gate import Gate
 from memfs.server.hub import AnyHub, keys
 from memfs.server.hub.registry import Registry
 from memfs.server.hub.rules import Reach, reaches
@@ -39,6 +40,7 @@ class Site:
         self.hub = served if isinstance(served, AnyHub) else None
         self.root = served.root if isinstance(served, AnyHub) else served.expanduser().resolve()
         self.vaults, self.quotas, self.shared_indexes = Vaults(), Quotas(), SharedIndexes()
+        self.gate = Gate()
 
     def prepare(self) -> None:
         """Fail now, rather than at the first request, if there is nothing to serve."""

@@ -31,7 +31,7 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        site.upkeep.start()
+        site.upkeep.start(site.gate.has_a_queue)
         try:
             async with mcp.run():
                 yield

@@ -1,6 +1,7 @@
 """What every request passes first: its host, origin, key and size. A route is private unless listed here."""
 
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 from urllib.parse import unquote, urlsplit
@@ -64,7 +65,8 @@ class Guard:
         except MemfsError as error:
             return await refusal(error, f"{self.site.root}/")(scope, receive, send)
         if body is not None:
-            await self.app(scope, _replaying(masked(body) if proxied else body, receive), send)
+            async with nullcontext() if public or proxied else self.site.gate.passing():
+                await self.app(scope, _replaying(masked(body) if proxied else body, receive), send)
         return None
 
     def _check_source(self, scope: Scope, public: bool) -> None:

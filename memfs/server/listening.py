@@ -1,5 +1,6 @@
 """Opening the socket, and running the application on it."""
 
+import gc
 import signal
 import socket
 import sys
@@ -60,6 +61,8 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Until a signal to stop. uvicorn raises that again at its end, and the caller has yet to tidy up."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.freeze()  # the modules, which each collection would go through again
+    gc.set_threshold(20_000)
     server_for(app).run([listener])
 
 

@@ -22,6 +22,8 @@ from memfs.writing import write_quietly
 
 WRITE_EVERY = 60.0  # seconds between looks for conversations that have gone quiet
 DISTILL_AFTER = 1.0  # seconds, so that a burst of messages is distilled together
+YIELDING_SECONDS = 10.0  # for which it waits longer while requests queue
+LOOK_SECONDS = 0.05
 CLOSING_SECONDS = 5
 
 Lease = Callable[[str], AbstractContextManager[bool]]
@@ -30,7 +32,8 @@ log = logging.getLogger("memfs")
 
 
 class Upkeep(Protocol):
-    def start(self) -> None: ...
+    def start(self, busy: Callable[[], bool]) -> None:
+        """`busy` tells whether requests are waiting for their turn."""
 
     def changed(self, root: Path) -> None: ...
 
@@ -78,8 +81,8 @@ class Watching:
         self._wake, self._closing = threading.Condition(), threading.Event()
         self._worker = threading.Thread(target=self._distill, name="memfs-distill", daemon=True)
 
-    def start(self) -> None:
-        self._watcher = Watcher(top=self._top)
+    def start(self, busy: Callable[[], bool]) -> None:
+        self._watcher, self._busy = Watcher(top=self._top), busy
         self._vaults.tell(self._watch)
         self._worker.start()
         threading.Thread(target=self._write, name="memfs-write", daemon=True).start()
@@ -131,8 +134,9 @@ class Watching:
         with self._wake:
             while not self._closing.is_set():
                 root = next(iter(self._due), None)  # they fall due in the order in which they came
-                if root and self._due[root] <= time.monotonic():
+                late = time.monotonic() - self._due[root] if root else 0
+                if root and late >= (YIELDING_SECONDS if self._busy() else 0):
                     del self._due[root]
                     return root
-                self._wake.wait(self._due[root] - time.monotonic() if root else None)
+                self._wake.wait(max(-late, LOOK_SECONDS) if root else None)
             return None

@@ -54,6 +54,7 @@ class _Reader:
         self.events: dict[str, None] = {}
         self.facts: set[str] = set()
         self.seen = Seen("")
+        self.rewritten = False
 
     def read(self, path: str, appended: bool) -> None:
         seen, place = self.index.files.get(path), self.vault.file(path)
@@ -68,7 +69,7 @@ class _Reader:
                 return
             if seen and not appended and _digest(file, seen.size) != seen.digest:
                 self._forget(path)
-                seen = None
+                seen, self.rewritten = None, True
             self.seen = seen or Seen(path, digest="0")
             file.seek(self.seen.size)
             if self.vault.owner_of(path) == "raw":
@@ -93,6 +94,8 @@ class _Reader:
             )
             self.index.work.transcripts.add(set(shown))
         resettle(self.index, self.facts)
+        if self.rewritten and self.index.records.count("purge"):  # another clone's purge may have come, already masked
+            self.index.work.purges.add(["scrub"])
 
     def _is_searched(self, event: Event) -> bool:
         hidden = event.kind == "commit" and self.index.records.is_detached(event.project)

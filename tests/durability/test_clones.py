@@ -85,6 +85,15 @@ def test_merging_an_older_clone_does_not_undo_a_purge(clones):
         assert "The user is allergic to mould." in texts(memory)
 
 
+def test_a_purge_that_arrives_already_masked_clears_this_clones_index_too(clones):
+    a, b = clones
+    a.purge(text="peanuts")
+    commit(a.path)
+    git(b.path, "pull", "--no-rebase", "--no-edit", a.path, "main")
+    assert "latex" in " ".join(texts(b))
+    assert not [path.name for path in (b.path / ".memfs").iterdir() if b"peanut" in path.read_bytes()]
+
+
 def test_checking_out_an_older_commit_retracts_nothing(clones):
     a, _ = clones
     a.add([said("I work at Norvik Freight.")], session="work")

@@ -1,8 +1,11 @@
 """The API on one vault, alone and on each kind of hub."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from serving import client_of, eventually, serving
 
+from memfs import Memory
 from memfs.memory import workspace_of
 from memfs.server import vaults
 from memfs.server.access import Site
@@ -135,6 +138,17 @@ def test_a_refusal_names_its_cause(api, path, body, status, cause):
     answer = api.post(path, content=body, headers={"Content-Type": "application/json"})
     assert answer.status_code == status
     assert cause in answer.json()["error"]
+
+
+def test_requests_that_wait_for_one_vault_hold_up_no_other(team):
+    ana = workspace_of(memory := Memory(team.hub.vault("ana")))
+    with memory, ThreadPoolExecutor(8) as pool:
+        with ana.vault.locked():
+            waiting = [pool.submit(team.clients["ana"].post, "/api/add", json=said("Later.")) for _ in range(8)]
+            for _ in range(8):
+                assert team.clients["guest"].post("/api/add", json=said("Now.")).status_code == 200
+            assert not any(each.done() for each in waiting)
+        assert [each.result().status_code for each in waiting] == [200] * 8
 
 
 def test_vaults_past_the_limit_are_let_go_and_open_again(found_team, monkeypatch):

@@ -47,7 +47,7 @@ class Queued:
         self._orphans: set[int] = set()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._work, self._tidy)]
 
-    def start(self) -> None:
+    def start(self, busy: Callable[[], bool]) -> None:
         for thread in self._threads:
             thread.start()
 
