@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import tzinfo
@@ -16,7 +15,6 @@ FORMAT = 2
 SETTINGS_FILE = "memfs.yaml"
 MACHINE_FILE = "config.yaml"
 LARGEST_SETTINGS = 64 * 1024
-FORMAT_ALONE = re.compile(rb"(?:#[ -~]*\r?\n)*format: ([1-9])\r?\n(?:#[ -~]*\r?\n)*")
 WRITERS = ("off", "claude", "codex", "endpoint", "command", "agent")
 EMBEDDERS = ("local", "endpoint", "off")
 DEFAULT_PATHS = {
@@ -157,26 +155,17 @@ def machine_settings() -> MachineSettings:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A small file of settings, as a mapping."""
+    import yaml
+
     try:
         if path.stat().st_size > LARGEST_SETTINGS:
             raise MemfsError(f"{path} is larger than {LARGEST_SETTINGS // 1024} KiB.", "Keep only settings in it.")
-        data = _parsed(path.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
+        data = yaml.safe_load(path.read_bytes())
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise MemfsError(f"Cannot read {path}: {' '.join(str(error).split())}.", "Mend that file.") from error
     if not isinstance(data, dict | None):
         raise MemfsError(f"{path} does not hold `name: value` lines.", "Mend that file.")
     return data or {}
-
-
-def _parsed(content: bytes) -> Any:
-    if untouched := FORMAT_ALONE.fullmatch(content):  # as `init` wrote it, it is not worth importing a parser
-        return {"format": int(untouched[1])}
-    import yaml
-
-    try:
-        return yaml.safe_load(content)
-    except yaml.YAMLError as error:
-        raise ValueError(error) from error
 
 
 def _typed(data: Mapping[str, Any], name: str, kind: type, path: Path) -> Any:
@@ -201,12 +190,6 @@ def _zone(name: str, path: Path) -> tzinfo | None:
 def _own_folder(purpose: str) -> Path:
     if home := os.environ.get("MEMFS_HOME"):
         return Path(home).expanduser()
-    if (
-        sys.platform == "linux"
-        and not os.environ.get(f"XDG_{purpose.upper()}_HOME")
-        and "ANDROID_DATA" not in os.environ
-    ):
-        return Path.home() / (".config" if purpose == "config" else ".local/state") / "memfs"  # without a slow import
     import platformdirs
 
     return platformdirs.user_config_path("memfs") if purpose == "config" else platformdirs.user_state_path("memfs")

@@ -178,7 +178,7 @@ def test_the_command_recalls_by_meaning_and_imports_nothing_for_writing(root, cl
     done = cli("recall", "Do we have a dog?")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "puppy" in done.stdout and "onnxruntime" in imported
-    assert imported.isdisjoint({"yaml", "jinja2", "markdown_it", "filelock", "numpy.ma", "memfs.pages.outline"})
+    assert imported.isdisjoint({"jinja2", "markdown_it", "filelock", "numpy.ma", "memfs.pages.outline"})
 
 
 def test_a_query_begun_on_another_core_gets_its_own_vector(monkeypatch):
