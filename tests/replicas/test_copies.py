@@ -178,6 +178,18 @@ def test_a_purge_leaves_the_words_in_no_table_and_no_cache(cluster, cli, monkeyp
 
 
 @slow
+def test_a_write_that_comes_upon_a_purge_sets_off_no_further_one(cluster):
+    with cluster.hubs.open(cluster.place) as hub, Memory(hub.vault("ana")) as behind:
+        behind.remember("The vault word is zebrafinch.")
+        with Memory(cluster.operator.vault("ana")) as memory:
+            memory.purge(text="zebrafinch")
+        epochs = sql(cluster, "SELECT epoch FROM vaults ORDER BY name")
+        behind.remember("The office plant is a fern.")
+        assert sql(cluster, "SELECT epoch FROM vaults ORDER BY name") == epochs
+        assert b"zebrafinch" not in bytes_in(hub.root)
+
+
+@slow
 def test_an_erased_vault_leaves_every_cache_and_its_name_inherits_nothing(cluster, monkeypatch):
     monkeypatch.setattr(jobs, "ROUND_SECONDS", 0.2)
     one = cluster.replica()

@@ -69,7 +69,8 @@ def test_a_key_with_the_right_id_and_a_wrong_secret_is_refused(named):
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(api):
     with socket.create_connection((api.base_url.host, api.base_url.port), timeout=60) as connection:
-        connection.sendall(b"POST /api/add HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999999\r\n\r\n")
+        head = f"Host: localhost\r\nAuthorization: {api.headers.get('authorization')}\r\nContent-Length: 9999999999"
+        connection.sendall(f"POST /api/add HTTP/1.1\r\n{head}\r\n\r\n".encode())
         assert connection.recv(4096).startswith(b"HTTP/1.1 413")
 
 

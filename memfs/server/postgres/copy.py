@@ -35,7 +35,8 @@ class Copy:
         self._database, self.device, self._root = database, device, root
         self._touched: set[str] = set()
         self._holder: int | None = None  # the thread whose turn it is
-        self._verified = self._whole = self._purging = self._following = False
+        self._verified = self._whole = self._purging = False
+        self._tombstones = 0  # as the turn began
         self._fetched: int | None = None
         self._fetching = threading.Thread()
         with files.explained("write", root):
@@ -145,7 +146,7 @@ class Copy:
                 leftover.unlink()
         if self._whole or pulled.paths or purged:
             workspace.sync(None if self._whole or SETTINGS_FILE in pulled.paths else pulled.paths)
-        self._following = purged
+        self._tombstones = workspace.store.index.records.count("purge")
 
     def _changes(self) -> dict[str, Held | None]:
         root, manifest = self._root, self._manifest
@@ -162,14 +163,19 @@ class Copy:
         self._verified = False
         return StorageError(f"Something else has changed {self._root / path}.", "Try again; it is being put right.")
 
+    def _has_purged(self, found: dict[str, Held | None]) -> bool:
+        """A copy that only follows a purge must not set the others off again, whatever else it writes."""
+        logs = ((self._manifest.get(path), now) for path, now in found.items() if is_log(self._workspace.vault, path))
+        rewritten = any(held and not (now and held.is_start_of(now.stamp)) for held, now in logs)
+        return rewritten or self._workspace.store.index.records.count("purge") != self._tombstones
+
     def _store(self, tables: Tables) -> dict[str, Held | None]:
         found = self._changes()
         with files.explained("read", self._root):
             paths = transfer.push(self._root, self._manifest, tables, found, appended=not self._purging)
         if paths:
             digest = self._manifest.digest_with({path: held and held.content for path, held in found.items()})
-            # A copy that only follows a purge must not set the others off again.
-            purged = self._purging and (not self._following or any(path.endswith(".jsonl") for path in paths))
+            purged = self._purging and self._has_purged(found)
             tables.advance(digest, purged)
             if purged:
                 vectors.keep_only(tables, self._workspace.store.index)
