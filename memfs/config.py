@@ -15,6 +15,7 @@ FORMAT = 2
 SETTINGS_FILE = "memfs.yaml"
 MACHINE_FILE = "config.yaml"
 LARGEST_SETTINGS = 64 * 1024
+STATE_FOLDERS: dict[Path, Path] = {}  # by the folder of a replica's copies, whose state lies in its cache too
 WRITERS = ("off", "claude", "codex", "endpoint", "command", "agent")
 EMBEDDERS = ("local", "endpoint", "off")
 DEFAULT_PATHS = {
@@ -91,7 +92,8 @@ def state_folder() -> Path:
 
 def vault_state(root: Path) -> Path:
     """What this machine keeps about a vault, outside it."""
-    return state_folder() / "vaults" / fingerprint(root.expanduser().resolve())
+    root = root.expanduser().resolve()
+    return (STATE_FOLDERS.get(root.parent) or state_folder() / "vaults") / fingerprint(root)
 
 
 def find_vault(given: str | Path | None = None) -> Path:

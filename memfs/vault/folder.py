@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from memfs import config
 from memfs.errors import StorageError
-from memfs.text.ids import encode, fingerprint
+from memfs.text.ids import encode
 from memfs.vault import files, obsidian
 from memfs.vault.origin import ORIGINS
 
@@ -71,7 +71,7 @@ class Vault:
     @cached_property
     def state(self) -> Path:
         """This machine's own folder about the vault. It never travels with it."""
-        return config.state_folder() / "vaults" / fingerprint(self.root)
+        return config.vault_state(self.root)
 
     @property
     def device(self) -> str:

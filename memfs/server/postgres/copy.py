@@ -25,6 +25,7 @@ from memfs.vault.scan import is_log
 from memfs.workspace import Workspace
 
 FAR = 100  # changes, from which a copy catches up before it takes the lock that all writers need
+NEVER_DELETED = (SETTINGS_FILE, *(contents.STATE + name for name in contents.SHARED_STATE))
 FETCH_SECONDS = 2.0  # that a request waits for vectors, before it goes by the words
 
 
@@ -155,7 +156,7 @@ class Copy:
             found = transfer.changed(root, manifest, paths, appended=not self._purging)
         for path, now in found.items():
             log = None if self._purging or not is_log(self._workspace.vault, path) else manifest.get(path)
-            if (log and not (now and log.is_start_of(now.stamp))) or (path == SETTINGS_FILE and not now):
+            if (log and not (now and log.is_start_of(now.stamp))) or (path in NEVER_DELETED and not now):
                 raise self._spoilt(path)
         return found
 

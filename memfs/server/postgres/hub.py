@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from memfs.config import STATE_FOLDERS
 from memfs.errors import MemfsError, StorageError
 from memfs.server.hub import contents
 from memfs.server.hub.base import AnyHub, Entry
@@ -49,6 +50,7 @@ class PostgresHub(AnyHub):
         with files.explained("write", root):
             root.mkdir(0o700, parents=True, exist_ok=True)
         ORIGINS[root / "vaults"] = partial(Copy, self.database, device)
+        STATE_FOLDERS[root / "vaults"] = root / "state"
         return root
 
     @cached_property
@@ -66,8 +68,9 @@ class PostgresHub(AnyHub):
     def close(self) -> None:
         if "root" in vars(self):
             ORIGINS.pop(self.vaults, None)
-            for root in () if self._cache else (*self.vaults.glob("*"), self.root):
-                contents.discard(root)
+            STATE_FOLDERS.pop(self.vaults, None)
+            if not self._cache:
+                shutil.rmtree(self.root, ignore_errors=True)
         self.database.close()
 
     def registry(self) -> Registry:
