@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.5
 ROUND_SECONDS = 5.0  # between looks for orphaned jobs, and for purges
 AGAIN = RetryStrategy(wait=2)  # also a job that its replica broke off to stop. A fault of the vault ends a job
+OUTAGE = (ProcrastinateException, psycopg.Error)
 ORPHANS = "SELECT id, lock FROM procrastinate_jobs WHERE status = 'doing'"
 
 log = logging.getLogger("memfs")
@@ -63,11 +64,12 @@ class Queued:
     def _work(self) -> None:
         while not self._closing.is_set():
             runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)  # psycopg cannot use Windows's default
-            with suppress(ProcrastinateException, psycopg.Error), runner:  # the database is down
+            with suppress(*OUTAGE), runner:
                 runner.run(self._take_jobs())
             self._closing.wait(POLL_SECONDS)
 
     async def _take_jobs(self) -> None:
+        asyncio.get_running_loop().set_exception_handler(_unless_an_outage)
         connector = PsycopgConnector(conninfo=self._database.conninfo, min_size=1, max_size=1, timeout=2)
         app = App(connector=connector)
         for name, work in ((DISTILL, self._distill), (WRITE, self._write)):
@@ -169,6 +171,12 @@ class Queued:
                     self._epochs[name] = epochs[name]
             except (MemfsError, OSError) as error:
                 log.warning("The copy of %s has yet to follow a purge: %s", name, error)
+
+
+def _unless_an_outage(loop: asyncio.AbstractEventLoop, failure: dict[str, object]) -> None:
+    """A job that could not report its end is queued again by `_rescue`, and the outage is in the log already."""
+    if not isinstance(failure.get("exception"), OUTAGE):
+        loop.default_exception_handler(failure)
 
 
 def _in_background(work: Callable[[str], None], vault: str) -> Future[None]:
