@@ -1,7 +1,5 @@
 """Changing files for the other side. What its edits mean is in its logs, so none of this is read as an edit here."""
 
-from contextlib import suppress
-
 from memfs.config import SETTINGS_FILE
 from memfs.errors import StorageError
 from memfs.pages.files import File, Pages
@@ -45,9 +43,7 @@ def remove(pages: Pages, path: str, before: bytes | None) -> bool:
         pages.forget(path)
     with files.explained("remove", place):
         place.unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in place.parents[: path.count("/")]:
-            folder.rmdir()
+    files.remove_empty(place.parents[: path.count("/")])
     return True
 
 

@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -99,6 +99,13 @@ def update(path: Path, change: Callable[[bytes | None], bytes]) -> bytes:
         if replace(path, data := change(stored), stored):
             return data
     raise StorageError(f"{path} keeps changing.", "Try again.")
+
+
+def remove_empty(folders: Iterable[Path]) -> None:
+    """The innermost first, up to the first that holds anything."""
+    with suppress(OSError):
+        for folder in folders:
+            folder.rmdir()
 
 
 def _swapped_in(temporary: Path, path: Path, data: bytes, expected: bytes | None) -> bool:

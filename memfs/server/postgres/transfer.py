@@ -84,9 +84,8 @@ def _fetch(root: Path, tables: Tables, path: str, held: Held | None, wanted: Con
     place = contents.place_of(root, path)
     if not wanted:
         place.unlink(missing_ok=True)
-        with suppress(OSError):  # a folder's name may hold purged words too
-            for folder in place.parents[: path.count("/") - path.startswith(contents.STATE)]:
-                folder.rmdir()
+        # A folder's name may hold purged words too.
+        files.remove_empty(place.parents[: path.count("/") - path.startswith(contents.STATE)])
         return None
     content = None
     if held and path.endswith(".jsonl") and held.content.size < wanted.size:
