@@ -63,7 +63,7 @@ class PostgresHub(AnyHub):
         return found and bool(self._device)
 
     def create(self) -> None:
-        assert self.root
+        _ = self.root  # made on first use
 
     def close(self) -> None:
         if "root" in vars(self):
@@ -137,7 +137,7 @@ class PostgresHub(AnyHub):
 
     @contextmanager
     def _stored(self, entries: list[Entry]) -> Iterator[Registry]:
-        assert self._device
+        _ = self._device  # the schema is set up on first use
         with self.database.transaction() as connection:
             ((version, stored),) = execute(connection, "SELECT version, registry::text FROM hub FOR UPDATE")
             schema.require_known(version)
