@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfs.index.database import ANY_OF, Database, listed
 from memfs.index.ledger import DETACHED
@@ -41,7 +41,21 @@ UNREAD = f"""{READABLE} AND NOT EXISTS (
 )"""
 ID_COLUMNS = {"e": "id", "n": "node_id", "r": "result_ref"}
 IN_ORDER = "ORDER BY position, clock, id"
+IN_REVERSE = "ORDER BY position DESC, clock DESC, id DESC"
+SHOWN = "kind NOT IN ('injected', 'amendment')"
+AT_ONCE = 500  # events of a conversation that is read through
 values_of = attrgetter(*NAMES)
+
+
+class Extent(NamedTuple):
+    """Where a conversation begins and ends."""
+
+    session: str
+    first: str  # an event's id
+    started: str
+    last: int  # a position
+    ended: str
+    project: str | None
 
 
 class Events:
@@ -61,6 +75,33 @@ class Events:
     def of_session(self, session: str, start: int = 0, stop: int = 2**62) -> list[Event]:
         """In order, from one position up to another."""
         return self._select(f"session = ? AND position >= ? AND position < ? {IN_ORDER}", session, start, stop)
+
+    def beside(self, event: Event, count: int) -> list[Event]:
+        """So many of those that a reader is shown after it, or with a negative count before it. The nearest first."""
+        side, order = (">", IN_ORDER) if count > 0 else ("<", IN_REVERSE)
+        beyond = f"session = ?1 AND position {side}= ?2 AND (position, clock, id) {side} (?2, ?3, ?4) AND {SHOWN}"
+        return self._select(
+            f"{beyond} {order} LIMIT ?5", event.session, event.position, event.clock, event.id, abs(count)
+        )
+
+    def shown_in(self, session: str) -> Iterator[list[Event]]:
+        """All that a reader is shown of a conversation, in order and some at a time."""
+        events = self._select(f"session = ? AND {SHOWN} {IN_ORDER} LIMIT 1", session)
+        while events:
+            yield events
+            events = self.beside(events[-1], AT_ONCE)
+
+    def extents(self) -> list[Extent]:
+        """Of the sessions in which someone spoke or a tool ran, the latest first. Only their ends are read."""
+        of_it = "SELECT rowid FROM event_lines WHERE session = s.session AND NOT shadowed"
+        first, last = f"{of_it} AND {SHOWN} {IN_ORDER} LIMIT 1", f"{of_it} AND {SHOWN} {IN_REVERSE} LIMIT 1"
+        rows = self.db.rows(f"""
+            SELECT s.session, a.id, a.time, z.position, z.time, z.project
+            FROM (SELECT DISTINCT session FROM event_lines) s
+            JOIN event_lines a ON a.rowid = ({first}) JOIN event_lines z ON z.rowid = ({last})
+            WHERE EXISTS ({of_it} AND kind IN ('message', 'summary', 'tool_result')) ORDER BY z.time DESC, s.session
+        """)
+        return [Extent(*row) for row in rows]
 
     def recent_messages(self, limit: int) -> list[Event]:
         """The last to be stored first."""
@@ -114,6 +155,13 @@ class Events:
             found.setdefault(event.amends or "", []).append(event)
         return found
 
+    def amended(self, ids: Iterable[str]) -> dict[str, str]:
+        """The latest wording of those that have been amended."""
+        return {id: found[-1].text for id, found in self.amendments(ids).items()}
+
+    def wording(self, event: Event) -> str:
+        return self.amended([event.id]).get(event.id, event.text)
+
     def starting(self, prefix: str, limit: int) -> list[str]:
         """The event ids, node ids or refs that begin so."""
         name = ID_COLUMNS[prefix[0]]
@@ -156,6 +204,17 @@ class Events:
         """The last one, if there is any."""
         said = "session = ? AND position < ? AND role = 'user' AND kind = 'message'"
         return self._select(f"{said} ORDER BY position DESC LIMIT 1", session, position)
+
+    def first_prompt(self, session: str) -> Event | None:
+        return next(iter(self._select(f"session = ? AND {PROMPT} ORDER BY position LIMIT 1", session)), None)
+
+    def last_reply(self, session: str, start: int, stop: int) -> Event | None:
+        said = "session = ? AND position >= ? AND position < ? AND role = 'assistant' AND kind = 'message'"
+        return next(iter(self._select(f"{said} ORDER BY position DESC LIMIT 1", session, start, stop)), None)
+
+    def speaks_after(self, session: str, position: int) -> bool:
+        later = "SELECT 1 FROM event_lines WHERE session = ? AND position > ? AND kind = 'message' LIMIT 1"
+        return bool(self.db.value(later, session, position))
 
     def sessions(self) -> list[str]:
         return self.db.column("SELECT DISTINCT session FROM event_lines")

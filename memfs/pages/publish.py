@@ -19,13 +19,14 @@ from memfs.pages.plans import Plan
 from memfs.pages.revisions import Mark, Revision, heading_key
 from memfs.pages.selection import TOPIC_WORDS
 from memfs.pages.templating import render, template_text
-from memfs.records import Event, Fact
+from memfs.records import Event, Fact, Page
 from memfs.records.events import FROM_FOLDERS
 from memfs.records.pages import (
     IN_A_NOTE,
     INBOX,
     PERSONA,
     TRANSCRIPT_EVENTS,
+    WITH_BULLETS,
     PageKind,
     TopicKey,
     TranscriptKey,
@@ -43,7 +44,18 @@ def transcript_id(key: str) -> str:
     return make_id("t", "transcript", key)
 
 
-def transcript_key_of(pages: Pages, id: str) -> TranscriptKey | None:
+def mark_stale(pages: Pages, page: Page | None) -> None:
+    """Have the next pass bring this page in step with the logs."""
+    index = pages.store.index
+    if page and page.kind in WITH_BULLETS:
+        index.work.pages.add([page.id])
+    elif page and page.kind == "wiki":
+        index.work.wikis.add(index.records.projects())
+    elif page and page.kind == "transcript" and (key := _transcript_key_of(pages, page.id)):
+        index.work.transcripts.add([key])
+
+
+def _transcript_key_of(pages: Pages, id: str) -> TranscriptKey | None:
     events = pages.store.index.events.many(islice(pages.revisions.latest(id).entries, 10)).values()
     return next((transcript_key(event.session, event.position) for event in events), None)
 
@@ -184,7 +196,7 @@ class PagePass:
         old = file.text if file and file.data.strip() else f"# {escape(title)}\n"
         old = union(old) if has_conflict(old) else old
         base = self.pages.revisions.get(id, frontmatter.prop(old, "memfs_rev"))
-        amended = {id: found[-1].text for id, found in self.index.events.amendments(e.id for e in events).items()}
+        amended = self.index.events.amended(event.id for event in events)
         text, entries = transcript.patch(self.store.vault, old, events, amended, base.entries if base else {})
         if file and not events and is_bare(text):
             self.pages.delete(file)

@@ -17,7 +17,7 @@ from memfs.markdown.escape import unescape
 from memfs.pages.files import KINDS, MID_SAVE_SECONDS, File, Pages, claimed_id
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
-from memfs.pages.publish import transcript_key_of
+from memfs.pages.publish import mark_stale
 from memfs.records import Page
 from memfs.records.changes import Change
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, WITH_BULLETS
@@ -74,7 +74,7 @@ class Intake:
             self.index.files.put(replace(seen, stamp=file.stamp))
         elif seen and self.index.pages.at(path) and not file.data.strip():
             self.index.files.put(replace(seen, stamp=file.stamp, digest=file.digest, problem="it is empty"))
-            self._mark(self.index.pages.at(path))
+            mark_stale(self.pages, self.index.pages.at(path))
         elif page := self._identify(file):
             self._waiting[page.id] = (file, page)
             if page.kind not in WITH_BULLETS:  # nothing moves between these, and they can be large
@@ -174,9 +174,9 @@ class Intake:
                 self.gone.discard(before.path)
                 self._relink()
                 edits.append(Change("renamed", page.path, page.id, f"from {before.path}"))
-            self._mark(self.index.pages.at(page.path))  # it may have been saved over another page
+            mark_stale(self.pages, self.index.pages.at(page.path))  # it may have been saved over another page
             self.pages.index(file, page.id)
-            self._mark(page)
+            mark_stale(self.pages, page)
         self.changes += edits or [Change("indexed", page.path)]
 
     def _note(self, file: File) -> None:
@@ -209,7 +209,7 @@ class Intake:
             change = self._deleted(page) or change
         with self.index.db.transaction():
             self.pages.forget(path)
-            self._mark(page)
+            mark_stale(self.pages, page)
         self.changes.append(change)
 
     def _deleted(self, page: Page) -> Change | None:
@@ -233,14 +233,6 @@ class Intake:
         read = {page.path for _, page in self._waiting.values()} | self.gone | {path}
         found = [other for other in self.index.pages.blocks([block]) if other.path not in read]
         return (found[0].page or IN_A_NOTE) if found else None
-
-    def _mark(self, page: Page | None) -> None:
-        if page and page.kind in WITH_BULLETS:
-            self.index.work.pages.add([page.id])
-        elif page and page.kind == "wiki":
-            self.index.work.wikis.add(self.index.records.projects())
-        elif page and page.kind == "transcript" and (key := transcript_key_of(self.pages, page.id)):
-            self.index.work.transcripts.add([key])
 
     def _relink(self) -> None:
         pages = self.index.pages

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from memfs.config import SETTINGS_FILE
 from memfs.errors import ConflictError, MemfsError
 from memfs.records import Record
 from memfs.transfer.lines import stored_part
@@ -35,6 +36,13 @@ class Pusher:
                     raise ConflictError(error.message, "Your edits are still in the folder; push again.") from error
                 self.puller.pull()
         self.puller.pull()
+        # The first new line in a vault of an earlier format raises that number here, and then on the hub.
+        if SETTINGS_FILE in self.report.left_out and self._is_in_step(SETTINGS_FILE):
+            del self.report.left_out[SETTINGS_FILE]
+
+    def _is_in_step(self, path: str) -> bool:
+        mine, was = self.puller.listed().get(path), self.base.get(path)
+        return bool(mine and was and mine.digest == was.digest)
 
     def _changes(self) -> Iterator[list[Change]]:
         """In groups that must arrive together. Outputs come before their events, and logs before their pages."""

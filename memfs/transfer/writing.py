@@ -3,7 +3,7 @@
 from memfs.config import SETTINGS_FILE
 from memfs.errors import StorageError
 from memfs.pages.files import File, Pages
-from memfs.pages.publish import transcript_key_of
+from memfs.pages.publish import mark_stale
 from memfs.records.pages import WITH_BULLETS
 from memfs.vault import Vault, files
 from memfs.vault.folder import inside
@@ -23,12 +23,12 @@ def obstacle(vault: Vault, path: str) -> str | None:
 
 def put(pages: Pages, path: str, data: bytes, before: bytes | None, page: str | None) -> bool:
     """Return False if the file no longer holds `before`."""
-    place = pages.store.vault.file(path)
+    place, index = pages.store.vault.file(path), pages.store.index
     if page:
         # First: read as a save, a page that lacks this device's latest edits would undo them.
-        _look_again(pages, path)
+        mark_stale(pages, index.pages.at(path))
         pages.index(File(path, data, ""), page)
-        _look_again(pages, path)
+        mark_stale(pages, index.pages.at(path))
     return data == before or files.replace(place, data, before)
 
 
@@ -37,24 +37,11 @@ def remove(pages: Pages, path: str, before: bytes | None) -> bool:
     place, index = pages.store.vault.file(path), pages.store.index
     if files.read(place) != before:
         return False
-    if index.pages.at(path):
-        _look_again(pages, path)
-        index.work.pages.add(page.id for kind in WITH_BULLETS for page in index.pages.of_kind(kind))  # for their links
+    if page := index.pages.at(path):
+        mark_stale(pages, page)
+        index.work.pages.add(each.id for kind in WITH_BULLETS for each in index.pages.of_kind(kind))  # for their links
         pages.forget(path)
     with files.explained("remove", place):
         place.unlink(missing_ok=True)
     files.remove_empty(place.parents[: path.count("/")])
     return True
-
-
-def _look_again(pages: Pages, path: str) -> None:
-    """Have the page at this path brought in step with the logs."""
-    index = pages.store.index
-    if not (page := index.pages.at(path)):
-        return
-    if page.kind in WITH_BULLETS:
-        index.work.pages.add([page.id])
-    elif page.kind == "wiki":
-        index.work.wikis.add(index.records.projects())
-    elif page.kind == "transcript" and (key := transcript_key_of(pages, page.id)):
-        index.work.transcripts.add([key])

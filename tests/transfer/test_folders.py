@@ -8,9 +8,13 @@ import pytest
 from vaults import append, edit, files_holding, line_of, said, sound, texts, tracked
 
 from memfs import MemfsError, Memory
+from memfs.config import FORMAT, vault_settings
+from memfs.memory import workspace_of
 from memfs.transfer import folder, pushing
 from memfs.transfer.manifest import LARGEST, Entry
 from memfs.transfer.remote import Remote
+
+pytestmark = pytest.mark.slow
 
 SCENE = "scenes/kiln.md"
 
@@ -229,6 +233,19 @@ def test_large_pushes_go_in_batches_and_what_stays_is_named(ana):
     assert (ana.folder() / "b.png").read_bytes() == noise[1:]
     assert not [path for path, data in ana.files().items() if b"Mallory" in data or b"Truro" in data]
     assert "Truro" in next(root.glob("raw/*/*.jsonl")).read_text()
+
+
+def test_the_first_edit_of_a_vault_in_format_1_is_pushed_without_a_warning(ana):
+    ana.post("distill")
+    with ana.on_the_hub() as memory, (store := workspace_of(memory).store).writing():
+        edit(store.vault.file("memfs.yaml"), f"format: {FORMAT}", "format: 1")
+    root = ana.folder()
+    assert vault_settings(root).format == 1
+    edit(root / SCENE, "nine hours", "ten hours")
+    report = ana.push(root)
+    assert (report.left_out, report.conflicts, vault_settings(root).format) == ({}, {}, FORMAT)
+    assert "The kiln takes ten hours." in ana.facts()
+    in_step(ana, root)
 
 
 def test_a_file_that_cannot_be_seen_is_not_deleted_on_the_hub(ana):
