@@ -107,7 +107,8 @@ class VectorCache:
     def take_over(self) -> None:
         """Keep the vectors of an index that is about to go. A release without this file may have made it."""
         state = Search(self._db).state()
-        if "model" not in state or self._db.value("SELECT 1 FROM work WHERE kind = 'purge'"):
+        queue = self._db.value("SELECT name FROM sqlite_master WHERE name IN ('work', 'stale')")  # `stale` in format 1
+        if "model" not in state or self._db.value(f"SELECT 1 FROM {queue} WHERE kind = 'purge'"):
             return
         model, origin = state["model"], state["origin"]
         if self.origin(model) not in (None, origin):

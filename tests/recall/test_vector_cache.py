@@ -72,6 +72,9 @@ def outdate(root):
 
 def left_by_an_earlier_release(root):
     (root / ".memfs/vectors.db").unlink()
+    index = apsw.Connection(str(root / ".memfs/index.db"))
+    index.execute("ALTER TABLE work RENAME TO stale")
+    index.close()
     outdate(root)
 
 
