@@ -203,11 +203,16 @@ class Memory:
         return self._workspace.fact(fact.id)
 
     @current
-    def confirm(self, id: str, *, overrule: bool = False, by: str | None = None) -> Fact:
-        """Say that a fact is true today. With `overrule`, it also replaces its `rivals`."""
+    def confirm(self, id: str, *, overrule: bool | Iterable[str] = False, by: str | None = None) -> Fact:
+        """Say that a fact is true today. With `overrule`, it also replaces its `rivals`, or those that are listed."""
         with self._store.writing():
             fact = self._workspace.fact(id)
-            self._workspace.editor(by).confirm(fact, overrule)
+            if overrule and isinstance(overrule, Iterable):
+                named = [overrule] if isinstance(overrule, str) else overrule
+                overruled = [self._workspace.fact(each).id for each in named]
+            else:
+                overruled = list(fact.rivals) if overrule else []
+            self._workspace.editor(by).confirm(fact, overruled)
         self._publish()
         return self._workspace.fact(fact.id)
 
@@ -453,7 +458,7 @@ class Memory:
         """Let recall offer a skill."""
         from memfs.tasks import skills
 
-        return skills.accept(self._pages, name)
+        return skills.judge(self._pages, name, "accepted")
 
     # Upkeep
 

@@ -123,13 +123,17 @@ class Editor:
         ]
         return self._write("restored", facts, records, turn=[record.replaces for record in records])
 
-    def confirm(self, fact: Fact, overrule: bool = False) -> bool:
-        """Vouch for a fact. With `overrule`, it also replaces its rivals."""
-        body = {"overrules": list(fact.rivals)} if overrule else {}
+    def confirm(self, fact: Fact, overruled: Sequence[str] = ()) -> bool:
+        """Vouch for a fact, and have it replace these of its rivals."""
+        if odd := [id for id in overruled if id not in fact.rivals]:
+            raise MemfsError(f"{odd[0]} is no rival of {fact.id}.", "Say that it changed to this fact instead.")
+        body = {"overrules": list(overruled)} if overruled else {}
         return self._act("confirmed", [fact], lambda id: Record(type="confirm", target=id, body=body))
 
-    def dismiss(self, fact: Fact) -> bool:
-        return self._act("dismissed", [fact], lambda id: Record(type="dismiss", target=id))
+    def dismiss(self, *facts: Fact) -> bool:
+        """One that holds now is listed again if it is replaced later."""
+        bodies = {id: {"current": True} for fact in facts if fact.status != "superseded" for id in acts.members(fact)}
+        return self._act("dismissed", facts, lambda id: Record(type="dismiss", target=id, body=bodies.get(id, {})))
 
     def archive(self, facts: Sequence[Fact]) -> bool:
         return self._act("archived", facts, lambda id: Record(type="archive", target=id))

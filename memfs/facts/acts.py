@@ -15,7 +15,7 @@ from memfs.text.tokens import one_line
 # What a correction says again. The old ones must not outlive the old wording.
 SLOTS: dict[str, Any] = dict.fromkeys(("subject", "attribute", "value", "previous", "outline")) | {"mode": "one"}
 MOST_FORMER = 4  # wordings that hold a corrected fact's place: the first, and the latest
-UNCHANGED: dict[str, Any] = dict.fromkeys(("changed_on", "changed_to"))
+UNCHANGED: dict[str, Any] = dict.fromkeys(("changed_on", "changed_to")) | {"overtaken": False}
 
 
 def fact_id(span: Span, ordinal: int = 0) -> str:
@@ -128,10 +128,11 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
         case "change" if after := _text(body, "after"):
             return _placed(body) | _admitted(fact) | {"valid_at": body["on"], "follows": max(after, body["on"])}
         case "change" if fact.status == "current":
-            return {"changed_on": body["on"], "changed_to": _text(body, "to"), "known_until": act.time}
+            changed = {"changed_on": body["on"], "changed_to": _text(body, "to"), "known_until": act.time}
+            return changed | {"overtaken": body.get("by") == WRITER}
         case "confirm":
             overrules = (*fact.overrules, *map(str, body.get("overrules") or ()))
-            return _confirmed(fact, act) | UNCHANGED | {"overrules": overrules}
+            return _confirmed(fact, act) | UNCHANGED | {"overrules": overrules, "change_seen": False}
         case "question" if "touches" in body:
             place = body["touches"] if isinstance(body["touches"], list) else []
             return {
@@ -146,7 +147,7 @@ def _changes(fact: Fact, act: Record) -> dict[str, Any]:
         case "archive" if fact.status == "current":
             return {"status": "archived", "known_until": act.time}
         case "dismiss":
-            return {"dismissed": True}
+            return {"dismissed": True, "change_seen": not body.get("current")}
         case "place":
             return _placed(body) | _admitted(fact)
     return {}

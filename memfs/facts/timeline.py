@@ -140,6 +140,11 @@ class _Interval:
     def known_from(self) -> str:
         return min(fact.known_from for fact in self.members)
 
+    @property
+    def changed(self) -> Fact | None:
+        """The last member of which a person or the writer said that it changed."""
+        return next((fact for fact in reversed(self.members) if fact.changed_on), None)
+
     def add(self, fact: Fact) -> None:
         self.members.append(fact)
         self.confirmed_at = max(self.confirmed_at, _vouched_at(fact))
@@ -183,7 +188,7 @@ def _close_changed(intervals: Sequence[_Interval]) -> None:
     """What a person or the writer says of a change stands, whatever the words would give."""
     holding = {fact.id: interval for interval in intervals for fact in interval.members}
     for interval in intervals:
-        changed = next((fact for fact in reversed(interval.members) if fact.changed_on), None)
+        changed = interval.changed
         if changed and (successor := holding.get(changed.changed_to or "")) is not interval:
             interval.successor, interval.ended_at = successor, changed.changed_on
             interval.known_until = changed.known_until
@@ -199,7 +204,9 @@ def _held(intervals: list[_Interval], now: str) -> list[_Interval]:
 
 def _place(fact: Fact, verdicts: Sequence[tuple[_Interval, Verdict]], rank: int) -> _Interval:
     """Fit a fact in after everything earlier that still holds, and return its interval."""
-    own = next((interval for interval, verdict in verdicts if verdict is Verdict.REPEATS), None) or _Interval([], rank)
+    repeated = (interval for interval, verdict in verdicts if verdict is Verdict.REPEATS)
+    # Not the one whose place the writer's fact has taken, which would then stand beside that again.
+    own = min(repeated, key=lambda interval: bool(interval.members[0].into), default=None) or _Interval([], rank)
     own.add(fact)
     # With two jobs on record, naming one of them again says nothing about the other.
     restated = len(own.members) > 1 and not announces_change(fact)
@@ -293,12 +300,21 @@ def _facts(interval: _Interval) -> list[Fact]:
         valid_until=interval.ended_at,
         known_until=interval.known_until or (first.known_until if status == "archived" else None),
         superseded_by=successor.members[0].id if successor else None,
+        overtaken=_is_overtaken(interval),
         rivals=() if interval.ended_at else tuple(each.members[0].id for each in interval.rivals if not each.ended_at),
     )
     merged = (
         replace(_alone(fact), status="merged", merged_into=first.id, valid_until=interval.ended_at) for fact in repeats
     )
     return [holder, *merged]
+
+
+def _is_overtaken(interval: _Interval) -> bool:
+    if changed := interval.changed:
+        return changed.overtaken
+    if not (closer := interval.closer) or closer.origin == "person" or closer.known_from < interval.known_from:
+        return False
+    return not any(fact.id in closer.overrules for fact in interval.members)
 
 
 def _merged(members: Sequence[Fact]) -> Fact:

@@ -82,6 +82,8 @@ def news_of(fact: Fact) -> str | None:
         fact.status == "waiting" or (fact.status == "current" and (fact.questioned or fact.touched_by))
     ):
         return "waiting"
+    if fact.status == "superseded" and fact.overtaken and not fact.change_seen:
+        return "replaced" if fact.weight >= PAGE_WEIGHT or fact.confirmed_at else None
     # To state a fact is to confirm it, but not yet to say whether it replaces another.
     just_stated = fact.origin == "person" and fact.confirmed_at == fact.known_from
     if fact.dismissed or (fact.confirmed_at and not (just_stated and fact.rivals)):
@@ -208,6 +210,12 @@ class Facts:
         """Every summary that a page has had, of any status, the latest last."""
         found = self._select("summary_of = ? ORDER BY rowid", theme)
         return sorted((fact for fact in found if (fact.project or "") == scope), key=lambda fact: fact.known_from)
+
+    def summed_up_by(self, id: str) -> list[Fact]:
+        """The facts that a summary cites, in its order."""
+        summary = self.get(id)
+        cited = map(self.holder, summary.cites if summary and summary.is_summary else ())
+        return list({fact.id: fact for fact in cited if fact and not fact.is_summary}.values())
 
     def unchecked(self) -> list[Fact]:
         return self._select("status = 'unchecked' ORDER BY said_at DESC, id")

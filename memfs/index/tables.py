@@ -9,7 +9,7 @@ from memfs.index.vector_cache import VectorCache
 from memfs.records.pages import ATTACHED
 
 # Raise this when the same files would be indexed differently. A changed schema rebuilds by itself.
-GENERATION = 3
+GENERATION = 4
 SCHEMA = "".join(module.SCHEMA for module in (files, events, ledger, facts, fact_words, pages, docs, sources, work))
 VERSION = zlib.crc32(f"{GENERATION}{SCHEMA}".encode()) >> 1 or 1
 CONTENTS = {

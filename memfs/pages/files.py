@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from memfs.errors import StorageError, TooLargeError
 from memfs.index.files import Seen
@@ -16,7 +16,7 @@ from memfs.markdown import frontmatter, inline
 from memfs.markdown.blocks import blocks, lines_of
 from memfs.markdown.escape import unescape
 from memfs.records import Doc, Page
-from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind
+from memfs.records.pages import INBOX, LETTERS, PERSONA, WITH_BULLETS, PageKind, SkillStatus
 from memfs.store import Store
 from memfs.text.ids import ID, make_id
 from memfs.text.redact import redact
@@ -33,6 +33,7 @@ ATTEMPTS = 20
 MID_SAVE_SECONDS = 10  # a page that is empty or cut short for longer is not being saved any more
 KINDS = {letter: kind for kind, letter in LETTERS.items()}
 FOLDERS = {"scene": "scenes", "transcript": "transcripts", "canvas": "canvases", "skill": "skills", "wiki": "wiki"}
+SKILL_STATES: dict[str, SkillStatus] = {status: status for status in get_args(SkillStatus)}
 FACT_BLOCK = re.compile(r"\s\^([fp]-[0-9a-z]{12})\s*$")
 LINK = re.compile(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]")
 STEP = re.compile(r"\bn-[0-9a-z]{6,12}\b")
@@ -75,6 +76,10 @@ def claimed_id(text: str) -> str | None:
     """The `memfs_id` of a page, if it is one that memfs could have written."""
     id = frontmatter.prop(text, "memfs_id")
     return id if id and ID.fullmatch(id) and (id in (PERSONA, INBOX) or id[0] in "stckw") else None
+
+
+def skill_status(text: str) -> SkillStatus:
+    return SKILL_STATES.get((frontmatter.prop(text, "memfs_status") or "").lower(), "draft")
 
 
 class Pages:
@@ -188,7 +193,7 @@ def _contents(path: str, text: str, page: Page | None) -> tuple[dict[str, int], 
     from memfs.pages.passages import passages_of
 
     if page and page.kind == "skill":
-        status = "accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft"
+        status = "accepted" if skill_status(text) == "accepted" else "draft"
         body = frontmatter.body_of(text)
         words = redact(unescape(LINK.sub(r"\1", body)))
         return {}, [Doc(id=page.id, layer="skill", kind=status, text=words, session=path, title=page.title)], {}

@@ -137,6 +137,8 @@ class Fact(Claim):
     former: tuple[str, ...] = ()  # its wordings and slots before each correction, as JSON; they keep its place in time
     changed_on: str | None = None  # when a person or the writer says that it stopped being true,
     changed_to: str | None = None  # and the fact that took its place
+    overtaken: bool = False  # no person asked for its replacement,
+    change_seen: bool = False  # and one has taken that off the inbox
     follows: str | None = None  # of that fact: the time after which it stands, whenever it was said
 
     acted_on: bool = False  # a person or an agent did more than take it off the inbox

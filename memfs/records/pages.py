@@ -7,6 +7,7 @@ from memfs.records.facts import Fact
 
 PageKind = Literal["scene", "persona", "inbox", "transcript", "canvas", "skill", "wiki"]
 Layer = Literal["event", "output", "fact", "page", "note", "skill"]
+SkillStatus = Literal["draft", "accepted", "rejected"]
 TopicKey = NewType("TopicKey", str)
 TranscriptKey = NewType("TranscriptKey", str)
 

@@ -189,7 +189,8 @@ class Reading:
             return "changed" if self.editor.change(fact, None, min(event.time, self.editor.store.now())) else None
         if box == "dismiss":
             return "dismissed" if self.editor.dismiss(fact) else None
-        return "confirmed" if box in ("confirm", "replace") and self.editor.confirm(fact, box == "replace") else None
+        overruled = fact.rivals if box == "replace" else ()
+        return "confirmed" if box in ("confirm", "replace") and self.editor.confirm(fact, overruled) else None
 
     def _deletions(self, present: set[str]) -> Iterator[Change]:
         holders = {fact.merged_into or id for id, fact in self.index.facts.many(present).items()}

@@ -52,7 +52,9 @@ def task_names(pages: Pages) -> list[str]:
     times = index.events.last_times()
     drawn = {page.id for page in index.pages.of_kind("canvas")}
     tasks = {session for session in times if make_id("c", session) in drawn}
-    tasks |= {*index.work.canvases.waiting(), *(record.target for record in index.records.of_type("note"))}
+    # A purge queues each conversation that it changed, chats too.
+    tasks |= {task for task in index.work.canvases.waiting() if task not in times or index.events.has_steps(task)}
+    tasks |= {record.target for record in index.records.of_type("note")}
     return sorted(tasks, key=lambda task: (times.get(task, ""), task), reverse=True)
 
 

@@ -1,19 +1,19 @@
-"""`skills/<name>/SKILL.md`: drafting, listing and accepting. A page that anyone has touched is never drafted again."""
+"""`skills/<name>/SKILL.md`: drafting, listing and judging. A page that anyone has touched is never drafted again."""
 
 import json
 import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Literal
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.markdown import frontmatter
 from memfs.markdown.blocks import newline_of
 from memfs.markdown.escape import escape, printable, wikilink
-from memfs.pages.files import Pages
+from memfs.pages.files import Pages, skill_status
 from memfs.pages.templating import render
 from memfs.records import Page
+from memfs.records.pages import SkillStatus
 from memfs.store import Store
 from memfs.store.capture import session_name
 from memfs.tasks.canvas import code
@@ -33,7 +33,7 @@ NOT_TEXT = re.compile(r"[\d-]+|0[xbo]\w+|\d+e-?\d+|y|n|yes|no|on|off|true|false|
 class Skill:
     id: str
     name: str
-    status: Literal["draft", "accepted"]
+    status: SkillStatus
     description: str
     path: str
     text: str  # the whole page
@@ -53,15 +53,17 @@ def find(pages: Pages, name: str) -> Skill:
     return found[0]
 
 
-def accept(pages: Pages, name: str) -> Skill:
-    def accepted(page: str) -> str:
+def judge(pages: Pages, name: str, status: SkillStatus) -> Skill:
+    """A rejected skill keeps its page, so that its task does not draft it again."""
+
+    def judged(page: str) -> str:
         if not page:
             raise NotFoundError(f"{skill.path} is missing or empty.", "Restore it, or draft the skill again.")
-        return frontmatter.with_props(page, {"memfs_status": "accepted"})
+        return frontmatter.with_props(page, {"memfs_status": status})
 
     with pages.store.writing():
         skill = find(pages, name)
-        pages.update(skill.id, "skill", skill.name, accepted)
+        pages.update(skill.id, "skill", skill.name, judged)
         return find(pages, skill.id)
 
 
@@ -152,7 +154,7 @@ def _skill(page: Page, text: str) -> Skill:
     return Skill(
         id=page.id,
         name=_folder(page),
-        status="accepted" if frontmatter.prop(text, "memfs_status") == "accepted" else "draft",
+        status=skill_status(text),
         description=description if isinstance(description, str) else "",
         path=page.path,
         text=text,

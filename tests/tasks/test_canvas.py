@@ -268,3 +268,10 @@ def test_a_model_is_given_names_as_they_are(memory):
     assert command in canvas.prompt.split("```")[1]
     page = tools.trace(Caller(memory=memory), canvas.path)
     assert re.search(r"#\d+;", canvas.mermaid) and not re.search(r"#\d+;", canvas.prompt + page)
+
+
+def test_a_chat_does_not_become_a_task_by_a_purge(memory):
+    memory.add([{"role": "user", "content": "Our wifi phrase is tangerine-otter-42."}], session="guests")
+    memory.task("count").offload("12", "ls")
+    memory.purge(text="tangerine-otter-42")
+    assert [canvas.task for canvas in memory.canvases()] == ["count"]

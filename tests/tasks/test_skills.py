@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -86,6 +87,19 @@ def test_recall_offers_a_skill_only_once_it_is_accepted(memory):
     assert offered() == []
     skill = memory.accept_skill("fix-callback")
     assert offered() == [skill.id]
+
+
+def test_a_rejected_skill_is_not_offered_installed_or_drafted_again_and_an_installed_copy_stays(memory, cli):
+    memory.task("count-crates").offload("260 crates", "bash", arguments={"command": "wc -l crates.txt"})
+    memory.draft_skill("count-crates")
+    page = memory.path / memory.accept_skill("count-crates").path
+    assert memory.recall("count crates", layer="skill").hits
+    (copy,) = json.loads(cli("skills", "install", "count-crates", "--client", "cursor", "--json").stdout)["installed"]
+    page.write_text(rejected := page.read_text().replace("memfs_status: accepted", "memfs_status: rejected"))
+    assert memory.draft_skill("count-crates").status == "rejected" and page.read_text() == rejected
+    assert not memory.recall("count crates", layer="skill").hits
+    assert cli("skills", "install", "count-crates", "--client", "codex", check=False).returncode == 1
+    assert "wc -l crates.txt" in Path(copy).read_text()
 
 
 def test_a_persons_own_skill_of_the_same_name_is_left_alone(memory, root):

@@ -11,7 +11,10 @@ from memfs.index.tables import GENERATION
 from memfs.records import Fact, Span
 
 # Add a line for each new generation, and change none.
-DIGESTS = {3: "1d638fd9209811ad"}
+DIGESTS = {
+    3: "1d638fd9209811ad",
+    4: "1d638fd9209811ad",
+}
 # Fictional facts as format 1 stored them, so that a change to a distiller does not count. Each line settles by itself.
 STORED = Path(__file__).with_name("stored.jsonl")
 SETTLED = ("id", "status", "superseded_by", "valid_from", "valid_until", "rivals", "repeats", "mentions")

@@ -112,6 +112,15 @@ def test_confirming_a_fact_lifts_the_doubt(memory):
     assert not memory.doubts()
 
 
+@pytest.mark.parametrize("given", [lambda id: [id[:8]], lambda id: id, lambda id: {id}, lambda id: iter([id])])
+def test_a_confirmed_fact_replaces_only_the_rivals_that_are_named(memory, given):
+    emacs, _, helix = (memory.remember(f"I use {editor}.") for editor in ("Emacs", "Vim", "Helix"))
+    memory.confirm(helix.id, overrule=given(emacs.id))
+    assert [fact.text for fact in memory.facts()] == ["I use Vim.", "I use Helix."]
+    with pytest.raises(MemfsError, match="is no rival"):
+        memory.confirm(helix.id, overrule=given(memory.remember("I keep bees.").id))
+
+
 def test_stale_facts_are_archived_reversibly_and_never_a_persons(memory, root, cli):
     # A distiller's weights may change, so the slight facts are written directly.
     slight, pinned = (

@@ -23,7 +23,8 @@ def install(skill: Skill, client: Client) -> Path:
     if not client.skills:
         raise MemfsError(f"{client.name} has no folder of skills.", "Add the skill in its settings.")
     if skill.status != "accepted":
-        raise MemfsError(f"{skill.name} is a draft.", f"Read it, and run `memfs skills accept {skill.name}`.")
+        state = "was rejected" if skill.status == "rejected" else "is a draft"
+        raise MemfsError(f"{skill.name} {state}.", f"Read it, and run `memfs skills accept {skill.name}`.")
     if not NAME.fullmatch(skill.name) or len(skill.name) > LONGEST_NAME:
         raise MemfsError(
             f"No client takes the name `{skill.name}`.", "Rename its folder, with a-z, digits and hyphens."
