@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 ITEM_LINE = re.compile(r"(?:-|\d{1,9}\.) \S")
 Kind = Literal["heading", "paragraph", "code", "table"]
@@ -27,6 +28,8 @@ class Block(NamedTuple):
     depth: int = 0  # how many lists it is in
     quoted: bool = False
     opens_item: bool = False
+    number: str = ""  # of that item, as `2.`
+    cells: tuple[tuple[str, ...], ...] = ()  # of a table, by row
 
     @property
     def is_underlined(self) -> bool:
@@ -63,7 +66,10 @@ def blocks(text: str, *without: str) -> list[Block]:
             words = tokens[at + 1].content if kind in ("heading", "paragraph") else token.content
             level = int(token.tag[1]) if kind == "heading" else 0
             first = at > 0 and tokens[at - 1].type == "list_item_open"
-            found.append(Block(kind, token.map[0], token.map[1], words, token.markup, level, depth, quotes > 0, first))
+            number = f"{tokens[at - 1].info}." if first and tokens[at - 1].info else ""
+            cells = _cells(tokens, at) if kind == "table" else ()
+            start, end = token.map
+            found.append(Block(kind, start, end, words, token.markup, level, depth, quotes > 0, first, number, cells))
     return found
 
 
@@ -89,3 +95,13 @@ def fenced(text: str) -> set[int]:
 @lru_cache(maxsize=16)
 def _headings(text: str) -> tuple[Block, ...]:
     return tuple(block for block in blocks(text) if block.kind == "heading" and not (block.depth or block.quoted))
+
+
+def _cells(tokens: Sequence["Token"], at: int) -> tuple[tuple[str, ...], ...]:
+    rows: list[list[str]] = []
+    while (token := tokens[at := at + 1]).type != "table_close":
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "inline":
+            rows[-1].append(token.content)
+    return tuple(map(tuple, rows))

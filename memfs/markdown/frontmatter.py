@@ -4,12 +4,14 @@ A YAML parser would refuse a third of real notes, and would rewrite the rest.
 """
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from memfs.markdown.blocks import headings, lines_of, newline_of
 
 LONGEST_YAML = 20_000
 FRONT = re.compile(r"\A\s*?---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.S | re.M)
+PROPERTY = re.compile(r"^([^\s#:-][^:\n]*):(.*(?:\n[ \t-].*)*)", re.M)
 
 
 def body_start(text: str) -> int:
@@ -46,6 +48,14 @@ def as_yaml(text: str) -> dict[str, Any]:
     except (yaml.YAMLError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
+
+
+def properties(text: str) -> Iterator[tuple[str, str]]:
+    """Each name, and its value or the items of its list on one line, for a person to read."""
+    front = FRONT.match(text)
+    for name, rest in PROPERTY.findall(front[1] if front else ""):
+        items = (line.strip().removeprefix("- ").strip("\"'") for line in rest.splitlines())
+        yield name.strip("\"' "), ", ".join(item for item in items if item not in ("", "-", "[]", "|", ">"))
 
 
 def with_props(text: str, values: dict[str, str]) -> str:

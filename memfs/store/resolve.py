@@ -24,6 +24,8 @@ def resolve(index: Index, name: str, root: Path | None = None) -> str:
     target, _, anchor = typed.removeprefix("!").strip("[]").partition("|")[0].partition("#")
     id = (anchor if anchor.startswith("^") else target).lstrip("^").lower()
     found = _starting(index, id) if PREFIX.fullmatch(id) else []
+    if not found and target != typed and not typed.endswith("]]"):  # a file's name may hold what a link reserves
+        found = _files(index, typed, root)
     if not found and not anchor.startswith("^"):
         found = _files(index, target.strip(), root)
     if not found and BARE.fullmatch(id):
