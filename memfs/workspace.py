@@ -165,6 +165,11 @@ class Workspace:
     def described(self, folder: "Folder") -> Project:
         return self.projects.described(folder, lambda: self.current(lambda: self.follow(if_due=True)))
 
+    def folder(self, project: str) -> "Folder":
+        """An attached one, read again if that is due."""
+        self.current(lambda: self.follow(if_due=True))
+        return self.projects.chosen(project)
+
     def editor(self, by: str | None = None) -> "Editor":
         from memfs.editing import Editor
 

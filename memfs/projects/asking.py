@@ -1,9 +1,12 @@
 """The questions that every door puts to a project's code, and the answer to `why`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from memfs.errors import MemfsError, TooLargeError
 from memfs.markdown.escape import printable
+from memfs.projects.code import Symbol
 from memfs.projects.code.answers import answer
 from memfs.projects.folder import Folder
 from memfs.projects.places import FEW_FILES
@@ -20,6 +23,23 @@ from memfs.text.unicode import encodable
 ACTIONS = ("find", "outline", "callers", "callees", "impact", "map", "why")
 LONGEST_TARGET, DEEPEST, LEAST_BUDGET = 1000, 10, 50
 REASON, SUBJECT, PROMPT = 420, 120, 160  # characters
+
+Kind = Literal["decision", "trap", "commit", "conversation"]
+HEADINGS: dict[Kind, str] = {
+    "decision": "Decisions and rules", "trap": "Fixes and traps", "commit": "Commits",
+    "conversation": "Conversations that edited it",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    kind: Kind
+    id: str  # of a fact, a commit or the call that made it, or a prompt
+    time: str
+    text: str
+    doubt: str = ""  # of a fact: what it names and the folder no longer has
+    hash: str = ""  # of a commit
+    by_agent: bool = False  # whether that was made in a conversation
 
 
 def ask(store: Store, folder: Folder, action: str, target: str, depth: int, budget: int) -> str:
@@ -40,22 +60,28 @@ def ask(store: Store, folder: Folder, action: str, target: str, depth: int, budg
     return printable(answer(folder.graph, action, target, depth, budget))
 
 
-def _why(store: Store, folder: Folder, target: str, budget: int) -> str:
+def file_and_symbol(folder: Folder, target: str) -> tuple[str, Symbol | None]:
     """A file need not be code."""
     ending = folder.files.ending(target.removeprefix("./"))
     named = target if target in ending else ending[0] if len(ending) == 1 else folder.graph.named(target)
-    file, symbol = (named, None) if isinstance(named, str) else (named[0].path, named[0])
-    reasons = Reasons(store, folder, file, symbol)
-    facts = reasons.facts()
-    commits = sorted(reasons.commits, key=lambda each: not (each.has_reason and each.files <= 3 * FEW_FILES))
-    sections = {
-        "Decisions and rules": [_fact(store, fact) for fact in facts if fact.kind != "cause"],
-        "Fixes and traps": [_fact(store, fact) for fact in facts if fact.kind == "cause"],
-        "Commits": list(map(_commit, commits)),
-        "Conversations that edited it": list(map(_edit, reasons.edits)),
-    }
+    return (named, None) if isinstance(named, str) else (named[0].path, named[0])
+
+
+def reasons_for(store: Store, folder: Folder, file: str, symbol: Symbol | None) -> list[Reason]:
+    """By kind, and in each the most telling first."""
+    found = Reasons(store, folder, file, symbol)
+    facts = sorted(found.facts(), key=lambda fact: fact.kind == "cause")
+    commits = sorted(found.commits, key=lambda each: not (each.has_reason and each.files <= 3 * FEW_FILES))
+    return [*(_fact(store, fact) for fact in facts), *map(_commit, commits), *map(_edit, found.edits)]
+
+
+def _why(store: Store, folder: Folder, target: str, budget: int) -> str:
+    file, symbol = file_and_symbol(folder, target)
+    sections: dict[str, list[str]] = {}
+    for reason in reasons_for(store, folder, file, symbol):
+        sections.setdefault(HEADINGS[reason.kind], []).append(_line(reason))
     head = f"{symbol.qualified} ({file}:{symbol.line})" if symbol else file
-    return printable(_fitted(head, {name: lines for name, lines in sections.items() if lines}, budget))
+    return printable(_fitted(head, sections, budget))
 
 
 def _fitted(head: str, sections: dict[str, list[str]], budget: int) -> str:
@@ -79,17 +105,23 @@ def _section(name: str, lines: Sequence[str], count: int) -> Iterator[str]:
     yield from lines[:count]
 
 
-def _fact(store: Store, fact: Fact) -> str:
-    doubt = f"[doubtful: {told_of(gone)}] " if (gone := gone_names(store.index, fact)) else ""
-    return f"- {doubt}{clip(fact.text, REASON)} ({day(fact.valid_from)} {short(fact.id)})"
+def _line(reason: Reason) -> str:
+    lead = f"[doubtful: {reason.doubt}] " if reason.doubt else reason.hash and f"{reason.hash} "
+    said = f"“{reason.text}”" if reason.kind == "conversation" else reason.text
+    return f"- {lead}{said} ({day(reason.time)} {short(reason.id)}{', made in a conversation' * reason.by_agent})"
 
 
-def _commit(commit: Committed) -> str:
-    subject, _, body = commit.message.partition("\n")
+def _fact(store: Store, fact: Fact) -> Reason:
+    doubt = told_of(gone) if (gone := gone_names(store.index, fact)) else ""
+    kind: Kind = "trap" if fact.kind == "cause" else "decision"
+    return Reason(kind, fact.id, fact.valid_from, clip(fact.text, REASON), doubt)
+
+
+def _commit(commit: Committed) -> Reason:
+    (subject, _, body), event = commit.message.partition("\n"), commit.event
     said = clip(f"{subject.rstrip('.')}. {body}", REASON) if commit.has_reason else clip(subject, SUBJECT)
-    made = ", made in a conversation" * (commit.event.kind == "tool_call")
-    return f"- {commit.hash[:7]} {said} ({day(commit.event.time)} {short(commit.event.id)}{made})"
+    return Reason("commit", event.id, event.time, said, hash=commit.hash[:7], by_agent=event.kind == "tool_call")
 
 
-def _edit(edit: Edit) -> str:
-    return f"- “{clip(edit.prompt.text, PROMPT)}” ({day(edit.prompt.time)} {short(edit.prompt.id)})"
+def _edit(edit: Edit) -> Reason:
+    return Reason("conversation", edit.prompt.id, edit.prompt.time, clip(edit.prompt.text, PROMPT))

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from memfs.errors import NotFoundError
 from memfs.projects.code import facts as f
 from memfs.projects.code.graph import CodeGraph
-from memfs.projects.code.results import Symbol
+from memfs.projects.code.results import Call, Symbol
 from memfs.text.tokens import clip, counted, estimate_tokens
 
 GUESS = "?"
@@ -34,6 +35,16 @@ class Answer(NamedTuple):
     by_line: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """A caller, with the lines of its calls; or a callee, with the line of its definition."""
+
+    name: str  # empty for the top of a file
+    path: str
+    lines: list[int]
+    guess: bool
+
+
 def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budget: int = 1000) -> str:
     """The target of `map` is optional: a folder, or some words to focus on."""
     if action == "impact":
@@ -44,6 +55,28 @@ def answer(graph: CodeGraph, action: str, target: str = "", depth: int = 2, budg
     return _fitted(makers[action](graph, target), budget)
 
 
+def callers_in(calls: Iterable[Call]) -> list[Neighbour]:
+    lines: dict[tuple[str, str, bool], dict[int, None]] = {}
+    for call in calls:
+        lines.setdefault((call.caller, call.path, call.guess), {})[call.line] = None
+    return [Neighbour(name, path, list(at), guess) for (name, path, guess), at in lines.items()]
+
+
+def callees_in(calls: Iterable[Call]) -> list[Neighbour]:
+    found = dict.fromkeys((call.targets[0], call.guess) for call in sorted(calls, key=lambda it: it.guess))
+    return [Neighbour(target.qualified, target.path, [target.line], guess) for target, guess in found]
+
+
+def outline_of(graph: CodeGraph, path: str) -> list[Symbol]:
+    """Without what is local to a function."""
+    shown, end = [], 0
+    for symbol in graph.outline(path):
+        if symbol.line > end:
+            shown.append(symbol)
+            end = symbol.end if symbol.kind in (*f.FUNCTIONS, "property") and symbol.end > symbol.line else end
+    return shown
+
+
 def _find(graph: CodeGraph, name: str) -> Answer:
     found = graph.find(name)
     exact = sum(name.strip().removesuffix("()").endswith(each.name) for each in found)
@@ -52,11 +85,7 @@ def _find(graph: CodeGraph, name: str) -> Answer:
 
 
 def _outline(graph: CodeGraph, path: str) -> Answer:
-    symbols, shown, end = graph.outline(path), [], 0
-    for symbol in symbols:
-        if symbol.line > end:  # what is local to a function is left out
-            shown.append(symbol)
-            end = symbol.end if symbol.kind in (*f.FUNCTIONS, "property") and symbol.end > symbol.line else end
+    shown = outline_of(graph, path)
     spans = {each.qualified: range(each.line, each.end + 1) for each in shown}
     entries = (Entry(each.path, each.line, _outlined(each, spans)) for each in sorted(shown, key=_public_first))
     return Answer("" if shown else "It defines nothing.", entries, len(shown))
@@ -74,20 +103,15 @@ def _outlined(symbol: Symbol, spans: dict[str, range]) -> str:
 
 def _callers(graph: CodeGraph, symbol: str) -> Answer:
     calls = graph.callers(symbol)
-    lines: dict[tuple[str, str, bool], list[int]] = {}
-    for call in calls:
-        lines.setdefault((call.path, call.caller, call.guess), []).append(call.line)
-    entries = (
-        Entry(path, at[0], _caller(caller) + _also(list(dict.fromkeys(at))), guess)
-        for (path, caller, guess), at in lines.items()
-    )
+    found = callers_in(calls)
+    entries = (Entry(it.path, it.lines[0], _caller(it.name) + _also(it.lines), it.guess) for it in found)
     title = f"{counted(len(calls), 'call')} of {_place(graph, symbol)}"
-    return Answer(title if calls else f"{title}. Uses that are not calls are not seen.", entries, len(lines))
+    return Answer(title if calls else f"{title}. Uses that are not calls are not seen.", entries, len(found))
 
 
 def _callees(graph: CodeGraph, symbol: str) -> Answer:
-    found = {(call.targets[0], call.guess): None for call in sorted(graph.callees(symbol), key=lambda it: it.guess)}
-    entries = (Entry(target.path, target.line, target.qualified, guess) for target, guess in found)
+    found = callees_in(graph.callees(symbol))
+    entries = (Entry(it.path, it.lines[0], it.name, it.guess) for it in found)
     return Answer(f"{_place(graph, symbol)} calls {counted(len(found), 'symbol')} of the project", entries, len(found))
 
 
@@ -111,11 +135,12 @@ def _map(graph: CodeGraph, focus: str, budget: int) -> Answer:
     if paths and not inside and not symbols:
         raise NotFoundError(f"No folder, file or symbol matches {clip(focus, 80)!r}.", "Ask for the whole map.")
     files = counted(len(inside), "file") if inside or not paths else "Matches"
-    entries = (Entry(it.path, it.line, clip(_described(it), MAP_SIGNATURE)) for it in _in_turns(symbols))
+    entries = (Entry(it.path, it.line, clip(_described(it), MAP_SIGNATURE)) for it in in_turns(symbols))
     return Answer(f"{files}, the most used first", entries, total)
 
 
-def _in_turns(symbols: list[Symbol]) -> Iterator[Symbol]:
+def in_turns(symbols: list[Symbol]) -> Iterator[Symbol]:
+    """So that no one file fills the map."""
     seen: dict[str, int] = {}
     later = []
     for symbol in symbols:

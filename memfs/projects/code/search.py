@@ -1,7 +1,7 @@
 """From what a person or an agent types to files and symbols."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from posixpath import splitext
 
 from memfs.errors import MemfsError, NotFoundError
@@ -16,6 +16,14 @@ IN_FILE = re.compile(r"(.+?\.\w+)::?(.+)")
 ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?/")
 STEP = re.compile(r"::|[./:]|(?<=\w)#")
 NOT_IN_MODULE_NAMES = ("crate", "src", "prototype")
+
+
+class AmbiguousError(MemfsError):
+    """A name fits several symbols, or several files."""
+
+    def __init__(self, typed: str, noun: str, choices: Mapping[str, Symbol | str]) -> None:
+        super().__init__(f"{typed!r} names {len(choices)} {noun}.", _choice("Give one of", list(choices)))
+        self.choices = list(choices.values())
 
 
 class Search:
@@ -39,7 +47,7 @@ class Search:
         if len(found := self.files(self.text)) == 1:
             return found[0]
         if found:
-            raise MemfsError(f"{self.typed!r} names {len(found)} files.", _choice("Give one of", found))
+            raise AmbiguousError(self.typed, "files", {path: path for path in found})
         for path, reason in self.project.tables.skipped().items():
             if f"/{path}".endswith(f"/{self.text}"):
                 raise NotFoundError(f"{path} is not in the code graph.", reason)
@@ -73,29 +81,50 @@ class Search:
 
     def symbols(self) -> list[Symbol]:
         """One symbol, with its overloads. Tests give way to other code, and members to what is at the top."""
+        if found := self._in_full():
+            return found
         if not (found := self.matches()):
             raise self._unknown()
         found = [each for each in found if self.text.endswith(each.name)] or found
         found = [each for each in found if not is_test(each.path)] or found
         found = [each for each in found if each.kind != "constructor"] or found
         found = [each for each in found if self.text.endswith(each.qualified)] or found
-        if len(choices := list(dict.fromkeys(f"{each.path}:{each.qualified}" for each in found))) > 1:
-            raise MemfsError(f"{self.typed!r} names {len(choices)} symbols.", _choice("Give one of", choices))
+        if len(choices := distinct(found)) > 1:
+            raise AmbiguousError(self.typed, "symbols", choices)
         return found
 
     def file_or_symbols(self) -> str | list[Symbol]:
-        if not grammar_of(self.text):
+        if not grammar_of(self.text) or self._in_full():
             return self.symbols()
         is_symbol = "/" not in self.text and not self.files(self.text) and self.matches()  # as `Router.go`
         return self.symbols() if is_symbol else self.file()
+
+    def _in_full(self) -> list[Symbol]:
+        """A whole path and a whole name mean that symbol, whatever else they may be short for."""
+        splits = ((self.typed[:at], self.typed[at + 1 :]) for at, mark in enumerate(self.typed) if mark == ":")
+        return [
+            symbol
+            for path, name in splits
+            if path in self.project.hashes
+            for symbol, _ in self.project.tables.symbols_in(path)
+            if symbol.qualified == name
+        ]
 
     def _unknown(self) -> NotFoundError:
         if not (partial := self.matches(partly=True)):
             name, tables = STEP.split(self.text)[-1], self.project.tables
             near = _near(name, tables.names_like(name.lower()))
             partial = [it for each in near for it, _ in tables.symbols_named(each.lower()) if it.name == each]
-        choices = list(dict.fromkeys(f"{each.path}:{each.qualified}" for each in partial))
+        choices = list(distinct(partial))
         return NotFoundError(f"The code graph has no symbol {self.typed!r}.", _choice("Near it", choices))
+
+
+def distinct(symbols: Iterable[Symbol]) -> dict[str, Symbol]:
+    """By their names in full. The first overload stands for the others."""
+    found: dict[str, Symbol] = {}
+    for symbol in symbols:
+        found.setdefault(f"{symbol.path}:{symbol.qualified}", symbol)
+    return found
 
 
 def _lies_in(symbol: Symbol, steps: list[str]) -> bool:
