@@ -86,11 +86,12 @@ def status(workspace: Workspace) -> Status:
         notes=sum(path.lower().endswith(".md") for path in index.files.stamps()) - sum(pages.values()),
         undistilled=sum(index.events.pending().values()), skipped=index.records.skipped(),
         embedder=vectors["embedder"], unembedded=vectors["waiting"],
-        problems=(*failures, *_warnings(store, listing), *_folder_warnings(workspace)), writer=_writer(workspace),
+        problems=(*failures, *_warnings(store, listing), *_folder_warnings(workspace)),
+        writer=writer_status(workspace),
     )  # fmt: skip
 
 
-def _writer(workspace: Workspace) -> WriterStatus:
+def writer_status(workspace: Workspace) -> WriterStatus:
     index, settings, spent = workspace.store.index, workspace.settings(), state.read(workspace.vault).spent
     today = workspace.store.now()[:10]
     return WriterStatus(

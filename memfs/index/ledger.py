@@ -75,6 +75,11 @@ class Records:
     def of_type(self, type: str) -> list[Record]:
         return self._select("type = ?", type)
 
+    def newest(self, type: str, field: str, values: Iterable[str], limit: int) -> list[Record]:
+        """The last ones whose body has one of these values."""
+        ids = f"SELECT id FROM records WHERE type = ? AND body ->> ? {ANY_OF} ORDER BY clock DESC LIMIT ?"
+        return self._select(f"id IN ({ids})", type, field, listed(values), limit)
+
     def of_project(self, type: str, project: str) -> list[Record]:
         return self._select("type = ? AND body ->> 'project' = ? COLLATE NOCASE", type, project)
 
@@ -128,6 +133,13 @@ class Records:
         """How many events the distillers passed over, by reason."""
         reasons = "SELECT value, count(DISTINCT key) FROM records, json_each(body, '$.skipped')"
         return dict(self.db.rows(f"{reasons} WHERE records.type = 'distilled' GROUP BY value"))
+
+    def dropped(self) -> dict[str, int]:
+        """How many of the writer's proposals code has dropped before the check, by reason, the commonest first."""
+        counts = "SELECT key, CAST(total(value) AS INTEGER) FROM records, json_each(body, '$.dropped')"
+        return dict(
+            self.db.rows(f"{counts} WHERE records.type = 'read' AND key NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1")
+        )
 
     def latest_clock(self) -> str:
         return str(self.db.value("SELECT clock FROM latest"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from memfs.index.tables import Index
 from memfs.pages.templating import render
@@ -109,26 +109,32 @@ def take(store: Store, reply: Reply) -> Taken:
 
 def _verdict(store: Store, fact: Fact, given: object, trusted: bool) -> dict[str, Any]:
     verdict, wording, index = field(given, "verdict").lower(), field(given, "wording"), store.index
+    if verdict == "unsupported":
+        return {"verdict": verdict}
     cited = index.facts.many(fact.cites).values()
     if verdict == "softer" and _proposed(index, fact).get("repeats"):
-        verdict = "unsupported"  # it would stand beside the fact that it nearly repeats
-    elif verdict == "softer":
+        return rejection("repeats")  # it would stand beside the fact that it nearly repeats
+    if verdict == "softer":
         evidence = evidence_in(index.events.many(fact.sources).values(), fact.valid_at)
-        verdict = (
-            "unsupported" if fault_in(wording, " ".join([evidence, fact.text, *(c.text for c in cited)])) else verdict
-        )
+        if fault_in(wording, " ".join([evidence, fact.text, *(c.text for c in cited)])):
+            return rejection("wording")
+    if fact.cites and not trusted:
+        return rejection("untrusted")
     # Its parts, or what was made of its words, may have changed since it was written. A summary sees to that itself.
     overtaken = not fact.is_summary and any(_has_changed(each, fact) for each in cited)
     overtaken |= effects.is_settled(index, effects.own_spans(index, fact))
     # A new reading must not bring back what an earlier one made of these words, and a later fact ended.
     ended = any(other.job and other.status == "superseded" for other in effects.on_same_words(index, fact))
-    if verdict == "unsupported" or (fact.cites and not trusted):
-        return {"verdict": "unsupported"}
     if overtaken or ended:
         return {"verdict": "overtaken"}
     if not trusted:
         return {"verdict": "unsure", "waits": UNTRUSTED}
     return {"verdict": verdict} | ({"text": wording} if verdict == "softer" else {})
+
+
+def rejection(why: Literal["repeats", "wording", "untrusted"]) -> dict[str, str]:
+    """Code's verdict on a line that the model would have let stand."""
+    return {"verdict": "unsupported", "why": why}
 
 
 def _has_changed(part: Fact, fact: Fact) -> bool:

@@ -120,6 +120,8 @@ class Jobs:
 
     def reread(self) -> None:
         self._store.append([Record(type="reread", target=WRITER)])
+        with state.changing(self._store.vault) as held:
+            held.set_aside.clear()
 
     def estimate(self, again: bool = False) -> Estimate:
         """Of reading all that waits, with the checking and arranging that will follow."""

@@ -22,6 +22,7 @@ from memfs.memory import workspace_of
 from memfs.text.times import moment_of, now, stamp
 from memfs.workspace import Workspace
 from memfs.writer import jobs, running
+from memfs.writer.jobs import Jobs
 
 MOVED, IN_LISBON = "wohne jetzt in lissabon", "Der Nutzer wohnt in Lissabon."
 LISBON = fact(IN_LISBON, MOVED)
@@ -114,6 +115,10 @@ def test_a_conversation_that_is_always_refused_holds_up_no_other(writer, memory)
     assert "failed even alone" in memory.write().problem
     assert len(memory.facts()) == 15 and memory.status().writer.unread == 1
     assert len(writer.requests) < 30
+
+    jobs = Jobs(workspace_of(memory).store, 12_000)
+    jobs.reread()
+    assert any("ich mag wortf" in job.prompt for job in iter(jobs.next, None))
 
 
 def test_a_job_that_times_out_goes_to_the_end_of_the_queue(writer, memory, monkeypatch):

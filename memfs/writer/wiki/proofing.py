@@ -10,7 +10,7 @@ from memfs.store import Store, wikis
 from memfs.store.wikis import Paragraph
 from memfs.text.ids import make_id
 from memfs.text.tokens import estimate_tokens
-from memfs.writer.checking import VERDICTS, verdicts_in
+from memfs.writer.checking import VERDICTS, rejection, verdicts_in
 from memfs.writer.controls import CONTROLS, mixed
 from memfs.writer.receipts import fault_in
 from memfs.writer.stages import Piece, Prompt, Reply, Taken
@@ -49,7 +49,7 @@ def take(store: Store, reply: Reply) -> Taken:
     records = []
     for each in (each for each in wikis.drafts(store.index) if each.record.id in verdicts):
         body = {"project": each.record.body["project"], "of": each.record.id}
-        body |= _verdict(_draft(store, each), verdicts[each.record.id]) if trusted else {"verdict": "unsupported"}
+        body |= _verdict(_draft(store, each), verdicts[each.record.id]) if trusted else rejection("untrusted")
         records.append(Record(id=make_id("l", "proof", each.record.id), type="proof", target=each.id, body=body))
     store.append(records)
     dropped = sum(each.body["verdict"] == "unsupported" for each in records)
@@ -65,4 +65,4 @@ def _verdict(draft: Draft, given: object) -> dict[str, str]:
     if verdict != "softer":
         return {"verdict": verdict}
     fault = fault_in(wording, evidence_of(draft.sources, draft.paragraph.text), longest=LONGEST)
-    return {"verdict": "unsupported"} if fault else {"verdict": verdict, "text": wording}
+    return rejection("wording") if fault else {"verdict": verdict, "text": wording}
