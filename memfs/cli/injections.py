@@ -19,7 +19,9 @@ app.add_typer(injections, name="injections")
 GONE = "(no longer in this vault)"
 KindsArgument = Annotated[
     list[str],
-    typer.Argument(metavar="KIND...", help="guide, persona, project, recent, recall, rules, canvas, output or notice."),
+    typer.Argument(
+        metavar="KIND...", help="guide, persona, project, recent, recall, trap, rules, canvas, output or notice."
+    ),
 ]
 
 
@@ -39,7 +41,7 @@ def show(
         return
     with open_memory(vault) as memory:
         found = [each for each in log.read(memory.path) if each.conversation.startswith(conversation)][-last:]
-        texts = {id: _text(workspace_of(memory).store.index, id) for each in found for id in each.ids}
+        texts = _texts(workspace_of(memory).store.index, {id for each in found for id in each.ids})
     off = controls.load().silenced
     if json:
         say_json(
@@ -92,9 +94,14 @@ def _switch(given: list[str], wanted: bool, json: bool) -> None:
         say(f"{'off' if kind in silenced else 'on':5}{kind:9}{meaning}")
 
 
-def _text(index: "Index", id: str) -> str:
-    """As it stands now."""
-    if fact := index.facts.holder(id):
-        return fact.text if fact.status == "current" else f"({fact.status}) {fact.text}"
-    found = index.docs.get(id) or index.events.get(id)
-    return clip(found.text, 400) if found else GONE
+def _texts(index: "Index", ids: set[str]) -> dict[str, str]:
+    """As they stand now."""
+    from memfs.integrations.context.lines import line_in
+    from memfs.recall.muting import muted
+
+    texts, silenced = dict.fromkeys(ids, GONE), set(muted(index))
+    for id in ids:
+        if line := line_in(index, id):
+            status = "muted" if id in silenced else line.status
+            texts[id] = line.text if status == "current" else f"({status}) {line.text}"
+    return texts

@@ -14,6 +14,7 @@ from memfs.recall import scope
 from memfs.recall.beliefs import Beliefs
 from memfs.recall.catalog import Catalog
 from memfs.recall.commits import commits_named
+from memfs.recall.muting import muted
 from memfs.recall.naming import Bar, Match, Subject
 from memfs.recall.related import Related
 from memfs.recall.request import Request
@@ -70,7 +71,17 @@ class Volunteer:
         if not is_errand(self._prompt):
             threads += self._commits()
             told |= {id for thing in threads for id in thing.ids}
-        return [*threads, *(thing for thing in self._statements(subject) if not self._is_scrap(thing, told))]
+        statements = [thing for thing in self._statements(subject) if not self._is_scrap(thing, told)]
+        return self._unmuted(threads, statements)
+
+    def _unmuted(self, threads: list[Thing], statements: list[Thing]) -> list[Thing]:
+        """A muted message silences its whole matter, and the facts drawn from that which nobody has vouched for."""
+        ids = set(muted(self._store.index))
+        ids |= {id for thing in threads if not ids.isdisjoint(thing.ids) for id in thing.ids}
+        return [thing for thing in (*threads, *statements) if ids.isdisjoint(thing.ids) or self._is_vouched_for(thing)]
+
+    def _is_vouched_for(self, thing: Thing) -> bool:
+        return sum(fact.is_claimed for fact in self._beliefs.get(hit.id for hit in thing.hits)) == len(thing.hits)
 
     def _commits(self) -> Iterator[Thing]:
         for thing in commits_named(self._store, self._request, self._catalog, self._allowed, self._beliefs):

@@ -43,7 +43,9 @@ def read(root: Path) -> list[Injection]:
     found = []
     for line in (files.read(_path(root)) or b"").splitlines():
         with suppress(ValueError, TypeError):
-            found.append(Injection(**json.loads(line)))
+            entry = Injection(**json.loads(line))
+            if all(isinstance(each, str) for each in (entry.time, entry.client, entry.kind, *entry.ids)):
+                found.append(entry)
     return found
 
 

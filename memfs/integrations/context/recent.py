@@ -9,6 +9,7 @@ from typing import Any
 from memfs.english.normal import stems
 from memfs.english.prompts import is_errand
 from memfs.integrations.context.blocks import Block
+from memfs.recall.muting import muted
 from memfs.recall.turns import Turn, plain, turns_of
 from memfs.records import Event
 from memfs.records.events import SCRIPT
@@ -33,14 +34,15 @@ def block(store: Store, project: str, session: str) -> Block | None:
     events = store.index.events
     latest = [(name, by_person) for name, by_person in events.latest_in(project, LOOKED_AT + 1) if name != session]
     chosen = {name for name, _ in sorted(latest, key=lambda each: not each[1])[:CONVERSATIONS]}
-    told = [found for name, _ in latest if name in chosen and (found := _told(store, name))]
+    chosen -= {event.session for event in events.many(muted(store.index)).values()}
+    told = [found for name, _ in latest if name in chosen and (found := account_of(store, name))]
     if not told:
         return None
     text = "\n".join([PREFACE, *(lines for lines, _ in told)])
     return Block("recent", tagged("recent", text), counted(len(told), "recent conversation"), [id for _, id in told])
 
 
-def _told(store: Store, session: str) -> tuple[str, str] | None:
+def account_of(store: Store, session: str) -> tuple[str, str] | None:
     """A conversation's lines, and the id of the message to open first."""
     index = store.index
     events = index.events.of_session(session, index.events.next_position(session) - LAST_EVENTS)

@@ -10,6 +10,7 @@ from memfs.integrations.context import log, prompting
 from memfs.integrations.context.blocks import Block
 from memfs.integrations.context.briefing import briefing
 from memfs.integrations.context.instructions import Instructions
+from memfs.recall.muting import disowned
 from memfs.recall.results import Thing
 from memfs.server.access import Access
 from memfs.server.errors import passing_over
@@ -41,11 +42,13 @@ def recalled(
 
 
 def _named(access: Access, query: str, **filters: Any) -> Iterator[Thing]:
-    yield from access.own().volunteer(query, **filters)
+    own = access.own()
+    yield from own.volunteer(query, **filters)
     for view in access.others():
         with passing_over():
             for thing in view.volunteer(query, **filters):
-                yield replace(thing, hits=tuple(replace(hit, vault=view.name) for hit in thing.hits))
+                if not disowned(own.workspace.store.index, thing):
+                    yield replace(thing, hits=tuple(replace(hit, vault=view.name) for hit in thing.hits))
 
 
 def _wanted(access: Access) -> Collection[str]:
