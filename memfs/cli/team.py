@@ -135,8 +135,10 @@ def revoke(
     hub: HubOption = None,
 ) -> None:
     """Revoke a key. A running server refuses it from the next request on."""
-    revoked = _open(hub).revoke_key(id)
+    revoked, *later = _open(hub).revoke_key(id)
     say(f"Revoked the key {revoked.id} of {revoked.account}.")
+    if later:
+        say(f"Also revoked {', '.join(key.id for key in later)}, which its holder could have made.")
 
 
 @team.command()

@@ -4,15 +4,17 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfs.errors import MemfsError, NotFoundError
 from memfs.records import compact
-from memfs.server.hub import contents, keys, sharing
+from memfs.server.hub import contents, edits, keys, rules, sharing
 from memfs.server.hub.board import Board
-from memfs.server.hub.registry import Key, Kind, Registry, Share, checked_name
+from memfs.server.hub.edits import Log
+from memfs.server.hub.registry import Key, Kind, Registry, Share, checked_name, no_vault
+from memfs.server.hub.rules import Actor
+from memfs.text.redact import redact
 from memfs.text.times import now
 from memfs.text.tokens import clip
 
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
     from memfs.workspace import Workspace
 
 Entry = dict[str, Any]
-Log = Callable[..., None]
 
 
 class AnyHub(ABC):
@@ -132,7 +133,7 @@ class AnyHub(ABC):
         with self._changing() as (registry, log):
             limits = registry.limits
             if key:
-                found = _key(registry, key)
+                found = keys.counted(registry, keys.named(registry, key))
                 account, key = found.account, found.id
             elif account:
                 registry.kind_of(account)
@@ -160,7 +161,7 @@ class AnyHub(ABC):
             registry.accounts[name] = kind
             log("add", account=name, kind=kind)
             for team, roles in teams.items():
-                _join(registry, log, team, name, roles)
+                edits.join(registry, log, team, name, roles)
             if held:
                 self._adopt(name)
             else:
@@ -182,20 +183,17 @@ class AnyHub(ABC):
     def issue_key(self, account: str, label: str = "") -> tuple[str, Key]:
         with self._changing() as (registry, log):
             registry.kind_of(account)
-            secret, key = keys.issue(account, clip(label, 100), now())
-            while key.id in registry.keys:
-                secret, key = keys.issue(account, key.label, key.created)
-            registry.keys[key.id] = key
-            log("key", account=account, key=key.id)
-        return secret, key
+            return edits.issue(registry, log, account, label)
 
-    def revoke_key(self, id: str) -> Key:
+    def revoke_key(self, id: str) -> list[Key]:
+        """The key, and then those that the account has made itself since: whoever held it may have made them."""
         with self._changing() as (registry, log):
-            key = _key(registry, id)
-            if not key.revoked:
-                registry.keys[key.id] = replace(key, revoked=now())
-                log("revoke", account=key.account, key=key.id)
-            return registry.keys[key.id]
+            key, held = keys.named(registry, id), list(registry.keys.values())
+            later = (each for each in held[held.index(key) + 1 :] if each.account == key.account)
+            revoked = [key, *(each for each in later if each.counts_as and not each.revoked)]
+            for each in revoked:
+                edits.revoke(registry, log, each)
+            return revoked
 
     # Teams
 
@@ -216,15 +214,54 @@ class AnyHub(ABC):
     def join(self, team: str, account: str, roles: Sequence[str] = ()) -> None:
         """Add a member, or set a member's roles."""
         with self._changing() as (registry, log):
-            _join(registry, log, team, account, roles)
+            edits.join(registry, log, team, account, roles)
 
     def leave(self, team: str, account: str) -> None:
         """What the member shared with the team is withdrawn."""
         with self._changing() as (registry, log):
-            if registry.members(team).pop(account, None) is None:
+            if account not in registry.members(team):
                 raise NotFoundError(f"`{clip(account, 60)}` is not in {team}.", "`memfs team list` shows the members.")
-            registry.shares = [sharing.without(s, team=team) if s.vault == account else s for s in registry.shares]
-            log("leave", account=account, teams=[team])
+            edits.leave(registry, log, team, account)
+
+    # What an account may ask for, within the rules
+
+    def add_member(self, admin: Actor, team: str, name: str, kind: Kind) -> tuple[str, Key]:
+        """A new account with an empty vault and no role, and its first key."""
+        checked_name(name, "an account")
+        with self._acting(admin) as (registry, log):
+            rules.require_may_add(registry, admin.name, team, name, self._holds(name))
+            registry.accounts[name] = kind
+            log("add", account=name, kind=kind)
+            edits.join(registry, log, team, name, ())
+            with contents.of_new() as source:
+                self._store(name, source)
+            return edits.issue(registry, log, name, "", seen_by=admin.name)
+
+    def remove_member(self, admin: Actor, team: str, name: str) -> None:
+        """The account stays, with its keys and its vault."""
+        with self._acting(admin) as (registry, log):
+            rules.require_may_remove(registry, admin.name, team, name)
+            edits.leave(registry, log, team, name)
+
+    def make_own_key(self, owner: Actor, label: str) -> tuple[str, Key]:
+        if not label.isprintable():  # the operator's terminal shows it
+            raise MemfsError("A key's label has a line break or a control character.", "Use plain text.")
+        with self._acting(owner) as (registry, log):
+            paced = keys.slowest(registry, owner.name)
+            if seen := rules.replaced_by_new_key(registry, owner.name):
+                edits.revoke(registry, log, seen)
+                for share in [each for each in registry.shares if each.vault == owner.name]:  # the admin's, perhaps
+                    edits.unshare(registry, log, share.vault, share.page)
+            # Every request reads the registry, so making and revoking keys must not grow it. The log keeps them.
+            for key in list(registry.keys.values()):
+                if key.account == owner.name and key.counts_as and key.revoked:
+                    del registry.keys[key.id]
+            return edits.issue(registry, log, owner.name, redact(label), counts_as=paced.id)
+
+    def revoke_own_key(self, owner: Actor, id: str) -> Key:
+        with self._acting(owner) as (registry, log):
+            edits.revoke(registry, log, key := rules.revocable(registry, owner.name, id))
+            return key
 
     # Sharing
 
@@ -232,7 +269,7 @@ class AnyHub(ABC):
         """Set the visibility of a vault or a page, in place of what it was."""
         with self._changing(by) as (registry, log):
             share = sharing.checked(registry, share)
-            if (before := _take(registry, share.vault, share.page)) != [share]:
+            if (before := edits.take_share(registry, share.vault, share.page)) != [share]:
                 teams = sharing.teams_in([*before, share])
                 log("share", account=share.vault, teams=teams, share=compact(share))
             registry.shares.append(share)
@@ -241,17 +278,14 @@ class AnyHub(ABC):
     def unshare(self, vault: str, page: str | None, by: str | None = None) -> Share:
         """A vault is private again, and a page is as visible as its vault."""
         with self._changing(by) as (registry, log):
-            if not (before := _take(registry, vault, page)):
-                raise NotFoundError(f"{clip(page or vault, 60)} has no visibility of its own.", "Nothing was changed.")
-            log("unshare", account=vault, teams=sharing.teams_in(before), share=compact(before[0]))
-        return before[0]
+            return edits.unshare(registry, log, vault, page)
 
     def _adopt(self, name: str) -> None:  # noqa: B027
         """Make sure that what is held under this name opens."""
 
     def _require(self, name: str) -> None:
         if not self._holds(checked_name(name, "an account")):
-            raise NotFoundError(f"This hub has no vault named {name}.", "`memfs team list` shows the accounts.")
+            raise no_vault(name)
 
     @contextmanager
     def _changing(self, by: str | None = None) -> Iterator[tuple[Registry, Log]]:
@@ -263,21 +297,8 @@ class AnyHub(ABC):
         with self._stored(entries) as registry:
             yield registry, log
 
-
-def _key(registry: Registry, id: str) -> Key:
-    """By its id, or by the key itself."""
-    if not (key := registry.keys.get(id.removeprefix(keys.START)[: keys.ID_LENGTH])):
-        raise NotFoundError("This hub has no such key.", "`memfs team list` shows each key's id.")
-    return key
-
-
-def _join(registry: Registry, log: Log, team: str, account: str, roles: Sequence[str]) -> None:
-    registry.kind_of(account)
-    held = registry.members(team)[account] = sorted({checked_name(role, "a role") for role in roles})
-    log("join", account=account, teams=[team], roles=held)
-
-
-def _take(registry: Registry, vault: str, page: str | None) -> list[Share]:
-    taken = [share for share in registry.shares if (share.vault, share.page) == (vault, page)]
-    registry.shares = [share for share in registry.shares if share not in taken]
-    return taken
+    @contextmanager
+    def _acting(self, actor: Actor) -> Iterator[tuple[Registry, Log]]:
+        with self._changing(actor.name) as (registry, log):
+            rules.require_present(registry, actor)
+            yield registry, log

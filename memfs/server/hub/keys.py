@@ -2,9 +2,11 @@
 
 import hashlib
 import hmac
+import math
 import re
 import secrets
 
+from memfs.errors import NotFoundError
 from memfs.server.hub.registry import Key, Registry
 
 START = "memfs_key_"
@@ -19,12 +21,31 @@ def issue(account: str, label: str, now: str) -> tuple[str, Key]:
     return secret, Key(id=id, account=account, sha256=_hashed(secret), created=now, label=label)
 
 
+def named(registry: Registry, id: str) -> Key:
+    """By its id, or by the key itself."""
+    if not (key := registry.keys.get(id.removeprefix(START)[:ID_LENGTH])):
+        raise NotFoundError("This hub has no such key.", "`memfs team list` shows each key's id.")
+    return key
+
+
 def valid(registry: Registry, secret: str) -> Key | None:
-    """What is stored of a key that opens an account."""
+    """If the secret opens an account, the key that its requests are counted against."""
     key = registry.keys.get(secret.removeprefix(START)[:ID_LENGTH])
     if not key or key.revoked or not hmac.compare_digest(key.sha256, _hashed(secret)):
         return None
-    return key if key.account in registry.accounts else None
+    return counted(registry, key) if key.account in registry.accounts else None
+
+
+def counted(registry: Registry, key: Key) -> Key:
+    """A key that its owner made has no rate of its own, or making keys would be a way around the limit."""
+    other = registry.keys.get(key.counts_as or key.id, key)
+    return other if other.account == key.account else key
+
+
+def slowest(registry: Registry, account: str) -> Key:
+    """Of the keys that an account's requests are counted against, the oldest with the lowest rate."""
+    paced = (counted(registry, key) for key in registry.keys_of(account))
+    return min(paced, key=lambda key: registry.limits.rate(key) or math.inf)
 
 
 def _hashed(secret: str) -> str:

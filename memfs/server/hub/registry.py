@@ -29,6 +29,8 @@ class Key:
     created: str
     label: str = ""
     revoked: str | None = None
+    seen_by: str | None = None  # the admin who added the account, and was shown this key
+    counts_as: str | None = None  # of one that its owner made: the key whose rate it shares
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,6 +77,10 @@ class Registry:
     def teams_of(self, account: str) -> dict[str, list[str]]:
         return {team: members[account] for team, members in self.teams.items() if account in members}
 
+    def keys_of(self, account: str) -> list[Key]:
+        """Those that work, oldest first."""
+        return [key for key in self.keys.values() if key.account == account and not key.revoked]
+
     def kind_of(self, account: str) -> Kind:
         if account not in self.accounts:
             raise NotFoundError(f"This hub has no account `{clip(account, 60)}`.", "Check the name.")
@@ -115,6 +121,10 @@ def checked_name(name: str, what: str) -> str:
         hint = "Use up to 40 lower-case letters and digits, with . _ or - between them."
         raise MemfsError(f"`{clip(name, 60)}` cannot name {what}.", hint)
     return name
+
+
+def no_vault(name: str) -> NotFoundError:
+    return NotFoundError(f"This hub has no vault named {name}.", "`memfs team list` shows the accounts.")
 
 
 def _share(data: Mapping[str, Any]) -> Share:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memfs.errors import MemfsError
 from memfs.projects.projects import code_id
+from memfs.server.hub.parts import parts_of
 from memfs.server.hub.registry import Kind, Registry, Share, checked_name
 from memfs.store.resolve import resolve
 from memfs.store.wikis import wiki_id
@@ -46,7 +47,7 @@ def page_id(workspace: "Workspace", name: str, shares: Iterable[Share] = ()) -> 
     """The id of a scene, skill, wiki, wiki page or code graph. One that `shares` name need not exist any more."""
     from memfs.memory import Memory
 
-    if any(share.page == name for share in shares):
+    if any(share.page == name for share in shares) or any(part.id == name for part in parts_of(workspace)):
         return name
     if named := [skill.id for skill in Memory(workspace).skills() if skill.name == name]:
         return named[0]

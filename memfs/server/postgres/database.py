@@ -66,9 +66,7 @@ class Database:
         except psycopg.errors.LockNotAvailable as error:
             raise StorageError(f"Other work has held this for {BUSY_SECONDS} seconds.", "Try again.") from error
         except psycopg.Error as error:
-            if self._failed_at is None:
-                log.warning("PostgreSQL failed: %s", _cause(error))
-                self._failed_at = 0.0
+            self._failed(error, at=self._failed_at or 0.0)
             raise UnavailableError from error
         if self._failed_at is not None:
             self._failed_at = None
@@ -106,14 +104,18 @@ class Database:
         try:
             connection = pooled or self._connect()
         except psycopg.Error as error:
-            if self._failed_at is None:
-                log.warning("PostgreSQL failed: %s", _cause(error))
-            self._failed_at = time.monotonic()
+            self._failed(error, at=time.monotonic())
             raise
         try:
             yield connection
         finally:
             self._pool.putconn(pooled) if pooled else connection.close()
+
+    def _failed(self, error: psycopg.Error, at: float) -> None:
+        """An outage is logged once. Nobody tries to connect for a moment after `at`."""
+        if self._failed_at is None:
+            log.warning("PostgreSQL failed: %s", _cause(error))
+        self._failed_at = at
 
     def _connect(self) -> Connection:
         return psycopg.connect(self.conninfo, autocommit=True)

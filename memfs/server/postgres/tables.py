@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
-from memfs.errors import NotFoundError
+from memfs.server.hub.registry import no_vault
 from memfs.server.postgres.database import Connection, execute
 
 PIECE = 1 << 20
@@ -53,7 +53,7 @@ class Tables:
     def __init__(self, connection: Connection, name: str, locked: bool = False) -> None:
         self.connection = connection
         if not (row := execute(connection, f"{HEAD} WHERE name = ?{' FOR NO KEY UPDATE' * locked}", name).fetchone()):
-            raise NotFoundError(f"This hub has no vault named {name}.", "`memfs team list` shows the accounts.")
+            raise no_vault(name)
         self.head = Head(*row)
 
     def files(self, after: int = -1) -> dict[str, Content]:
