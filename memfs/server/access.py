@@ -101,6 +101,13 @@ class Access:
             raise ForbiddenError(f"Only its owner changes the vault {vault}.", "You may read it.")
         return WholeView(self.name, self._workspace(self.name), own=True)
 
+    def private(self, vault: str | None = None) -> WholeView:
+        """The same as `own`, for reading what no share covers."""
+        if vault and vault != self.name:
+            self._reach(vault)
+            raise ForbiddenError(f"Only the owner of the vault {vault} reads this.", "No share covers it.")
+        return self.own()
+
     def changed(self) -> None:
         """Have the caller's vault distilled soon."""
         self.site.upkeep.changed(self.root)
@@ -155,7 +162,12 @@ class Access:
     def code(
         self, action: str, target: str, *, project: str | None, depth: int, budget: int, vault: str | None = None
     ) -> str:
-        """Like `Memory.code`. A project is looked for in the caller's vault first, and never as a path."""
+        """Like `Memory.code`."""
+        view, name = self.project(project, vault)
+        return view.code(action, target, name, depth, budget)
+
+    def project(self, project: str | None, vault: str | None = None) -> tuple[View, str]:
+        """Its vault, and its name there. It is looked for in the caller's vault first, and never as a path."""
         views = [self.view(vault)] if vault else [self.own(), *self.others()]
         found = [(view, name) for view in views for name in view.projects()]
         names = list({name.casefold(): name for _, name in reversed(found)}.values())
@@ -163,7 +175,7 @@ class Access:
             raise MemfsError("You can read several code graphs.", f"Name the project: {', '.join(sorted(names))}.")
         for view, name in found:
             if project is None or name.casefold() == project.casefold():
-                return view.code(action, target, name, depth, budget)
+                return view, name
         hint = f"You can read those of {', '.join(sorted(names))}." if names else "`memfs attach DIR` adds one."
         raise NotFoundError(f"You can read no code graph{f' of `{clip(project, 60)}`' if project else ''}.", hint)
 

@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from memfs.errors import MemfsError, TooLargeError
 from memfs.server import metrics, tools
 from memfs.server.access import Site
-from memfs.server.api import acts, files, projects, queries, sharing, tasks
+from memfs.server.api import acts, conversations, files, projects, queries, review, sharing, tasks, teams, writer
 from memfs.server.errors import Json, Problem, refusal
 from memfs.server.guard import Guard, promptly
 from memfs.text.tokens import clip
@@ -47,7 +47,8 @@ def create_app(
     app.add_middleware(Guard, site=site, hosts=hosts)
     app.add_middleware(metrics.Counting)
     _explain_errors(app, f"{site.root}/" if site.hub else "")
-    for module in (queries, projects, acts, tasks, *([sharing, files] if site.hub else [])):
+    of_a_hub = (sharing, teams, files) if site.hub else ()
+    for module in (queries, review, conversations, projects, writer, acts, tasks, *of_a_hub):
         app.include_router(module.routes)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
     if upstream:

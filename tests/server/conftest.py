@@ -86,6 +86,7 @@ def found_team(request, hubs, tmp_path_factory):
         with hubs.again(hub) as operator, Memory(operator.vault("ana")) as memory:
             ids = fill(memory, tmp_path_factory.mktemp("kiln"))
         keys = {name: hub.issue_key(name)[0] for name in ACCOUNTS}
+        ids.key = hub.registry().keys_of("ana")[0].id
         keys |= {"revoked": hub.issue_key("ana")[0], "nobody": None}
         hub.revoke_key(keys["revoked"])
         app = create_app(Site(hub), **options)

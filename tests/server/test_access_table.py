@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, product
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -43,9 +43,10 @@ class Public:
 
 @dataclass
 class Own:
-    """Any account may ask, and is told about itself."""
+    """Any account may ask, and is told about itself. Only Ana is told `hers`."""
 
     path: str
+    hers: str = ""
 
 
 @dataclass
@@ -64,6 +65,15 @@ class Write:
     """Only the owner succeeds."""
 
     body: dict = field(default_factory=dict)
+
+
+@dataclass
+class Refused:
+    """A change to Ana's account that nobody else may make, whatever she shares. test_teams.py has those that work."""
+
+    body: dict
+    told: dict  # the status, by caller
+    otherwise: int = 404
 
 
 @dataclass
@@ -88,6 +98,7 @@ def tool(name, needs, **arguments):
 
 
 TALK = [{"role": "user", "content": "Hello there."}]
+NO_ADMINS = dict.fromkeys(("member", "reviewer", "team-bot"), 403)
 RULES = {
     "GET /": [Public("/")],
     "GET /healthz": [Public("/healthz")],
@@ -98,6 +109,9 @@ RULES = {
     "GET /api/me": [Own("/api/me")],
     "GET /api/vaults": [Own("/api/vaults")],
     "GET /api/shares": [Own("/api/shares")],
+    "GET /api/dashboard/shareable": [Own("/api/dashboard/shareable?vault=ana", "$private_scene")],
+    "GET /api/teams": [Own("/api/teams")],
+    "GET /api/keys": [Own("/api/keys?vault=ana", "$key")],
     "GET /api/log": [Own("/api/log")],
     "GET /api/files": [Own("/api/files")],
     "GET /api/file": [Own("/api/file?path=persona.md")],
@@ -116,15 +130,38 @@ RULES = {
     "GET /api/history": [Read("/api/history?key=$fact", "scene"), Read("/api/history?key=user::home", "vault")],
     "GET /api/doubts": [Read("/api/doubts?below=1", "vault", listing=True)],
     "GET /api/inbox": [Read("/api/inbox", "vault", '"uncertain":true', listing=True)],
+    "GET /api/dashboard/review": [Read("/api/dashboard/review", "vault", listing=True)],
+    "GET /api/dashboard/conversations": [
+        Read("/api/dashboard/conversations", "vault", listing=True),
+        Read(
+            "/api/dashboard/conversations?grep=talk", "vault", '"total":1', listing=True
+        ),  # a count would confirm a guess
+    ],
+    "GET /api/around/{id}": [Read("/api/around/$event", "vault"), Read("/api/around/$fact?grep=billing", "vault")],
     "GET /api/persona": [Read("/api/persona", "vault", listing=True)],
     "GET /api/scenes": [Read("/api/scenes", "vault", "$private_scene", listing=True)],
     "GET /api/scenes/{id}": [Read("/api/scenes/$scene", "scene"), Read("/api/scenes/$private_scene", "vault")],
+    "GET /api/dashboard/pages/{id:path}": [
+        Read("/api/dashboard/pages/$scene", "scene"),
+        Read("/api/dashboard/pages/$skill", "skill"),
+        Read("/api/dashboard/pages/$page", "wiki"),
+        Read("/api/dashboard/pages/$private_scene", "vault"),
+        Read("/api/dashboard/pages/diary.md", "vault"),
+    ],
+    "GET /api/dashboard/projects": [Read("/api/dashboard/projects", "code", "kiln", listing=True)],
     "GET /api/wiki": [Read("/api/wiki", "wiki", "$page", listing=True)],
     "GET /api/wiki/{id}": [Read("/api/wiki/$page", "wiki")],
     "GET /api/code": [
         Read("/api/code?action=outline&target=kiln.py", "code"),
         Read("/api/code?action=why&target=kiln.py&project=Kiln", "vault", refused="code"),
     ],
+    "GET /api/dashboard/code/symbols": [Read("/api/dashboard/code/symbols?target=sinter", "code")],
+    "GET /api/dashboard/code/calls": [Read("/api/dashboard/code/calls?target=kiln.py", "code")],
+    "GET /api/dashboard/code/why": [Read("/api/dashboard/code/why?target=kiln.py", "vault", refused="code")],
+    "GET /api/dashboard/writer": [Own("/api/dashboard/writer", hers="$paragraph")],
+    "GET /api/dashboard/injections": [Own("/api/dashboard/injections")],
+    "GET /api/dashboard/muted": [Own("/api/dashboard/muted")],
+    "POST /api/dashboard/mute": [Write({"id": "$event"})],
     "GET /api/trace/{id:path}": [
         Read("/api/trace/$fact", "scene"),
         Read("/api/trace/$event?up=true", "vault"),
@@ -150,6 +187,7 @@ RULES = {
     "POST /api/correct": [Write({"id": "$fact", "text": "The billing timeout is 61 kiloticks."})],
     "POST /api/change": [Write({"id": "$fact", "to": "The billing timeout is 62 kiloticks."})],
     "POST /api/confirm": [Write({"id": "$fact"})],
+    "POST /api/dashboard/dismiss": [Write({"ids": ["$fact"]})],
     "POST /api/forget": [Write({"id": "$fact"})],
     "POST /api/restore": [Write({"id": "$fact"})],
     "POST /api/offload": [Write({"task": "other", "output": "done"})],
@@ -160,6 +198,10 @@ RULES = {
     "POST /api/files": [Write({"changes": [{"path": "Pushed.md", "content": "SGku"}]})],
     "POST /api/share": [Write({"page": "$private_scene", "visibility": "team"})],
     "POST /api/unshare": [Write({"page": "$private_scene"})],
+    "POST /api/member": [Refused({"team": "core", "name": "ana"}, NO_ADMINS | {"admin": 409})],
+    "POST /api/leave": [Refused({"team": "core", "name": "admin"}, NO_ADMINS | {"admin": 403})],
+    "POST /api/key": [Refused({"account": "ana"}, {}, 422)],
+    "POST /api/revoke": [Refused({"id": "$key"}, {})],
     **{f"{method} /v1/{{path:path}}": [Own("/v1/models")] for method in ("GET", "PUT", "PATCH", "DELETE", "OPTIONS")},
     "POST /v1/{path:path}": [Prompt("What is the value of the billing timeout?", "scene")],
     "POST /mcp": [
@@ -212,7 +254,7 @@ def send(team, who, route, rule, named=True):
         content = filled(message, team, prefix="" if who == "ana" else "ana/")
         headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
         return client.post(path, content=content, headers=headers)
-    if isinstance(rule, Write):
+    if isinstance(rule, Write | Refused):
         return client.post(f"{path}?vault=ana", json=json.loads(filled(json.dumps(rule.body), team)))
     path = filled(rule.path, team)
     return client.request(method, path + f"{'&' if '?' in path else '?'}vault=ana" * (named and isinstance(rule, Read)))
@@ -227,6 +269,8 @@ def faults(team, who, reads, route, rule):
         expected = 401
     elif isinstance(rule, Write):
         expected = 403 if reads else 404
+    elif isinstance(rule, Refused):
+        expected = rule.told.get(who, rule.otherwise)
     elif isinstance(rule, Read):
         expected = 200 if rule.needs in reads or (reads and rule.listing) else 403 if rule.refused in reads else 404
     else:
@@ -237,6 +281,8 @@ def faults(team, who, reads, route, rule):
         word = filled(getattr(rule, "word", "") or WORDS[needs], team)
         if (status == 200 and word in text) != (needs in reads):
             yield f"`{word}` is {'shown' if word in text else 'missing'}"
+    if (hers := getattr(rule, "hers", "")) and (filled(hers, team) in text) != (who == "ana"):
+        yield f"`{hers}` is {'missing' if who == 'ana' else 'shown'}"
     if isinstance(rule, Read) and ("$" in rule.path or "recall" in route):
         text += send(team, who, route, rule, named=False).text.lower()  # a route may look for an id in every vault
     if "memfs_key_" in text:
@@ -268,9 +314,18 @@ def test_the_writers_jobs_are_given_to_nobody_over_http(team, monkeypatch):
     assert "Unknown tool `write`" in send(team, "ana", "POST /mcp", tool("write", None)).text
 
 
+# Who reads depends on the visibility alone, and what they read on the target. Both kinds of hub apply the same rules.
+QUICK = {
+    False: {*product(VISIBILITIES, ("vault", "scene")), *product(("team",), TARGETS)},
+    True: {("team", "vault"), ("restricted", "scene"), ("agent", "code")},
+}
+
+
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("visibility", VISIBILITIES)
-def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, visibility, target):
+def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, size, visibility, target):
+    if size((visibility, target) not in QUICK[team.hub.is_remote], False):
+        pytest.skip("--full runs every pair")
     grants, readers = VISIBILITIES[visibility]
     team.hub.share(Share(vault="ana", page=getattr(team.ids, target, None), visibility=visibility, **grants))
     before = logs_of(team), team.hub.registry().shares
@@ -278,11 +333,19 @@ def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, visib
         f"{who}, {route}, {rule}: {fault}"
         for who in team.clients.keys() - {"ana", *KEYLESS}
         for route, rule in each_rule()
-        if not isinstance(rule, Public)
+        if not isinstance(rule, Public | Refused)
         for fault in faults(team, who, TARGETS[target] if who in readers else set(), route, rule)
     ]
     assert not found, "\n".join(sorted(found))
     assert (logs_of(team), team.hub.registry().shares) == before
+
+
+def test_nobody_gets_into_an_account_or_ends_its_keys(team):
+    team.hub.share(Share(vault="ana", visibility="team"))
+    before, others = team.hub.registry().encode(), team.clients.keys() - {"ana", *KEYLESS}
+    refused = [(who, *each) for each in each_rule() if isinstance(each[1], Refused) for who in others]
+    assert not [(who, route, fault) for who, route, rule in refused for fault in faults(team, who, set(), route, rule)]
+    assert team.hub.registry().encode() == before
 
 
 @pytest.mark.parametrize("who", KEYLESS)
@@ -293,9 +356,9 @@ def test_without_a_valid_key_only_the_public_routes_answer(team, who):
 
 def test_the_owner_reads_and_changes_everything(found_team, upstream):
     team = found_team(upstream=upstream)
-    reading = [(route, rule) for route, rule in each_rule() if getattr(rule, "needs", None)]
+    reading = [(route, rule) for route, rule in each_rule() if vars(rule).get("needs") or isinstance(rule, Own)]
     assert not [(rule, fault) for route, rule in reading for fault in faults(team, "ana", set(WORDS), route, rule)]
-    for route, rule in each_rule():
+    for route, rule in (each for each in each_rule() if not isinstance(each[1], Refused)):
         answer = send(team, "ana", route, rule)
         assert answer.status_code == 200, (route, answer.text)
         assert '"isError":true' not in answer.text, answer.text

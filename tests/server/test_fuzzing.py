@@ -9,11 +9,21 @@ from urllib.parse import quote
 
 import pytest
 
+from memfs.server.hub import rules
 from memfs.server.hub.registry import Share
 
 pytestmark = pytest.mark.slow
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "4")  # for each route
+
+
+@pytest.fixture
+def team(team, monkeypatch):
+    """Ana is an admin, so that her requests get past the rules of a team. The key that sends them cannot be revoked."""
+    revocable, sending = rules.revocable, team.ids.key
+    monkeypatch.setattr(rules, "revocable", lambda held, owner, id: revocable(held, owner, "" if id == sending else id))
+    team.hub.join("core", "ana", ["admin"])
+    return team
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(team, tmp_path):
@@ -28,6 +38,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(tea
         cwd=tmp_path, capture_output=True, text=True, env=os.environ | {"NO_PROXY": "127.0.0.1"},
     )  # fmt: skip
     assert done.returncode == 0, done.stdout + done.stderr
+    assert team.clients["ana"].get("/api/me").status_code == 200, "it lost its key, and tried little after that"
 
 
 TEXTS = ["\ud800 half", "nul\0here", " ", "..", "9999-12-31T23:59:59-23:00", "0001-01-01", "İ" * 900]
@@ -47,6 +58,7 @@ def test_awkward_text_and_nesting_are_no_server_error(team):
     schema, client = team.clients["ana"].get("/openapi.json").json(), team.clients["ana"]
     sound = {"id": team.ids.fact, "text": "It is so.", "task": "rotate-certs", "output": "ok", "page": None}
     sound |= {"messages": [{"role": "user", "content": "Hi."}], "visibility": "restricted", "finding": "So."}
+    sound |= {"team": "core", "name": "newcomer"}
     posts = [
         (path, f'{{"messages": [{m}]{more}}}')
         for m in MESSAGES

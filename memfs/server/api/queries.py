@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from fastapi import Query
 
-from memfs.facts.doubts import DOUBTFUL, Doubt
 from memfs.health import Status
 from memfs.recall import Recall
 from memfs.records import Fact, Page
@@ -128,18 +127,6 @@ def history(
     return paging.of(caller.find(lambda view: view.history(key), vault))
 
 
-@routes.get("/doubts")
-def doubts(view: Viewed, paging: Paging, below: Annotated[float, Query(gt=0, le=1)] = DOUBTFUL) -> Paged[Doubt]:
-    """Current facts that have probably gone stale, least likely first."""
-    return paging.of(view.doubts(below=below))
-
-
-@routes.get("/inbox")
-def inbox(view: Viewed, paging: Paging, kind: Literal["waiting", "uncertain", "new"] = "uncertain") -> Paged[Fact]:
-    """Facts that await a person: `waiting`, `questioned` or `touched_by` later words; those with `rivals`; or new."""
-    return paging.of(view.inbox(kind))
-
-
 @routes.get("/persona")
 def persona(view: Viewed) -> Sheet:
     """The persona, as sections and lines."""
@@ -156,6 +143,12 @@ def scenes(view: Viewed, paging: Paging) -> Paged[Page]:
 def scene(caller: Caller, id: Id, vault: VaultName = None) -> Sheet:
     """One scene, as sections and lines."""
     return caller.find(lambda view: view.scene(id), vault)
+
+
+@routes.get("/dashboard/pages/{id:path}")
+def page(caller: Caller, id: Id, vault: VaultName = None) -> Sheet:
+    """Any page or note, in the same form."""
+    return caller.find(lambda view: view.page(id), vault)
 
 
 @routes.get("/trace/{id:path}")

@@ -7,6 +7,7 @@ from fastapi import Path
 from pydantic import Field
 
 from memfs.errors import NotFoundError
+from memfs.records.pages import SkillStatus
 from memfs.server.api.acts import Messages, Name, Target
 from memfs.server.api.common import (
     LONGEST_NAME,
@@ -24,7 +25,7 @@ from memfs.server.api.common import (
 from memfs.server.views import View, WholeView
 from memfs.tasks import Canvas, Step
 from memfs.tasks.mermaid import Box
-from memfs.tasks.skills import Skill
+from memfs.tasks.skills import Skill, judge
 from memfs.text.tokens import clip
 
 routes = router("tasks")
@@ -52,6 +53,10 @@ class Note(Body):
     status: str | None = None
     goal: str | None = None
     node_id: Name | None = None
+
+
+class Verdict(Target):
+    status: SkillStatus = "accepted"
 
 
 class Ending(Body):
@@ -99,14 +104,15 @@ def canvases(view: Viewed, paging: Paging) -> Paged[Summary]:
 
 @routes.get("/canvases/{task:path}")
 def canvas(view: Viewed, task: TaskName) -> Drawn:
-    """One task's canvas."""
+    """One task's canvas, by the task's name or its page's id."""
     return _drawn(*_found(view, task))
 
 
 @routes.get("/steps/{task:path}")
 def steps(view: Viewed, paging: Paging, task: TaskName) -> Paged[Step]:
     """A task's steps, in order. /api/read opens a step's output by its `node_id`."""
-    return paging.of(_found(view, task)[0].memory.task(task).steps)
+    whole, found = _found(view, task)
+    return paging.of(whole.memory.task(found.task).steps)
 
 
 @routes.post("/offload")
@@ -150,9 +156,9 @@ def skill(caller: Caller, id: Id, vault: VaultName = None) -> Skill:
 
 
 @routes.post("/accept")
-def accept_skill(own: Owned, body: Target) -> Skill:
-    """Let recall offer a skill."""
-    return own.memory.accept_skill(body.id)
+def accept_skill(own: Owned, body: Verdict) -> Skill:
+    """Let recall offer a skill. Another `status` rejects it, or makes it a draft again."""
+    return own.workspace.current(lambda: judge(own.workspace.pages, body.id, body.status))
 
 
 def _found(view: View, task: str) -> tuple[WholeView, Canvas]:

@@ -15,7 +15,9 @@ from memfs.facts.doubts import Doubt
 from memfs.facts.history import in_order, keys_named
 from memfs.health import Status
 from memfs.markdown import inline
+from memfs.markdown.runs import Run
 from memfs.memory import Memory
+from memfs.projects.code import CodeGraph
 from memfs.projects.projects import code_id
 from memfs.projects.wiki import pages_of
 from memfs.recall import Decision, Recall
@@ -133,6 +135,21 @@ class SharedView:
             raise self._missing(id)
         return self._sheet(page)
 
+    def page(self, id: str) -> Sheet:
+        if not (page := self._pages.get(self.resolve(id))):
+            raise self._missing(id)
+        return self._sheet(page)
+
+    def follows(self, link: str) -> str | None:
+        try:
+            return self.resolve(link)
+        except NotFoundError:
+            return None
+
+    def summed_up(self, fact: str) -> list[Run]:
+        cited = self._workspace.store.index.facts.summed_up_by(fact)
+        return [Run(each.text, link=each.id) for each in cited if each.id in self._facts]
+
     def wiki(self) -> list[Page]:
         return [page for page in self._pages.values() if page.kind == "wiki"]
 
@@ -142,6 +159,10 @@ class SharedView:
     def projects(self) -> list[str]:
         folders = self._workspace.current(self._workspace.projects.folders)
         return [folder.project for folder in folders if self._reach.reads(code_id(folder.project))]
+
+    def graph(self, project: str) -> CodeGraph:
+        """`project` is one of `projects`."""
+        return self._workspace.folder(project).graph
 
     def code(self, action: str, target: str, project: str, depth: int, budget: int) -> str:
         """`project` is one of `projects`."""
@@ -197,7 +218,7 @@ class SharedView:
             yield from (page for page in pages_of(store, project) if self._reach.reads_wiki(page.id, wiki_id(project)))
 
     def _sheet(self, page: Page) -> Sheet:
-        return page_json(page, self._workspace.pages.text(page.id) or "")
+        return page_json(page, self._workspace.pages.text(page.id) or "", self)
 
     @_Once
     def _blocks(self) -> dict[str, Page]:
