@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from serving import serving
@@ -14,14 +15,19 @@ PATIENCE = 60_000  # milliseconds
 
 
 @pytest.fixture(scope="module")
-def browser():
+def launch():
     """For one module only: while Playwright runs, its thread cannot start another event loop."""
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on PATH")
     playwright.expect.set_options(timeout=PATIENCE)
     with playwright.sync_playwright() as running:
-        yield running.chromium.launch(executable_path=chromium)
+        yield partial(running.chromium.launch, executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture

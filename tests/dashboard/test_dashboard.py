@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from dashboard.looking import HOSTILE, button, expect, link, panel
 from hubs import KINDS
 from serving import serving
 
@@ -12,21 +13,6 @@ from memfs.server.app import STATIC, create_app
 from memfs.server.hub.registry import Share
 
 pytestmark = pytest.mark.slow
-expect = pytest.importorskip("playwright.sync_api").expect
-
-HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
-
-
-def link(scope, words):
-    return scope.get_by_role("link", name=words).first
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def panel(page):
-    return page.get_by_role("complementary")
 
 
 def test_a_persona_line_opens_its_chain_and_timeline_and_has_a_link(page, demo):
@@ -84,6 +70,7 @@ def test_every_screen_fits_a_phone_in_either_theme_and_names_its_controls(page, 
     screens = {
         "persona": "a.row", "facts": "a.row", "review": ".item", "tasks": ".card", "tasks/slow-callback": ".note",
         "skills": ".card", "skills/slow-payment-callbacks": ".paragraph", "search?q=callback": ".hit",
+        "conversations": ".story", "wiki": ".card", "pages/Launch window": ".cite", "pages/billing": ".summary",
     }  # fmt: skip
     nameless = (
         "all => all.filter(e => !(e.ariaLabel || e.labels?.length || e.textContent.trim())).map(e => e.outerHTML)"
@@ -200,7 +187,8 @@ def test_hostile_text_stays_text_and_spans_count_characters(page, url, memory):
     memory.sync()
     screens = [
         "persona", "facts", "tasks", "tasks/gate", "skills", f"skills/{memory.skills()[0].id}", "search?q=gate onerror",
-        f"scenes/{scene.id}", f"review?open={event}", f"review?open={task.steps[0].node_id}", f"facts?open={fact.id}",
+        f"scenes/{scene.id}", f"review?open={event}", f"review?open={task.steps[0].node_id}",
+        "conversations", f"conversations?open={task.steps[0].node_id}&as=conversation", f"facts?open={fact.id}",
     ]  # fmt: skip
     for screen in screens:
         page.goto(f"{url}/#/{screen}")

@@ -1,9 +1,9 @@
 // Starts the dashboard: learns who is asking, and then keeps the screen in step with the address.
 
-import { forgetKey } from "./lib/api.js";
 import { listen } from "./lib/events.js";
-import { route } from "./lib/route.js";
-import { loadSession } from "./lib/session.js";
+import { forgetKey } from "./lib/key.js";
+import { route, routeIn } from "./lib/route.js";
+import { loadSession, session } from "./lib/session.js";
 import { createShell } from "./ui/shell.js";
 import { signIn } from "./ui/signin.js";
 import { failure } from "./ui/states.js";
@@ -16,12 +16,14 @@ async function start() {
     await loadSession();
     shell = createShell();
     root.replaceChildren(shell.element);
-    shell.show(route());
+    follow();
   } catch (error) {
     if (error.status === 401) askForKey(forgetKey() ? error : null);
     else root.replaceChildren(failure(error, start));
   }
 }
+
+const follow = () => shell?.show(session.me.hub ? routeIn(session.me.name) : route());
 
 function askForKey(error) {
   shell = null;
@@ -38,7 +40,7 @@ listen("refused", (error) => {
 });
 listen("adjusted", () => shell?.show(route(), { adjusted: true }));
 listen("changed", () => shell?.refresh());
-addEventListener("hashchange", () => shell?.show(route()));
+addEventListener("hashchange", follow);
 addEventListener("keydown", (event) => shell?.press(event));
 // People come back from their editor, and the files may have changed.
 addEventListener("focus", () => shell?.refresh({ ifChanged: true }));

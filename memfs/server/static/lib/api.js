@@ -1,22 +1,20 @@
 // Requests to /api. A hub's key travels in a header, never in an address.
 
 import { announce } from "./events.js";
-import { discard, store, stored } from "./stored.js";
+import { currentKey } from "./key.js";
+
+// These are served under /api/dashboard, which is not promised to other programs.
+const OWN = "code conversations dismiss injections mute muted pages projects review shareable writer".split(" ");
+// The server's hints are written for programs and for the command line.
+const TECHNICAL = /`memfs |\/api\/|\/openapi|Authorization/;
+const HINTS = { 404: "It may have been removed, or its link may be mistyped." };
+const BAD_KEY = ["This key is unknown or revoked.", "Check that you copied all of it, or ask for a new one."];
 
 export class Problem extends Error {
   constructor(status, message, hint = "") {
     super(message);
-    Object.assign(this, { status, hint });
+    Object.assign(this, { status, hint, told: `${message} ${hint}`.trim() });
   }
-}
-
-export const keepKey = (key, lasting) => store("key", key, { lasting });
-
-/** Whether there was one. */
-export function forgetKey() {
-  const had = Boolean(stored("key"));
-  discard("key");
-  return had;
 }
 
 /** `get(["trace", id], { vault })`. */
@@ -32,6 +30,9 @@ export async function getAll(path, params) {
   return items;
 }
 
+/** Whether a key opens an account. It throws if not. */
+export const tryKey = (key) => request("me", {}, {}, key);
+
 /** A write always goes to the caller's own vault. */
 export const post = (verb, body) => request(verb, {}, { method: "POST", body: JSON.stringify(body) });
 
@@ -40,18 +41,22 @@ export function queryOf(params = {}) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-async function request(path, params, options = {}) {
-  const key = stored("key");
+async function request(path, params, options = {}, key = currentKey()) {
   const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
-  const address = `api/${[path].flat().map(encodeURIComponent).join("/")}${queryOf(params)}`;
+  const steps = [path].flat().map(encodeURIComponent);
+  const address = `api/${OWN.includes(steps[0]) ? "dashboard/" : ""}${steps.join("/")}${queryOf(params)}`;
   const response = await fetch(address, { ...options, headers }).catch(() => {
     throw new Problem(0, "The server does not answer.", "Check that `memfs serve` is still running.");
   });
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
-  const problem = body?.error
-    ? new Problem(response.status, body.error, body.hint)
-    : new Problem(response.status, `The server failed (${response.status}).`, "Its log has the cause.");
+  const problem = problemOf(response.status, body);
   if (problem.status === 401) announce("refused", problem);
   throw problem;
+}
+
+function problemOf(status, body) {
+  if (status === 401) return new Problem(status, ...BAD_KEY);
+  if (!body?.error) return new Problem(status, `The server failed (${status}).`, "Its log has the cause.");
+  return new Problem(status, body.error, status < 500 && TECHNICAL.test(body.hint) ? HINTS[status] : body.hint);
 }

@@ -1,6 +1,7 @@
 // What the parts tell each other: `changed` (a write), `adjusted` (the address, in place), `refused` (the key).
 
-const bus = new EventTarget();
+const listeners = new Map();
 
-export const announce = (name, detail) => bus.dispatchEvent(new CustomEvent(name, { detail }));
-export const listen = (name, react) => bus.addEventListener(name, (event) => react(event.detail));
+/** It resolves once every listener has finished. */
+export const announce = (name, detail) => Promise.all((listeners.get(name) ?? []).map((react) => react(detail)));
+export const listen = (name, react) => listeners.set(name, [...(listeners.get(name) ?? []), react]);

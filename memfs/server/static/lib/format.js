@@ -6,6 +6,8 @@ const monthOf = (time) => MONTHS[Number(time.slice(5, 7)) - 1] ?? "";
 
 export const day = (time) =>
   time ? `${Number(time.slice(8, 10))} ${monthOf(time).slice(0, 3)} ${time.slice(0, 4)}` : "";
+export const clock = (time) => time.slice(11, 16);
+export const today = () => new Date().toISOString().slice(0, 10);
 export const month = (time) => (time ? `${monthOf(time)} ${time.slice(0, 4)}` : "Undated");
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;

@@ -3,14 +3,14 @@
 import { queryOf } from "./api.js";
 import { announce } from "./events.js";
 
-const CLOSED = { open: null, in: null, steps: null };
+const CLOSED = { open: null, in: null, steps: null, as: null, mark: null };
 
 /** `params` are the view's own, and `panel` says what is open beside it. */
 export function route() {
   const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   const [view, ...rest] = path.split("/");
-  const { open, in: holder, steps, ...params } = Object.fromEntries(new URLSearchParams(query));
-  const panel = open ? { id: open, vault: holder ?? params.vault, steps } : null;
+  const { open, in: holder, steps, as, mark, ...params } = Object.fromEntries(new URLSearchParams(query));
+  const panel = open ? { id: open, vault: holder ?? params.vault, steps, as, mark } : null;
   return { view: view || "persona", name: decoded(rest.join("/")), params, panel };
 }
 
@@ -21,8 +21,8 @@ export function linkTo(view, name = "", params = {}) {
 }
 
 /** The address of this view with an id open beside it. */
-export function linkOpening(id, { vault, steps } = {}) {
-  return changed({ open: id, in: vault === route().params.vault ? null : vault, steps });
+export function linkOpening(id, { vault, steps, as, mark } = {}) {
+  return changed({ open: id, in: vault === route().params.vault ? null : vault, steps, as, mark });
 }
 
 export const linkClosing = () => changed(CLOSED);
@@ -31,6 +31,12 @@ export const linkClosing = () => changed(CLOSED);
 export function adjust(params) {
   history.replaceState(null, "", changed(params));
   announce("adjusted");
+}
+
+/** The route, with the vault written into the address if none is. Sent to a teammate, it then opens the same page. */
+export function routeIn(vault) {
+  if (!route().params.vault) history.replaceState(null, "", changed({ vault }));
+  return route();
 }
 
 function changed(params) {

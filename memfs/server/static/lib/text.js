@@ -2,20 +2,49 @@
 
 import { h } from "./dom.js";
 
+const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\d]";
+const MOST_MATCHES = 2000;
+const NEAR = 240; // characters
+
 export function prose(text, words = []) {
   return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, found(part, words)) : found(part, words)));
 }
 
 /** The text with each of the words marked, in any case. */
-export function found(text, words) {
+export const found = (text, words) => marked(text, anyOf(words));
+
+/** A pattern for any of the words, or null. With `whole`, not within a longer word of a script that has spaces. */
+export function anyOf(words, { whole = false } = {}) {
   const wanted = words.filter(Boolean).sort((a, b) => b.length - a.length);
-  if (!wanted.length) return text;
-  const pattern = new RegExp(`(${wanted.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  if (!wanted.length) return null;
+  const either = wanted.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  return new RegExp(whole ? `(?<!${LETTER}(?=${LETTER}))(${either})(?!(?<=${LETTER})${LETTER})` : `(${either})`, "iu");
+}
+
+export function marked(text, pattern) {
+  if (!pattern) return text;
   // A long line of one letter would otherwise become a million elements.
   const parts = text.split(pattern, 200);
   const rest = text.slice(parts.join("").length);
   return [parts.map((part, at) => (at % 2 ? h("mark", {}, part) : part)), rest];
 }
+
+/** Where the match stands that has the most different ones just after it, if there is one. */
+export function densest(text, pattern) {
+  const matches = [];
+  for (const match of pattern ? text.matchAll(new RegExp(pattern, "giu")) : []) {
+    if (matches.push(match) === MOST_MATCHES) break;
+  }
+  const variety = ({ index }, at) => {
+    const near = matches.slice(at, at + 20).filter((each) => each.index - index < NEAR);
+    return new Set(near.map(([word]) => word.toLowerCase())).size;
+  };
+  const scores = matches.map(variety);
+  return matches[scores.indexOf(Math.max(...scores))]?.index;
+}
+
+/** Without a terminal's colour codes. */
+export const plain = (text) => text.replace(/\x1b\[[\d;]{0,40}m/g, "");
 
 /** What comes before a span, the span, and what follows. The server counts code points, not UTF-16 units. */
 export function splitAt(text, [start, end]) {
@@ -26,6 +55,9 @@ export function splitAt(text, [start, end]) {
 export function head(text, most) {
   return text.length <= most ? text : `${text.slice(0, most).replace(/\s\S{0,20}$|[\ud800-\udbff]$/, "")} …`;
 }
+
+/** A line as a notice quotes it. */
+export const named = (text) => `“${head(text, 120)}”`;
 
 export function tail(text, most) {
   return text.length <= most ? text : `… ${text.slice(-most).replace(/^\S{0,20}\s|^[\udc00-\udfff]/, "")}`;

@@ -29,12 +29,16 @@ export function chain(tree, vault, scenes) {
   const nodes = flattened(tree);
   // A line of a page repeats its fact's words, which stand above the chain already.
   const repeats = (node) => node.text === tree.text && /^[fp]-/.test(node.id);
+  const quoting = new Map(
+    nodes.filter(({ layer }) => layer === "fact").flatMap((fact) => flattened(fact).map((node) => [node, fact.id])),
+  );
   const links = (some) =>
     some.map((node) =>
       link(
         node,
         vault,
         repeats(node),
+        quoting.get(node),
         scenes.find(({ path }) => path === node.path),
       ),
     );
@@ -51,7 +55,7 @@ export function chain(tree, vault, scenes) {
   ];
 }
 
-function link(node, vault, repeats, scene) {
+function link(node, vault, repeats, fact, scene) {
   const [name, symbol] = LAYERS[node.layer] ?? [capital(node.layer), "scene"];
   return h(
     "li",
@@ -71,9 +75,12 @@ function link(node, vault, repeats, scene) {
       {},
       node.path && h("span.path", {}, node.line ? `${node.path}:${node.line}` : node.path),
       node.layer === "output" && opener("link", node.id, { vault }, "Open the output"),
+      ["event", "step"].includes(node.layer) && node.path && inContext(node.id, { vault, mark: fact }),
     ),
   );
 }
+
+export const inContext = (id, where) => opener("link", id, { ...where, as: "conversation" }, "Read the conversation");
 
 const sceneLink = ({ id, title }, vault) => h("a.link", { href: linkTo("scenes", id, { vault }) }, title);
 

@@ -3,6 +3,7 @@
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../ui/icons.js";
 import { region } from "../ui/states.js";
+import { conversation, reveal } from "./conversation.js";
 import { evidence } from "./evidence.js";
 import { fact } from "./fact.js";
 import { step } from "./steps.js";
@@ -10,13 +11,15 @@ import { step } from "./steps.js";
 const KINDS = [
   { ids: /^[fp]-/, title: "Fact", content: fact, changes: true },
   { ids: /^[nr]-/, title: "Stored output", content: step, wide: true },
-  { ids: /^e-/, title: "Message", content: evidence, changes: true },
+  { ids: /^e-/, title: "Source", content: evidence },
   { ids: /^/, title: "Page", content: evidence },
 ];
+const CONVERSATION = { title: "Conversation", content: conversation };
 
-const kindOf = ({ id }) => KINDS.find(({ ids }) => ids.test(id));
+const kindOf = ({ id, as }) => (as === "conversation" ? CONVERSATION : KINDS.find(({ ids }) => ids.test(id)));
 
-export function createPanel(close) {
+/** `readable(vault, load)` loads only from a vault that the caller still reads. */
+export function createPanel(close, readable) {
   const [title, name, body] = [h("h2", { id: "panel-title" }), h("span.path"), h("div.panel-body")];
   const show = region(body);
   const element = h(
@@ -41,10 +44,17 @@ export function createPanel(close) {
       element.scrollTop = 0;
       fill(title, kind.title);
       fill(name, open.id);
-      return show(() => kind.content(open));
+      return show(readable(open.vault, () => kind.content(open))).then(() => reveal(body));
     },
     refresh(open, options) {
-      if (open && kindOf(open).changes) show(() => kindOf(open).content(open), options);
+      return (
+        open &&
+        kindOf(open).changes &&
+        show(
+          readable(open.vault, () => kindOf(open).content(open)),
+          options,
+        )
+      );
     },
   };
 }

@@ -3,11 +3,10 @@
 import { get } from "../lib/api.js";
 import { debounced, fill, h } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
-import { found } from "../lib/text.js";
+import { found, plain } from "../lib/text.js";
 import { region } from "../ui/states.js";
 
 const LINES = 200;
-const COLOURS = /\x1b\[[\d;]{0,40}m/g;
 
 export async function reader(id, vault) {
   const host = h("div");
@@ -18,7 +17,10 @@ export async function reader(id, vault) {
     "aria-label": "Find in the text",
     placeholder: "Find lines (a|b for either)",
     maxlength: 1000,
-    oninput: restart,
+    oninput() {
+      from.value = ""; // a jump to a match has set it, and a new search is meant for the whole text
+      restart();
+    },
   });
   const from = h("input.short", {
     type: "number",
@@ -72,7 +74,7 @@ export async function reader(id, vault) {
     const place = words
       ? h("button.place", { type: "button", "aria-label": `Show the text around line ${at}`, onclick: jump }, at)
       : h("span.place", {}, at);
-    return h("div.line", {}, place, h("samp", {}, found(text.replace(COLOURS, ""), words.split("|"))));
+    return h("div.line", {}, place, h("samp", {}, found(plain(text), words.split("|"))));
   }
 
   fill(host, await page([0]));

@@ -6,11 +6,11 @@ import { number } from "../lib/format.js";
 import { route } from "../lib/route.js";
 import { icon } from "../ui/icons.js";
 import { meta, opener, section } from "../ui/parts.js";
-import { quote } from "./chain.js";
+import { inContext, quote } from "./chain.js";
 import { reader } from "./reader.js";
+import { commandOf } from "./turns.js";
 
 const MOST_STEPS = 1000;
-const SHELL_ARGUMENTS = ["command", "description", "timeout"];
 
 export async function step({ id, vault, steps }) {
   const [node, output, phase] = await Promise.all([
@@ -29,8 +29,13 @@ export async function step({ id, vault, steps }) {
   requestAnimationFrame(() => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }));
   return [
     phase.length > 1 && section("Steps of this phase", list),
-    node.layer === "step" && section("Call", meta(node.label), quote({ ...node, text: command })),
-    section("Output", meta(stored?.label, stored?.path && h("span.path", {}, stored.path)), output),
+    node.layer === "step" &&
+      section("Call", meta(node.label, inContext(id, { vault })), quote({ ...node, text: command })),
+    section(
+      "Output",
+      meta(stored?.label, stored?.path && h("span.path", {}, stored.path), stored === node && inContext(id, { vault })),
+      output,
+    ),
   ];
 }
 
@@ -55,16 +60,4 @@ async function phaseSteps(range, vault) {
   if (view !== "tasks" || !name || !(first >= 1 && last > first)) return [];
   return (await get(["steps", name], { vault, offset: first - 1, limit: Math.min(last - first + 1, MOST_STEPS) }))
     .items;
-}
-
-/** A shell call reads better as its command, and any other as indented JSON. */
-function commandOf(call) {
-  try {
-    const given = JSON.parse(call);
-    return typeof given.command === "string" && Object.keys(given).every((name) => SHELL_ARGUMENTS.includes(name))
-      ? given.command
-      : JSON.stringify(given, null, 2);
-  } catch {
-    return call;
-  }
 }

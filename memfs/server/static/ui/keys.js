@@ -1,4 +1,4 @@
-// The keyboard: `/` searches, Escape closes the topmost thing, and j and k walk the view's rows.
+// The keyboard: `/` searches, u undoes, Escape closes the topmost thing, and j and k walk the view's rows.
 
 const ROWS = ".content a[data-opens], .content a.card";
 
@@ -14,6 +14,8 @@ export function press(event, { main, search, close }) {
     if (search.closest("[inert]")) close();
     search.focus();
     search.select();
+  } else if (key === "u" && !typing) {
+    document.querySelector(".toast .undo")?.click();
   } else if ((key === "j" && !typing) || (key === "ArrowDown" && (target === search || target.matches?.(ROWS)))) {
     walk(main, 1);
   } else if ((key === "k" && !typing) || (key === "ArrowUp" && target.matches?.(ROWS))) {
@@ -25,7 +27,7 @@ export function press(event, { main, search, close }) {
 }
 
 function walk(main, by) {
-  const rows = [...main.querySelectorAll(ROWS)];
+  const rows = [...main.querySelectorAll(ROWS)].filter((row) => row.checkVisibility());
   const focused = rows.indexOf(document.activeElement);
   const at = focused >= 0 ? focused : rows.findIndex((row) => row.hasAttribute("aria-current"));
   rows[Math.max(at + by, 0)]?.focus();

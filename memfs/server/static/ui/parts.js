@@ -1,13 +1,16 @@
 // Small pieces that several screens share.
 
-import { h } from "../lib/dom.js";
-import { linkOpening } from "../lib/route.js";
+import { debounced, fill, h } from "../lib/dom.js";
+import { month } from "../lib/format.js";
+import { adjust, linkOpening, route } from "../lib/route.js";
 
 const STATES = { superseded: "replaced" };
 const TONES = {
   current: "good",
   accepted: "good",
   retracted: "bad",
+  rejected: "bad",
+  failed: "bad",
   outdated: "warn",
   superseded: "warn",
   draft: "warn",
@@ -51,13 +54,43 @@ export function choice(label, options, value, choose) {
   return h("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, items);
 }
 
+/** A choice of project that stands among a view's controls, though its options come only with the content. */
+export function projectChoice(choose) {
+  const place = h("span");
+  return {
+    emptied: () => fill(place),
+    offer: (options, chosen) => place.firstChild || fill(place, choice("Project", options, chosen, choose)),
+  };
+}
+
 export function dateField(label, value, choose) {
   // While a year is typed, the field passes through 0002, 0020 and 0202.
   const onchange = ({ target }) => target.validity.valid && choose(target.value);
-  return h(
-    "label.field",
-    {},
-    label,
-    h("input", { type: "date", value, min: "1000-01-01", max: "9999-12-31", onchange }),
-  );
+  return h("label.field", {}, label, dateInput({ value, onchange }));
+}
+
+export const dateInput = (more) => h("input", { type: "date", min: "1000-01-01", max: "9999-12-31", ...more });
+
+/** It sets the parameter `q` of a view as one types. */
+export function filterField(label, view, value) {
+  const filter = debounced((q) => route().view === view && adjust({ q }));
+  return h("input.grow", {
+    type: "search",
+    "aria-label": label,
+    placeholder: "Filter by words",
+    value,
+    maxlength: 1000,
+    oninput: ({ target }) => filter(target.value),
+  });
+}
+
+/** For `paged`: each item's row, under a heading wherever a new month begins. */
+export function byMonth(timeOf, row) {
+  let last = null;
+  return (item) => {
+    const title = month(timeOf(item));
+    const above = title === last ? [] : [h("li.group", {}, h("h2", {}, title))];
+    last = title;
+    return [...above, h("li", {}, row(item))];
+  };
 }

@@ -1,22 +1,35 @@
 // The frame: sidebar, search, the view and the panel. It redraws only the parts whose address changed.
 
 import { fill, h } from "../lib/dom.js";
-import { adjust, linkClosing, route } from "../lib/route.js";
+import { adjust, linkClosing, linkTo, route } from "../lib/route.js";
+import { accessTo, refreshSession } from "../lib/session.js";
 import { createPanel } from "../panel/panel.js";
 import { viewOf } from "../views/index.js";
 import { icon } from "./icons.js";
 import { press } from "./keys.js";
 import { createSearchBox } from "./searchbox.js";
 import { createSidebar } from "./sidebar.js";
-import { region } from "./states.js";
+import { empty, region } from "./states.js";
 
 const NARROW = matchMedia("(max-width: 860px)"); // as in shell.css
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const placeOf = (at) => at && [at.view, at.name, at.params];
 
+const notShared = (vault) =>
+  empty(
+    "lock",
+    `The vault ${vault} is not shared with you`,
+    "Its owner may have stopped sharing it.",
+    h("a.link", { href: linkTo("persona", "", { vault: null }) }, "Go to your own memory"),
+  );
+
 export function createShell() {
-  const [sidebar, searchBox, panel] = [createSidebar(), createSearchBox(), createPanel(closePanel)];
+  const [sidebar, searchBox, panel] = [
+    createSidebar(() => known),
+    createSearchBox(),
+    createPanel(closePanel, readable),
+  ];
   const [controls, content] = [h("div"), h("div.content")];
   const showContent = region(content);
   const menu = h(
@@ -36,19 +49,32 @@ export function createShell() {
   const scrim = h("div.scrim", { onclick: () => setMenu(false) });
   const element = h("div.shell", { ondrawn: mark }, skip, sidebar.element, scrim, middle, panel.element);
   let shown = null;
+  let known = null; // resolves when the session is as new as what is being drawn
   let origin = null; // the link that opened the panel
+
+  function readable(vault, load) {
+    return async () => {
+      await known;
+      return accessTo(vault) ? load() : notShared(vault);
+    };
+  }
 
   function show(at, { adjusted = false } = {}) {
     const [before, view] = [shown, viewOf(at)];
     const moved = !same(placeOf(at), placeOf(before));
-    shown = at;
+    [shown, known] = [at, before && refreshSession()];
     if (!before || at.params.vault !== before.params.vault) sidebar.show(at.params.vault);
+    else known.then(sidebar.listVaults);
     if (moved && !adjusted) {
       searchBox.show(at);
       fill(controls, view.controls?.(at));
       main.scrollTop = 0;
     }
-    if (moved) showContent(() => view.content(at), { keep: adjusted }).then(() => adjusted || reveal());
+    if (moved)
+      showContent(
+        readable(at.params.vault, () => view.content(at)),
+        { keep: adjusted },
+      ).then(() => adjusted || reveal());
     if (!same(at.panel, before?.panel)) panel.show(at.panel);
     element.classList.remove("menu-open");
     arrange();
@@ -113,9 +139,15 @@ export function createShell() {
 
   function refresh(options = { keep: true }) {
     const at = route();
+    known = refreshSession();
     sidebar.show(at.params.vault, options);
-    showContent(() => viewOf(at).content(at), options);
-    panel.refresh(at.panel, options);
+    return Promise.all([
+      showContent(
+        readable(at.params.vault, () => viewOf(at).content(at)),
+        options,
+      ),
+      panel.refresh(at.panel, options),
+    ]);
   }
 
   function close() {

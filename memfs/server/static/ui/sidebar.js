@@ -1,9 +1,10 @@
 // The vault's table of contents.
 
-import { forgetKey, get, getAll } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { get, getAll } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
-import { linkTo } from "../lib/route.js";
+import { signOut } from "../lib/key.js";
+import { linkTo, route } from "../lib/route.js";
 import { accessTo, owns, session } from "../lib/session.js";
 import { icon } from "./icons.js";
 import { region } from "./states.js";
@@ -11,9 +12,10 @@ import { themeButton } from "./theme.js";
 
 const ACCESS = { own: "yours", whole: "read-only", pages: "shared pages" };
 
-export function createSidebar() {
+/** `known()` resolves when the session is up to date. */
+export function createSidebar(known) {
   const nav = h("nav", { "aria-label": "Vault" });
-  const vaults = session.me.hub && vaultChoice();
+  const vaults = session.me.hub && h("select", { "aria-label": "Vault", onchange: chooseVault });
   const show = region(nav);
   const element = h(
     "div.sidebar",
@@ -28,41 +30,52 @@ export function createSidebar() {
       session.me.hub && h("button.plain", { onclick: signOut }, "Sign out"),
     ),
   );
-  return {
-    element,
-    show(vault, options) {
-      if (vaults) vaults.value = vault || session.me.name;
-      return show(() => contents(vault), options);
-    },
-  };
+
+  function listVaults() {
+    if (!vaults) return;
+    const names = session.vaults.map(({ name, access }) => [name, `${name} · ${ACCESS[access]}`]);
+    const { vault } = route().params;
+    if (!accessTo(vault)) names.push([vault, `${vault} · not shared`]);
+    const options = names.map(([value, text]) => h("option", { value }, text));
+    // Drawing it again would close it under the pointer.
+    if (vaults.textContent !== names.map(([, text]) => text).join("")) fill(vaults, options);
+    vaults.value = vault;
+  }
+
+  async function load(vault) {
+    await known();
+    listVaults();
+    return accessTo(vault) && contents(vault);
+  }
+
+  return { element, listVaults, show: (vault, options) => show(() => load(vault), options) };
 }
 
-function vaultChoice() {
-  const onchange = ({ target: { value } }) => {
-    location.hash = linkTo("persona", "", { vault: owns(value) ? null : value });
-  };
-  const options = session.vaults.map(({ name, access }) => h("option", { value: name }, `${name} · ${ACCESS[access]}`));
-  return h("select", { "aria-label": "Vault", onchange }, options);
+function chooseVault({ target: { value } }) {
+  location.hash = linkTo("persona", "", { vault: value });
 }
 
 async function contents(vault) {
-  const total = (path, more) => get(path, { vault, limit: 1, ...more }).then((page) => page.total);
   // The view reports a failure, and the way to the other views must stay.
-  const [status, scenes, doubts, uncertain, held] = await Promise.all([
+  const [status, scenes, review, graphs] = await Promise.all([
     get("status", { vault }),
     getAll("scenes", { vault }),
-    total("doubts"),
-    total("inbox"),
-    total("inbox", { kind: "waiting" }),
-  ]).catch(() => [null, [], 0, 0, 0]);
+    get("review", { vault, limit: 1 }),
+    get("projects", { vault, limit: 1 }),
+  ]).catch(() => [null, [], {}, null]);
   const whole = accessTo(vault) !== "pages";
-  const waiting = doubts + uncertain + held + (status?.problems.length ?? 0);
+  const waiting = Object.values(review).reduce((sum, { total }) => sum + total, status?.problems.length ?? 0);
   return [
     entry("persona", "persona", whole ? "Persona" : "Shared with you"),
     entry("facts", "fact", "Facts", status?.facts.current),
-    whole && entry("review", "review", "Review", waiting, "due"),
+    whole && entry("review", "review", "Review", waiting, waiting > review.new?.total && "due"),
+    whole && entry("conversations", "message", "Conversations"),
     whole && entry("tasks", "task", "Tasks", status?.pages.canvas),
     entry("skills", "skill", "Skills", status?.pages.skill),
+    status?.pages.wiki > 0 && entry("wiki", "wiki", "Wiki", status.pages.wiki),
+    graphs?.total > 0 && entry("code", "code", "Code"),
+    owns(vault) && entry("writer", "writer", "Writer"),
+    owns(vault) && session.me.hub && entry("team", "team", "Team"),
     scenes.length > 0 && h("h2", {}, "Scenes"),
     scenes
       .sort((a, b) => a.title.localeCompare(b.title))
@@ -76,10 +89,4 @@ async function contents(vault) {
 function entry(view, symbol, label, count, tone) {
   const tally = count > 0 && h("span.count", { class: tone }, number(count));
   return h("a", { href: linkTo(view), "data-place": view }, icon(symbol), h("span", {}, label), tally);
-}
-
-function signOut() {
-  forgetKey();
-  history.replaceState(null, "", "#/");
-  location.reload(); // so that nothing of the vault stays in the page
 }

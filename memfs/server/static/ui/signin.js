@@ -1,7 +1,8 @@
 // A hub's front door.
 
-import { forgetKey, get, keepKey } from "../lib/api.js";
+import { tryKey } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { keepKey } from "../lib/key.js";
 import { prose } from "../lib/text.js";
 
 export function signIn(refusal, enter) {
@@ -14,21 +15,23 @@ export function signIn(refusal, enter) {
     "aria-describedby": "key-problem",
   });
   const lasting = h("input", { type: "checkbox" });
-  const problem = h("p.problem", { id: "key-problem", role: "alert" }, refusal && `${refusal.message} ${refusal.hint}`);
+  const problem = h("p.problem", { id: "key-problem", role: "alert" }, refusal?.told);
 
   async function submit(event) {
     event.preventDefault();
     const typed = key.value.trim();
     if (!/^memfs_key_\w+$/.test(typed))
-      return fill(problem, prose("That is no hub key. One begins with `memfs_key_`."));
-    keepKey(typed, lasting.checked);
+      return fill(
+        problem,
+        prose("That is no hub key. One begins with `memfs_key_`, and has only letters and digits after that."),
+      );
     try {
-      await get("me");
+      await tryKey(typed);
+      keepKey(typed, lasting.checked);
       return enter();
     } catch (error) {
-      forgetKey();
       key.select();
-      return fill(problem, prose(`${error.message} ${error.hint}`));
+      return fill(problem, prose(error.told));
     }
   }
 
@@ -40,7 +43,7 @@ export function signIn(refusal, enter) {
       { onsubmit: submit },
       h("img", { src: "static/icon.svg", alt: "", width: 40, height: 40 }),
       h("h1", {}, "Sign in to memfs"),
-      h("p.about", {}, prose("This hub needs your key. Its operator issues keys with `memfs team`.")),
+      h("p.about", {}, "This hub needs your key. Your team's admin or the hub's operator gave it to you."),
       h("label", { for: "key" }, "Key"),
       key,
       problem,

@@ -2,12 +2,13 @@
 
 import { fill, h } from "../lib/dom.js";
 import { prose } from "../lib/text.js";
+import { carryForms, parkForms, resumeForms } from "./form.js";
 import { icon } from "./icons.js";
 
 const PATIENCE = 200; // milliseconds for which an answer is awaited before the wait is shown
 
-export function empty(symbol, title, hint) {
-  return h("div.state", {}, icon(symbol), h("p.state-title", {}, title), hint && h("p", {}, prose(hint)));
+export function empty(symbol, title, hint, way) {
+  return h("div.state", {}, icon(symbol), h("p.state-title", {}, title), hint && h("p", {}, prose(hint)), way);
 }
 
 export function failure(error, retry) {
@@ -30,7 +31,9 @@ const loading = () =>
 
 /**
  * Returns `show(load, options)`, which fills `host` with what `load` resolves to. A late answer is dropped.
- * With `keep`, the old content stays during the wait. With `ifChanged`, it also stays unless the new reads differently.
+ * With `keep`, the old content stays during the wait, and its open forms after it. Without, what was typed in them
+ * waits for a return.
+ * With `ifChanged`, it also stays unless the new reads differently.
  */
 export function region(host) {
   let turn = 0;
@@ -38,6 +41,7 @@ export function region(host) {
   return async function show(load, { keep = false, ifChanged = false } = {}) {
     if (ifChanged && host.hasAttribute("aria-busy")) return;
     const mine = ++turn;
+    if (!keep && !ifChanged) parkForms(host);
     if (!ifChanged) host.setAttribute("aria-busy", "true");
     const timer = keep || ifChanged ? null : setTimeout(() => mine === turn && fill(host, loading()), PATIENCE);
     const loaded = h("div");
@@ -55,7 +59,11 @@ export function region(host) {
     host.removeAttribute("aria-busy");
     if (ifChanged && (loaded.textContent === shown || host.querySelector("form.editor"))) return;
     shown = loaded.textContent;
-    keepingFocus(host, () => fill(host, [...loaded.childNodes]));
+    keepingFocus(host, () => {
+      if (keep) carryForms(host, loaded);
+      resumeForms(loaded);
+      fill(host, [...loaded.childNodes]);
+    });
     host.dispatchEvent(new Event("drawn", { bubbles: true }));
   };
 }
@@ -67,6 +75,7 @@ function keepingFocus(host, redraw) {
   const row = [...host.querySelectorAll(".item")].findIndex((item) => item.contains(before));
   redraw();
   if (!within) return;
+  if (before.isConnected) return before.focus({ preventScroll: true });
   // A settled item's place is taken by the next one. Its link gets the focus, so that a second Enter changes nothing.
   const items = host.querySelectorAll(".item");
   const same = (each) => each.textContent === before.textContent && each.dataset.opens === before.dataset.opens;

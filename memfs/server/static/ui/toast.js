@@ -7,13 +7,26 @@ import { prose } from "../lib/text.js";
 import { icon } from "./icons.js";
 
 const SHOWN_FOR = 8000;
+const SECOND_CLICK = 600; // milliseconds after a redraw in which a click is taken to be meant for what was there
 
-/** Send a write and say `done`. With `undo`, offer the restore that takes it back. */
-export async function write(verb, body, done, { undo = false } = {}) {
-  const { revived = [] } = await post(verb, body);
-  announce("changed");
-  const told = [done, ...revived.map(({ text }) => `Current again: ${text}`)].join(" ");
-  toast(told, undo && action("Undo", () => write("restore", { id: body.id }, "Undone.")));
+/**
+ * Send a write, say `done`, and resolve to the answer once the screen shows it. `sent` is called before that.
+ * `done` may be a function of the answer. `undo` gives, from the answer, the verb and body that take it back; `true` stands for restoring `body.id`.
+ */
+export async function write(verb, body, done, { undo = false, sent } = {}) {
+  const answer = await post(verb, body).catch(async (error) => {
+    if (error.status === 409) await announce("changed");
+    throw error;
+  });
+  sent?.(answer);
+  const back = undo === true ? ["restore", { id: body.id }] : undo && undo(answer);
+  const told = [
+    typeof done === "function" ? done(answer) : done,
+    ...(answer.revived ?? []).map(({ text }) => `Current again: ${text}`),
+  ].join(" ");
+  toast(told, back && action("Undo", () => write(...back, "Undone."), "undo"));
+  await announce("changed");
+  return answer;
 }
 
 /** A button that is busy while `act` runs, and reports its failure. */
@@ -22,14 +35,23 @@ export function action(label, act, style = "") {
   async function press() {
     if (button.hasAttribute("aria-disabled")) return;
     button.setAttribute("aria-disabled", "true"); // `disabled` would drop the keyboard's focus
-    try {
-      await act();
-    } catch (error) {
-      if (error.status !== 401) toast(prose(`${error.message} ${error.hint ?? ""}`));
-    }
+    await shielded(button, act).catch((error) => error.status === 401 || toast(error.told ?? error.message));
     button.removeAttribute("aria-disabled");
   }
   return button;
+}
+
+/** Cover a button's place while `act` runs and a moment longer, since another row's button may move there. */
+export async function shielded(button, act) {
+  const { left, top, width, height } = button.getBoundingClientRect();
+  const shield = h("div.shield", { onmousedown: (event) => event.preventDefault() });
+  for (const [name, pixels] of Object.entries({ left, top, width, height })) shield.style[name] = `${pixels}px`;
+  document.body.append(shield);
+  try {
+    return await act();
+  } finally {
+    setTimeout(() => shield.remove(), SECOND_CLICK);
+  }
 }
 
 function toast(message, button) {
@@ -38,7 +60,7 @@ function toast(message, button) {
     { type: "button", "aria-label": "Dismiss", onclick: () => note.remove() },
     icon("close"),
   );
-  const note = h("div.toast", {}, h("span", {}, message), button, dismiss);
+  const note = h("div.toast", {}, h("span", {}, prose(message)), button, dismiss);
   const expire = () => (note.matches(":hover, :focus-within") ? setTimeout(expire, SHOWN_FOR) : note.remove());
   fill(document.getElementById("toasts"), note);
   setTimeout(expire, SHOWN_FOR);

@@ -1,13 +1,14 @@
 // Every fact, also those too slight for a page: now, or on a day in the past.
 
 import { get } from "../lib/api.js";
-import { debounced, h } from "../lib/dom.js";
-import { counted, day, month } from "../lib/format.js";
-import { adjust, route } from "../lib/route.js";
+import { h } from "../lib/dom.js";
+import { counted, day } from "../lib/format.js";
+import { adjust } from "../lib/route.js";
 import { prose } from "../lib/text.js";
 import { paged } from "../ui/paged.js";
-import { badge, choice, dateField, heading, opener } from "../ui/parts.js";
+import { badge, byMonth, choice, dateField, filterField, heading, opener } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
+import { adding } from "./adding.js";
 
 const SHOWN = {
   "": "Current",
@@ -21,7 +22,6 @@ const AXES = { "": "what was true", known: "what memfs believed" };
 
 export const facts = {
   controls({ params }) {
-    const filter = debounced((q) => route().view === "facts" && adjust({ q }));
     const axis = choice("Time axis", AXES, params.axis, (chosen) => adjust({ axis: chosen }));
     axis.hidden = !params.as_of;
     const setDate = (as_of) => {
@@ -30,17 +30,11 @@ export const facts = {
     };
     return [
       heading("Facts", "All that memfs has drawn from the conversations. Pages show only the best of it."),
+      adding(params.vault),
       h(
         "div.toolbar",
         {},
-        h("input.grow", {
-          type: "search",
-          "aria-label": "Filter facts",
-          placeholder: "Filter by words",
-          value: params.q,
-          maxlength: 1000,
-          oninput: ({ target }) => filter(target.value),
-        }),
+        filterField("Filter facts", "facts", params.q),
         choice("Status", SHOWN, params.show, (show) => adjust({ show })),
         dateField("As of", params.as_of, setDate),
         axis,
@@ -58,13 +52,10 @@ export const facts = {
         return empty("search", "No fact matches", "Try fewer words, another status or a later date.");
       return empty("fact", "No facts yet", "Give memfs a history with `memfs ingest PATH`.");
     }
-    let last = null;
-    const rowsOf = (fact) => {
-      const said = month(fact.said_at || fact.valid_from);
-      const title = said === last ? [] : [h("li.group", {}, h("h2", {}, said))];
-      last = said;
-      return [...title, h("li", {}, row(fact, vault, q.split(/\s+/), Boolean(as_of) && !show))];
-    };
+    const rowsOf = byMonth(
+      (fact) => fact.said_at || fact.valid_from,
+      (fact) => row(fact, vault, q.split(/\s+/), Boolean(as_of) && !show),
+    );
     const list = h("ul.rows");
     const then = as_of ? `, ${axis === "known" ? "as believed" : "true"} on ${day(as_of)}` : "";
     return [

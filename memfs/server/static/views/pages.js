@@ -1,73 +1,95 @@
-// The persona and scenes, line by line. A line with an id opens its chain.
+// The persona, scenes, wikis and notes.
 
 import { get, getAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { linkTo } from "../lib/route.js";
-import { accessTo } from "../lib/session.js";
-import { prose } from "../lib/text.js";
-import { heading, meta, opener, section } from "../ui/parts.js";
+import { capital } from "../lib/format.js";
+import { linkTo, route } from "../lib/route.js";
+import { accessTo, owns } from "../lib/session.js";
+import { sharing } from "../team/share.js";
+import { heading, meta, section } from "../ui/parts.js";
+import { sheet } from "../ui/sheet.js";
 import { empty } from "../ui/states.js";
+import { adding } from "./adding.js";
+
+const VIEWS = { scene: "scenes", wiki: "wiki", skill: "skills", canvas: "tasks" };
+
+// A scene's file goes with its last fact, and comes back with it.
+let lastScene = {};
 
 export const persona = {
   async content({ params: { vault } }) {
     if (accessTo(vault) === "pages") return sharedPages(vault);
-    const hint =
-      "Give memfs a history with `memfs ingest PATH`, or one fact with `memfs remember`. What lasts appears here.";
-    return sheet(await get("persona", { vault }), vault, "What an agent is told in every conversation", hint);
+    const page = await get("persona", { vault });
+    const hint = "Give memfs a history with `memfs ingest PATH`, or add a fact. What lasts appears here.";
+    const about = "What an agent is told in every conversation";
+    return [top(page, about), body(page, vault, hint), h("div.section", {}, adding(vault, { pinned: true }))];
   },
 };
 
 export const scene = {
   async content({ name, params: { vault } }) {
-    return sheet(await get(["scenes", name], { vault }), vault, "Scene", "Its facts were retracted or moved.");
+    const gone = `Its facts were retracted or moved${owns(vault) ? "" : ", or it is no longer shared with you"}.`;
+    const page = await get(["scenes", name], { vault }).catch((error) => {
+      if (error.status !== 404) throw error;
+      return { title: lastScene.name === name ? lastScene.title : "Scene", sections: [] };
+    });
+    lastScene = { name, title: page.title };
+    return [top(page, "Scene"), page.id && (await sharing(page.id, vault)), body(page, vault, gone)];
   },
 };
 
-function sheet({ title, path, sections }, vault, about, hint) {
-  return [
-    heading(title, meta(about, path && h("span.path", {}, path))),
-    sections.length === 0 && empty("scene", "Nothing here yet", hint),
-    sections.map((part) =>
-      section(
-        part.heading,
-        h(
-          "ul.rows",
-          {},
-          part.lines.map((each) => h("li", {}, line(each, vault))),
-        ),
-      ),
-    ),
-  ];
-}
+export const wikis = {
+  async content({ params: { vault } }) {
+    const projects = Map.groupBy(await getAll("wiki", { vault }), projectOf);
+    const first = (a, b) => (b.title === "Overview") - (a.title === "Overview");
+    return [
+      heading("Wiki", "Written from a project's documents, code and history. Each paragraph cites them."),
+      [...projects].map(([project, pages]) => cards(project, "wiki", pages.sort(first))),
+      projects.size === 0 && empty("wiki", "No wiki yet", "Run `memfs attach DIR`, and then `memfs write`."),
+    ];
+  },
+};
 
-function line({ id, text, struck, label }, vault) {
-  const words = h(struck ? "s.text" : "span.text", { dir: "auto" }, prose(text));
-  return id ? opener("row", id, { vault }, words, h("span.aside", {}, label)) : h("div.row", {}, words);
+export const wiki = {
+  async content({ name, params: { vault } }) {
+    const page = await get(["wiki", name], { vault }).catch((error) => {
+      if (error.status !== 404 || owns(vault)) throw error;
+    });
+    if (!page) return empty("lock", "This page is not shared with you", `${vault} may have stopped sharing it.`);
+    return [
+      top(page, h("a.link", { href: linkTo("wiki") }, `Wiki of ${projectOf(page)}`)),
+      await sharing(page.id, vault),
+      body(page, vault, "What it cited has changed, and it waits for the writer."),
+    ];
+  },
+};
+
+/** Where a link inside a page leads. A kind of page that has a screen of its own goes on to that. */
+export const page = {
+  async content({ name, params: { vault } }) {
+    const found = await get(["pages", name], { vault });
+    if (!VIEWS[found.kind]) return [top(found, capital(found.kind)), body(found, vault)];
+    if (route().name === name) location.replace(linkTo(VIEWS[found.kind], found.id));
+    return null;
+  },
+};
+
+const projectOf = ({ path }) => path.split("/").at(-2) ?? "";
+const top = ({ title, path }, about) => heading(title, meta(about, path && h("span.path", {}, path)));
+const body = (page, vault, hint) =>
+  page.sections.length > 0 ? sheet(page, vault) : empty("scene", "Nothing here yet", hint);
+
+function cards(title, view, pages) {
+  const card = (each) => h("a.card", { href: linkTo(view, each.id) }, h("strong", {}, each.title ?? each.name));
+  return pages.length > 0 && section(title, h("div.cards.small", {}, pages.map(card)));
 }
 
 async function sharedPages(vault) {
-  const [scenes, skills] = await Promise.all([getAll("scenes", { vault }), getAll("skills", { vault })]);
-  const card = (view, id, title) => h("a.card", { href: linkTo(view, id) }, h("strong", {}, title));
+  const views = ["scenes", "skills", "wiki"];
+  const lists = await Promise.all(views.map((view) => getAll(view, { vault })));
   return [
     heading(`Shared by ${vault}`, "You read these pages, and not the conversations behind them."),
-    scenes.length > 0 &&
-      section(
-        "Scenes",
-        h(
-          "div.cards",
-          {},
-          scenes.map(({ id, title }) => card("scenes", id, title)),
-        ),
-      ),
-    skills.length > 0 &&
-      section(
-        "Skills",
-        h(
-          "div.cards",
-          {},
-          skills.map(({ id, name }) => card("skills", id, name)),
-        ),
-      ),
-    scenes.length + skills.length === 0 && empty("lock", "The shared pages are gone."),
+    views.map((view, at) => cards(capital(view), view, lists[at])),
+    lists.flat().length === 0 && empty("lock", "No page is shared with you now."),
   ];
 }

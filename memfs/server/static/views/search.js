@@ -24,6 +24,7 @@ const REASONS = {
   sort: ["kind of text", "Texts of its kind tend to hold answers"],
   provenance: ["its facts", "A fact drawn from it matches"],
 };
+const SAID = ["event", "output"];
 const MOST_REASONS = 4;
 
 export const search = {
@@ -34,7 +35,7 @@ export const search = {
       h(
         "div.toolbar",
         {},
-        session.vaults.length > 1 && choice("Vaults to search", scopes, params.scope, (scope) => adjust({ scope })),
+        session.me.hub && choice("Vaults to search", scopes, params.scope, (scope) => adjust({ scope })),
         choice("Depth", DEPTHS, params.depth, (depth) => adjust({ depth })),
         choice("Budget", BUDGETS, params.budget ?? "1000", (budget) => adjust({ budget })),
         dateField("As of", params.as_of, (as_of) => adjust({ as_of })),
@@ -57,7 +58,7 @@ export const search = {
           h(
             "ol.hits",
             {},
-            hits.map((each) => hit(each, strongest)),
+            hits.map((each) => hit(each, q, strongest)),
           ),
         ),
         agentText(text),
@@ -86,8 +87,12 @@ function decisions(all) {
   );
 }
 
-function hit({ id, layer, text, score, time, speaker, project, title, status, note, why, via, vault }, strongest) {
-  const from = vault && session.vaults.length > 1 && h("span.badge.accent", {}, vault);
+function hit(
+  { id, layer, text, score, time, speaker, project, title, status, note, why, via, vault },
+  query,
+  strongest,
+) {
+  const from = vault && (vault !== session.me.name || session.vaults.length > 1) && h("span.badge.accent", {}, vault);
   const about = meta(layer === "event" && speaker, title, project, day(time), note);
   return h(
     "li",
@@ -95,7 +100,7 @@ function hit({ id, layer, text, score, time, speaker, project, title, status, no
     opener(
       "hit",
       id,
-      { vault: vault || undefined },
+      { vault: vault || undefined, ...(SAID.includes(layer) && { as: "conversation", mark: query }) },
       h(
         "span.hit-head",
         {},
