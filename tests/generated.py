@@ -15,8 +15,10 @@ INTRODUCTION = """\
 # Commands
 
 A command works on `--vault DIR`, else on `MEMFS_VAULT`, else on the nearest parent folder with a `memfs.yaml`, else on
-`~/memfs`. With `--json` it prints its result as JSON. Results go to standard output, and progress and warnings to
-standard error. A failure is one line that names the cause and the remedy, with a non-zero exit.
+`~/memfs`; `memfs team` works on a hub. Results go to standard output, and progress and warnings to standard error.
+A failure is one line that names the cause and the remedy, with a non-zero exit.
+
+With `--json` a command prints its result as JSON. These lack that option: {without_json}.
 
 A `TIME` is any usual spelling, such as `2026-06-10` or `2026-06-10T09:00Z`. One without a zone is UTC.
 
@@ -25,7 +27,17 @@ A `TIME` is any usual spelling, such as `2026-06-10` or `2026-06-10T09:00Z`. One
 
 
 def cli_reference():
-    return INTRODUCTION + "".join(_sections(get_command(application()), "memfs"))
+    commands = get_command(application())
+    opening = INTRODUCTION.format(without_json=", ".join(f"`{name}`" for name in _without_json(commands)))
+    return opening + "".join(_sections(commands, "memfs"))
+
+
+def _without_json(group):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from (f"{name} {below}" for below in _without_json(command))
+        elif not any("--json" in each.opts for each in command.params):
+            yield name
 
 
 def _sections(group, prefix):

@@ -17,12 +17,15 @@ if TYPE_CHECKING:
 @app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new or empty folder.")] = Path("memfs-demo"),
-    writer: Annotated[bool, typer.Option(help="Pages from a model's recorded replies, or from rules.")] = True,
+    by_rule: Annotated[
+        bool, typer.Option("--no-writer", help="Make the pages by rule, and not from a model's recorded replies.")
+    ] = False,
     json: JsonOption = False,
 ) -> None:
     """Build a vault from a fictional history, then show a recall, some traces, and the reasons behind code."""
     from memfs.demo import QUESTION, SYMBOL, open_demo
 
+    writer = not by_rule
     with open_demo(folder.expanduser(), writer) as memory:
         recalled = memory.recall(QUESTION, budget=120)
         pinned = [f"p{fact.id[1:]}" for fact in memory.facts() if fact.pinned]

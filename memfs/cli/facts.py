@@ -48,7 +48,9 @@ def facts(
         found = memory.facts(history, as_of=as_of, known_at=known_at)
     say_json(found) if json else say_facts(found)
     if not found and not json:
-        warn("No facts. `memfs ingest` and `memfs remember` add some.")
+        warn(
+            "No facts at that time." if as_of or known_at else "No facts. `memfs ingest` and `memfs remember` add some."
+        )
 
 
 @app.command()

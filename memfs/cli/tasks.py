@@ -52,7 +52,9 @@ def run(
 
 @app.command()
 def canvas(
-    task: Annotated[str | None, typer.Argument(help="A task's name, or that of its page. Default: list them.")] = None,
+    task: Annotated[
+        str | None, typer.Argument(metavar="[TASK]", help="A task's name, or that of its page. Default: list them.")
+    ] = None,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Print only the diagram's source.")] = False,
     prompt: Annotated[bool, typer.Option("--prompt", help="Print the short form for a model's context.")] = False,
     finding: Annotated[str | None, typer.Option(metavar="TEXT", help="First record a finding.")] = None,
@@ -79,8 +81,10 @@ def canvas(
 
 @app.command()
 def skills(
-    action: Annotated[SkillAction, typer.Argument(help="What to do.")] = SkillAction.LIST,
-    name: Annotated[str | None, typer.Argument(help="The skill; for `draft`, the task.")] = None,
+    action: Annotated[
+        SkillAction, typer.Argument(metavar="[ACTION]", help="list, show, accept, draft or install.")
+    ] = SkillAction.LIST,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The skill; for `draft`, the task.")] = None,
     client: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="For `install`: claude-code, codex or cursor. Default: those connected."),

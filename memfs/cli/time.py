@@ -57,7 +57,7 @@ def doubts(
         why = told_of(doubt.gone) if doubt.gone else f"{counted(doubt.changes, 'change')} before that"
         say(f"      last heard {counted(round(doubt.age), 'day')} ago; {why}")
     if found:
-        say("\nIf one still holds, `memfs confirm` it. If not, `memfs remember` what holds now.")
+        say("\nIf one still holds, `memfs confirm` it. If not, say what holds now with `memfs change`.")
     else:
         say(f"No fact is less than {below:.0%} likely to be true still.")
 

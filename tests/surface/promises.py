@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import pkgutil
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ CALLED = [
     "memfs.integrations.langgraph:MemfsStore", "memfs.integrations.llamaindex:MemfsMemory",
     "memfs.integrations.anthropic:MemfsMemoryTool",
 ]  # fmt: skip
+IMPORTED = ["memfs.errors:TooLargeError", "memfs.offload:Canvas", "memfs.offload:Step"]
 # What those return: the attributes are promised, and the module is not.
 RETURNED = [
     "memfs.records:Fact", "memfs.records:Span", "memfs.records:Page", "memfs.recall:Recall", "memfs.recall:Hit",
@@ -24,13 +26,14 @@ RETURNED = [
     "memfs.facts.doubts:Doubt", "memfs.ingest:Ingested", "memfs.health:Status", "memfs.health:Report",
     "memfs.sync:Change", "memfs.tasks:Canvas", "memfs.tasks:Step", "memfs.tasks.shell:Ran", "memfs.tasks.skills:Skill",
     "memfs.purge:Purge", "memfs.projects.projects:Project", "memfs.projects.code:Call", "memfs.projects.code:Symbol",
+    "memfs.writer.running:Written", "memfs.health:WriterStatus",
 ]  # fmt: skip
 # Of these JSON objects the keys are data.
-MAPS = {"why", "skipped", "nodes", "pages", "accounts", "teams", "keys", "status.facts", "reindex.facts"}
+MAPS = {"why", "skipped", "nodes", "pages", "accounts", "teams", "keys", "status.facts", "reindex.facts", "schema"}
 
 
 def promises():
-    parts = (_python(), _commands(), _routes(), _tools(), _settings(), _printed())
+    parts = (_python(), _commands(), _routes(), _tools(), _settings(), _variables(), _printed())
     return sorted({line for part in parts for line in part})
 
 
@@ -47,6 +50,13 @@ def _python():
             elif inspect.isfunction(call) and whole != "memfs.offload:Task.__init__":
                 yield from _signature(f"python {whole}", call)
     yield from _signature("python Project.code.calls", pkgutil.resolve_name("memfs.projects.code:CodeGraph").calls)
+    yield from (f"python {name}" for name in IMPORTED if pkgutil.resolve_name(name))
+    yield from (
+        f"python Memory.recall {each.name}"
+        for each in dataclasses.fields(pkgutil.resolve_name("memfs.recall.request:Request"))
+    )
+    if pkgutil.resolve_name("memfs.editing.revival:Forgotten")([]).revived == []:
+        yield "python Forgotten.revived"
     for kind in map(pkgutil.resolve_name, RETURNED):
         own = [field.name for field in dataclasses.fields(kind)]
         own += [name for name, value in inspect.getmembers(kind) if isinstance(value, property)]
@@ -86,7 +96,8 @@ def _routes():
     with tempfile.TemporaryDirectory() as folder:
         described = create_app(Site(Hub(Path(folder))), upstream="http://127.0.0.1:9").openapi()
     schemas, bodies = described["components"]["schemas"], set()
-    for path, methods in described["paths"].items():
+    paths = {path: each for path, each in described["paths"].items() if not path.startswith("/api/dashboard/")}
+    for path, methods in paths.items():
         for method, route in methods.items():
             name, parameters = f"http {method.upper()} {path}", route.get("parameters", [])
             yield f"{name} needs {sorted(each['name'] for each in parameters if each['required'])}"
@@ -97,8 +108,18 @@ def _routes():
             for content in route.get("requestBody", {}).get("content", {}).values():
                 bodies.add(body := content["schema"]["$ref"].rpartition("/")[2])
                 yield from _schema(f"{name} takes", schemas[body], needs=True)
-    for name in schemas.keys() - bodies:
+    for name in _named_in(paths, schemas) - bodies:
         yield from _schema(f"http {name}", schemas[name])
+
+
+def _named_in(part, schemas):
+    """The schemas that it leads to."""
+    found, waiting = set(), [part]
+    while waiting:
+        new = set(re.findall(r'#/components/schemas/([^"]+)', json.dumps(waiting.pop()))) - found
+        found |= new
+        waiting += [schemas[name] for name in new]
+    return found
 
 
 def _schema(name, schema, needs=False):
@@ -135,6 +156,15 @@ def _settings():
     )
 
 
+def _variables():
+    """Those that the source names. Each setting of `config.yaml` has one too."""
+    from memfs import config
+
+    source = "".join(path.read_text("utf-8") for path in Path(config.__file__).parent.rglob("*.py"))
+    settings = {f"MEMFS_{each.name.upper()}" for each in dataclasses.fields(config.MachineSettings)}
+    return (f"variable {name}" for name in set(re.findall(r"\bMEMFS_[A-Z][A-Z_]*", source)) - settings)
+
+
 def _printed():
     """The fields that each command really prints with --json, on the demo's vault."""
     with tempfile.TemporaryDirectory() as folder:
@@ -166,6 +196,7 @@ def _printed():
             ("forget --purge --yes", id), ("run", "--", sys.executable, "-V"), ("skills",), ("status",), ("check",),
             ("reindex",), ("capture pause",), ("connect cursor --dry-run",), ("team add", "ada"), ("team list",),
             ("team log",), ("injections",), ("injections off", "notice"), ("rules",), ("rules --write --all",),
+            ("write --dry-run",), ("write --next",),
             ("attach", vault / "repositories/tidebook"), ("code", "map"), ("detach", "tidebook"),
         ]:  # fmt: skip
             run(name, *arguments)
