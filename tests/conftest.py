@@ -15,13 +15,15 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# Many containers set this. Each of the tests' thousands of processes would then compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["TZ"] = "UTC"  # in which the frozen vaults were written
 if hasattr(time, "tzset"):
     time.tzset()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="run the durability tests at their full size")
+    parser.addoption("--full", action="store_true", help="run the durability and access tests at their full size")
 
 
 def pytest_xdist_auto_num_workers():
