@@ -55,6 +55,13 @@ def mark_stale(pages: Pages, page: Page | None) -> None:
         index.work.transcripts.add([key])
 
 
+def mark_linking(pages: Pages) -> None:
+    """The same for each page that may link to one that has moved or gone."""
+    index = pages.store.index
+    index.work.pages.add([page.id for kind in WITH_BULLETS for page in index.pages.of_kind(kind)])
+    index.work.wikis.add(index.records.projects())
+
+
 def _transcript_key_of(pages: Pages, id: str) -> TranscriptKey | None:
     events = pages.store.index.events.many(islice(pages.revisions.latest(id).entries, 10)).values()
     return next((transcript_key(event.session, event.position) for event in events), None)

@@ -17,7 +17,7 @@ from memfs.markdown.escape import unescape
 from memfs.pages.files import KINDS, MID_SAVE_SECONDS, File, Pages, claimed_id
 from memfs.pages.identity import fact_of
 from memfs.pages.plans import scene_id
-from memfs.pages.publish import mark_stale
+from memfs.pages.publish import mark_linking, mark_stale
 from memfs.records import Page
 from memfs.records.changes import Change
 from memfs.records.pages import IN_A_NOTE, INBOX, PERSONA, WITH_BULLETS
@@ -235,7 +235,5 @@ class Intake:
         return (found[0].page or IN_A_NOTE) if found else None
 
     def _relink(self) -> None:
-        pages = self.index.pages
-        self.index.work.pages.add([page.id for kind in WITH_BULLETS for page in pages.of_kind(kind)])
-        self.index.work.wikis.add(self.index.records.projects())
+        mark_linking(self.pages)
         self.repairs = True

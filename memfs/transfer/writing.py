@@ -3,8 +3,7 @@
 from memfs.config import SETTINGS_FILE
 from memfs.errors import StorageError
 from memfs.pages.files import File, Pages
-from memfs.pages.publish import mark_stale
-from memfs.records.pages import WITH_BULLETS
+from memfs.pages.publish import mark_linking, mark_stale
 from memfs.vault import Vault, files
 from memfs.vault.folder import inside
 
@@ -39,7 +38,7 @@ def remove(pages: Pages, path: str, before: bytes | None) -> bool:
         return False
     if page := index.pages.at(path):
         mark_stale(pages, page)
-        index.work.pages.add(each.id for kind in WITH_BULLETS for each in index.pages.of_kind(kind))  # for their links
+        mark_linking(pages)
         pages.forget(path)
     with files.explained("remove", place):
         place.unlink(missing_ok=True)
