@@ -99,6 +99,19 @@ def test_a_stale_tab_discards_no_correction(page, url, memory):
     assert texts(memory) == ["The ferry leaves at six."]
 
 
+def test_undoing_a_correction_says_so_if_a_later_one_stands(page, url, memory):
+    fact = memory.remember("The ferry leaves at noon.")
+    page.goto(f"{url}/#/facts?open={fact.id}")
+    button(page, "Correct").click()
+    page.get_by_label("New wording").fill("The ferry leaves at dusk.")
+    button(page, "Save").click()
+    toast(page).hover()
+    memory.correct(fact.id, "The ferry leaves at dawn.")
+    page.keyboard.press("u")
+    expect(toast(page)).to_contain_text("a later correction stands: “The ferry leaves at dawn.”")
+    assert texts(memory) == ["The ferry leaves at dawn."]
+
+
 def test_retracting_a_scenes_last_fact_leaves_an_empty_page(page, url, memory):
     memory.remember("The ferry leaves at noon.")
     (scene,) = memory.scenes()

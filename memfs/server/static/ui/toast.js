@@ -3,7 +3,7 @@
 import { post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { announce } from "../lib/events.js";
-import { prose } from "../lib/text.js";
+import { named, prose } from "../lib/text.js";
 import { icon } from "./icons.js";
 
 const SHOWN_FOR = 8000;
@@ -11,7 +11,8 @@ const SECOND_CLICK = 600; // milliseconds after a redraw in which a click is tak
 
 /**
  * Send a write, say `done`, and resolve to the answer once the screen shows it. `sent` is called before that.
- * `done` may be a function of the answer. `undo` gives, from the answer, the verb and body that take it back; `true` stands for restoring `body.id`.
+ * `done` may be a function of the answer. `undo` gives, from the answer, the verb and body that take it back;
+ * `true` stands for restoring `body.id`.
  */
 export async function write(verb, body, done, { undo = false, sent } = {}) {
   const answer = await post(verb, body).catch(async (error) => {
@@ -24,9 +25,14 @@ export async function write(verb, body, done, { undo = false, sent } = {}) {
     typeof done === "function" ? done(answer) : done,
     ...(answer.revived ?? []).map(({ text }) => `Current again: ${text}`),
   ].join(" ");
-  toast(told, back && action("Undo", () => write(...back, "Undone."), "undo"));
+  toast(told, back && action("Undo", () => write(...back, (now) => undone(body, now)), "undo"));
   await announce("changed");
   return answer;
+}
+
+function undone({ id, seen }, { facts = [] }) {
+  const reworded = seen && facts.find((fact) => fact.id === id && fact.text !== seen.text);
+  return reworded ? `Undone, but a later correction stands: ${named(reworded.text)}` : "Undone.";
 }
 
 /** A button that is busy while `act` runs, and reports its failure. */
