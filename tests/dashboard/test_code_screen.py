@@ -86,6 +86,9 @@ def test_a_symbol_is_found_and_its_calls_are_walked_by_mouse_and_keyboard(page, 
     link(page, "top of the file").click()
     expect(page.locator(".definitions strong")).to_have_text(["Shelf", "Shelf.stack_high", "plan", "blind"])
 
+    find.fill("stack_h")
+    find.press("Enter")
+    expect(centre(page)).to_have_text("Shelf.stack_high")
     find.fill("plan")
     find.press("Enter")
     expect(page.locator(".content")).to_contain_text("“plan” could be any of these")

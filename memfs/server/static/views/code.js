@@ -102,8 +102,7 @@ async function subject(where, target) {
     }),
     reads && getAll(["code", "why"], { ...where, target }).catch((error) => error),
   ]);
-  // An old address, or a part of a name. A symbol that has moved is found by its name alone.
-  if (!calls) return matches(where, target.split(":").at(-1) || target, `Nothing is named “${target}”. `);
+  if (!calls) return nearest(where, target);
   const { symbol, choices } = calls;
   const list = h("ul.definitions");
   const more = firstFew(list, choices, AT_ONCE, (each) => definition(each, where.project, [], Boolean(symbol)));
@@ -115,6 +114,14 @@ async function subject(where, target) {
     symbol.name ? picture(calls, where.project) : section(`Defined in ${symbol.path}`, defined),
     h("div.reasons", {}, reads ? reasons(why, where.vault) : unshared(where.vault)),
   );
+}
+
+/** For a part of a name, or an old address. A symbol that has moved is found by its name alone. */
+async function nearest(where, target) {
+  const name = target.split(":").at(-1) || target;
+  const { total, items } = await get(["code", "symbols"], { ...where, target: name, limit: 1 });
+  if (total === 1 && name === target && targetOf(items[0]) !== target) return subject(where, targetOf(items[0]));
+  return matches(where, name, `Nothing is named “${target}”. `);
 }
 
 const unshared = (vault) =>
