@@ -1,10 +1,11 @@
 """Part of a stored output: some lines, or the lines that hold some words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from memfs.errors import MemfsError
 from memfs.tasks.skim import Line
+from memfs.text.unicode import caseless
 
 RANGE = re.compile(r"(\d{1,12})?\s?([-–:,])?\s?(\d{1,12})?")
 AROUND = 150  # characters shown on each side of a hit in a long line
@@ -21,18 +22,27 @@ def line_range(spelt: str) -> range:
     raise MemfsError(f"Cannot read {spelt[:40]!r} as lines.", "Write them like 40-80, counting from 1.")
 
 
+def finder(grep: str) -> Callable[[str], int | None]:
+    """Tells where a text first holds `grep`, which is plain text in any case. `a|b` finds either."""
+    words = [word for word in caseless(grep).split("|") if word] or [grep]
+
+    def find(text: str) -> int | None:
+        return min((at for at in map(caseless(text).find, words) if at >= 0), default=None)
+
+    return find
+
+
 def select(lines: Iterable[str], wanted: str | None = None, grep: str | None = None) -> Iterator[Line]:
-    """Numbered lines, from lines with their ends. `grep` is plain text in any case, and `a|b` finds either."""
-    span = line_range(wanted or "1-")
-    words = [word for word in (grep or "").lower().split("|") if word] or [(grep or "").lower()]
+    """Numbered lines, from lines with their ends."""
+    span, find = line_range(wanted or "1-"), finder(grep or "")
     number, ended = 0, True
     for line in lines:
         number, ended = number + ended, line.endswith("\n")  # a very long line comes in pieces
         if number >= span.stop:
             return
-        if number in span and (hits := [at for word in words if (at := line.lower().find(word)) >= 0]):
+        if number in span and (at := find(line)) is not None:
             line = line.removesuffix("\n")
-            yield number, _window(line, min(hits)) if grep else line
+            yield number, _window(line, at) if grep else line
 
 
 def page(lines: Iterable[Line], room: int, offset: int = 0) -> str:

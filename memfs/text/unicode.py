@@ -39,3 +39,8 @@ def encodable(text: str) -> str:
 def plainly_spaced(text: str) -> str:
     """With a space for each no-break space, which pasting brings along. The length stays."""
     return text.replace("\xa0", " ").replace("\u202f", " ")
+
+
+def caseless(text: str) -> str:
+    """In small letters, of which Turkish has two for I and Greek two for Σ. The length stays."""
+    return text.replace("İ", "i").lower().replace("ı", "i").replace("ς", "σ")

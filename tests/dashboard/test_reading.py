@@ -13,7 +13,7 @@ PADDING = "Nothing much happened on the water that day. " * 150
 @pytest.fixture
 def long_talk(memory):
     said = [f"Remark number {n}." for n in range(200)]
-    said[3], said[190] = "The Écluse key hangs by the door.", "I moved the écluse key."
+    said[3], said[190] = "The Écluse key hangs by the door.", "I moved the écluse key to İzmir."
     said[100] = f"{PADDING}The spare rudders are in the loft. {PADDING}"
     roles = ("user", "assistant")
     return memory.add([{"role": roles[n % 2], "content": text} for n, text in enumerate(said)], "talk", title="Boats")
@@ -44,6 +44,8 @@ def test_a_hit_opens_its_conversation_with_the_words_marked_and_in_view(page, ur
     page.go_back()
     expect(panel(page).get_by_text("2 of 2")).to_be_in_viewport()
     expect(panel(page).locator(".focus")).to_contain_text("I moved the")
+    find.fill("izmir")
+    expect(marks).to_have_text(["İzmir"])
     find.fill("anchor")
     expect(panel(page).get_by_text("No match")).to_be_visible()
     expect(marks).to_have_count(0)

@@ -59,6 +59,22 @@ def test_words_are_marked_in_each_form_and_found_in_any_case_but_never_as_a_patt
 
 
 @alone
+@pytest.mark.parametrize(
+    ("stored", "typed"), [("İstanbul", "istanbul"), ("izmir", "İZMİR"), ("ılık", "ILIK"), ("οδοστρωτήρας", "ΟΔΟΣ")]
+)
+def test_a_conversation_and_an_output_are_searched_in_the_cases_of_turkish_and_greek(api, memory, stored, typed):
+    (id,) = talk(memory, "trip", f"{'İ' * 700} {stored}")
+    assert api.get(f"/api/around/{id}", params={"grep": typed}).json()["found"] == [id]
+    assert memory.read(id, grep=typed) == f"1: [offset 551] {'İ' * 149} {stored}…"
+
+
+@alone
+def test_facts_are_filtered_without_regard_to_accents(api, memory):
+    memory.remember("The café in İstanbul opens at six.")
+    assert api.get("/api/facts?grep=istanbul CAFE").json()["total"] == 1
+
+
+@alone
 def test_a_conversation_shows_what_a_person_amended_and_nothing_purged(api, memory):
     ids = talk(memory, "boats", "The boat is red.", "Noted.", "The code word is quince.")
     memory.distill()
@@ -118,6 +134,11 @@ rating:
 
 > Mind the *boom*. <private>hushprivate</private>
 
+> [!warning]- Low water
+> Use the slip.
+
+> [!TIP]
+
 <!-- hushhtml -->
 ~~~
 %% kept %%
@@ -134,9 +155,12 @@ rating:
         ("text", "[x]", "Oil the oars"),
         ("text", "1.", "See the yard (https://example.org/yard)"),
         ("quote", "", "Mind the boom. [private]"),
+        ("quote", "", "Low water Use the slip."),
+        ("quote", "", "Tip"),
         ("code", "", "%% kept %%"),
     ]
     assert section["lines"][0]["rows"][1][1] == [{"text": "four", "style": "", "link": "Heron"}]
+    assert section["lines"][4]["runs"][0] == {"text": "Low water", "style": "strong", "link": None}
 
 
 @alone
@@ -178,7 +202,7 @@ class Owner:
 MARKUP = ["\n", "\n\n", "- ", "1. ", "> ", "  ", "```", "`", "|", "|---|", "# ", "[[", "]]", "[ ] ", "*", "\\", "é"]
 
 
-@given(st.lists(st.sampled_from([*MARKUP, " ^f-0123456789ab", "%%", "<!--", "-->"]), max_size=30).map("".join))
+@given(st.lists(st.sampled_from([*MARKUP, " ^f-0123456789ab", "%%", "<!--", "-->", "[!a]"]), max_size=30).map("".join))
 def test_any_markdown_is_laid_out_and_a_private_part_never_shows(text):
     sheet = page_json(Page("s-0123456789ab", "scene", "a.md", "A"), f"<private>{text}hush</private>\n\n{text}", Owner())
     assert "hush" not in repr(sheet)

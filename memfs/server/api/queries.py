@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query
 
+from memfs.english.normal import folded
 from memfs.health import Status
 from memfs.recall import Recall
 from memfs.records import Fact, Page
@@ -104,11 +105,11 @@ def facts(
     grep: Annotated[str, Query(description="Words that the text must all hold.", max_length=LONGEST_NAME)] = "",
 ) -> Paged[Fact]:  # fmt: skip
     """The current facts; with `history`, also the replaced, retracted and archived ones."""
-    words = set(grep.casefold().split())
+    words = set(folded(grep).split())
     found = [
         fact
         for fact in view.facts(history or status not in (None, "current"), as_of=as_of, known_at=known_at)
-        if status in (None, fact.status) and all(word in fact.text.casefold() for word in words)
+        if status in (None, fact.status) and all(word in folded(fact.text) for word in words)
     ]
     return paging.of(found if order == "oldest" else found[::-1])
 

@@ -12,6 +12,7 @@ from memfs.index.tables import Index
 from memfs.records import Event
 from memfs.records.events import EventKind, Role
 from memfs.server.views.conversations import title_of
+from memfs.tasks.excerpts import finder
 from memfs.text.terms import UNSPACED, UNSPACED_RUN
 
 MOST_TEXT = 1 << 20  # characters, after which a side has no further turn
@@ -108,6 +109,6 @@ def _marks(query: str, turns: Sequence[Turn]) -> Iterator[str]:
 
 
 def _found(index: Index, session: str, grep: str) -> Iterator[str]:
-    if words := [word for word in grep.lower().split("|") if word]:
-        for events in index.events.shown_in(session):
-            yield from (turn.id for turn in _turns(index, events) if any(map(turn.text.lower().__contains__, words)))
+    find = finder(grep)
+    for events in index.events.shown_in(session) if grep else ():
+        yield from (turn.id for turn in _turns(index, events) if find(turn.text) is not None)

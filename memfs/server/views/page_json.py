@@ -19,6 +19,7 @@ from memfs.text.tokens import clip, one_line
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 ANY_COMMENT = re.compile(f"{COMMENT.pattern}|%%.*?%%", re.S)
 TICK = re.compile(r"\[(.)\](?:\s+|$)")
+CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?(.*)")
 OWN_ANCHOR = re.compile(r"(?<!\S)\^[A-Za-z0-9-]+\Z")
 
 Runs = tuple[Run, ...]
@@ -160,6 +161,8 @@ class _Reading:
             yield self._prose(block, text.strip(), block.opens_item and whole)
 
     def _prose(self, block: Block, text: str, listed: bool) -> Line:
+        if block.quoted and (callout := CALLOUT.match(text)):
+            text = f"**{callout[2].strip() or callout[1].capitalize()}**{text[callout.end() :]}"
         tick = TICK.match(text) if listed else None
         marker = ("[ ]" if tick[1] == " " else "[x]") if tick else block.number * listed
         shown = self._followed(runs(text := OWN_ANCHOR.sub("", text[tick.end() if tick else 0 :]).rstrip()))

@@ -17,7 +17,8 @@ export const found = (text, words) => marked(text, anyOf(words));
 export function anyOf(words, { whole = false } = {}) {
   const wanted = words.filter(Boolean).sort((a, b) => b.length - a.length);
   if (!wanted.length) return null;
-  const either = wanted.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const escaped = wanted.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const either = escaped.join("|").replace(/[iİı]/gi, "[iİı]"); // the flag `i` does not pair Turkish letters
   return new RegExp(whole ? `(?<!${LETTER}(?=${LETTER}))(${either})(?!(?<=${LETTER})${LETTER})` : `(${either})`, "iu");
 }
 
