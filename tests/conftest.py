@@ -23,7 +23,7 @@ if hasattr(time, "tzset"):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="run the durability and access tests at their full size")
+    parser.addoption("--full", action="store_true", help="run the durability tests at their full size")
 
 
 def pytest_xdist_auto_num_workers():

@@ -2,16 +2,13 @@
 
 import pytest
 from dashboard.looking import button, expect, item, link, panel, toast
+from vaults import texts
 
 pytestmark = pytest.mark.slow
 
 
 def waiting(memory, *texts):
     return [memory.remember(text, by="agent") for text in texts]
-
-
-def texts(memory):
-    return sorted(fact.text for fact in memory.facts())
 
 
 @pytest.mark.parametrize(("name", "told"), [("Confirm", "Confirmed"), ("Retract", "Retracted")])

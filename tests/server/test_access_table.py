@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from itertools import count, product
+from itertools import count
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -314,18 +314,9 @@ def test_the_writers_jobs_are_given_to_nobody_over_http(team, monkeypatch):
     assert "Unknown tool `write`" in send(team, "ana", "POST /mcp", tool("write", None)).text
 
 
-# Who reads depends on the visibility alone, and what they read on the target. Both kinds of hub apply the same rules.
-QUICK = {
-    False: {*product(VISIBILITIES, ("vault", "scene")), *product(("team",), TARGETS)},
-    True: {("team", "vault"), ("restricted", "scene"), ("agent", "code")},
-}
-
-
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("visibility", VISIBILITIES)
-def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, size, visibility, target):
-    if size((visibility, target) not in QUICK[team.hub.is_remote], False):
-        pytest.skip("--full runs every pair")
+def test_each_role_reads_what_was_shared_with_it_and_changes_nothing(team, visibility, target):
     grants, readers = VISIBILITIES[visibility]
     team.hub.share(Share(vault="ana", page=getattr(team.ids, target, None), visibility=visibility, **grants))
     before = logs_of(team), team.hub.registry().shares

@@ -234,9 +234,9 @@ def grown(memory, count, start=0):
 
 
 @pytest.mark.slow
-def test_pages_persona_and_the_price_of_a_conversation_stay_bounded_as_history_grows(memory, size):
+def test_pages_persona_and_the_price_of_a_conversation_stay_bounded_as_history_grows(memory):
     prices = []
-    for start, count in ((0, 300), (301, size(300, 600))):
+    for start, count in ((0, 300), (301, 600)):
         write(memory, grown(memory, count, start))
         write(memory, model := grown(memory, 1, start + count))
         prices.append(sum(map(len, model.prompts)))
