@@ -22,6 +22,7 @@ const kindOf = ({ id, as }) => (as === "conversation" ? CONVERSATION : KINDS.fin
 export function createPanel(close, readable) {
   const [title, name, body] = [h("h2", { id: "panel-title" }), h("span.path"), h("div.panel-body")];
   const show = region(body);
+  const load = (open) => readable(open.vault, () => kindOf(open).content(open));
   const element = h(
     "aside.panel",
     { tabindex: -1, hidden: true, "aria-labelledby": "panel-title" },
@@ -44,17 +45,8 @@ export function createPanel(close, readable) {
       element.scrollTop = 0;
       fill(title, kind.title);
       fill(name, open.id);
-      return show(readable(open.vault, () => kind.content(open))).then(() => reveal(body));
+      return show(load(open)).then(() => reveal(body));
     },
-    refresh(open, options) {
-      return (
-        open &&
-        kindOf(open).changes &&
-        show(
-          readable(open.vault, () => kindOf(open).content(open)),
-          options,
-        )
-      );
-    },
+    refresh: (open, options) => open && kindOf(open).changes && show(load(open), options),
   };
 }

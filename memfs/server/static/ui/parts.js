@@ -3,6 +3,7 @@
 import { debounced, fill, h } from "../lib/dom.js";
 import { month } from "../lib/format.js";
 import { adjust, linkOpening, route } from "../lib/route.js";
+import { labelled } from "./form.js";
 
 const STATES = { superseded: "replaced" };
 const TONES = {
@@ -66,7 +67,7 @@ export function projectChoice(choose) {
 export function dateField(label, value, choose) {
   // While a year is typed, the field passes through 0002, 0020 and 0202.
   const onchange = ({ target }) => target.validity.valid && choose(target.value);
-  return h("label.field", {}, label, dateInput({ value, onchange }));
+  return labelled(label, dateInput({ value, onchange }));
 }
 
 export const dateInput = (more) => h("input", { type: "date", min: "1000-01-01", max: "9999-12-31", ...more });

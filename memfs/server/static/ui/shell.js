@@ -59,6 +59,11 @@ export function createShell() {
     };
   }
 
+  function showView(at, options) {
+    const load = readable(at.params.vault, () => viewOf(at).content(at));
+    return showContent(load, options);
+  }
+
   function show(at, { adjusted = false } = {}) {
     const [before, view] = [shown, viewOf(at)];
     const moved = !same(placeOf(at), placeOf(before));
@@ -70,11 +75,7 @@ export function createShell() {
       fill(controls, view.controls?.(at));
       main.scrollTop = 0;
     }
-    if (moved)
-      showContent(
-        readable(at.params.vault, () => view.content(at)),
-        { keep: adjusted },
-      ).then(() => adjusted || reveal());
+    if (moved) showView(at, { keep: adjusted }).then(() => adjusted || reveal());
     if (!same(at.panel, before?.panel)) panel.show(at.panel);
     element.classList.remove("menu-open");
     arrange();
@@ -141,13 +142,7 @@ export function createShell() {
     const at = route();
     known = refreshSession();
     sidebar.show(at.params.vault, options);
-    return Promise.all([
-      showContent(
-        readable(at.params.vault, () => viewOf(at).content(at)),
-        options,
-      ),
-      panel.refresh(at.panel, options),
-    ]);
+    return Promise.all([showView(at, options), panel.refresh(at.panel, options)]);
   }
 
   function close() {

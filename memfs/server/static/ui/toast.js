@@ -11,16 +11,15 @@ const SECOND_CLICK = 600; // milliseconds after a redraw in which a click is tak
 
 /**
  * Send a write, say `done`, and resolve to the answer once the screen shows it. `sent` is called before that.
- * `done` may be a function of the answer. `undo` gives, from the answer, the verb and body that take it back;
- * `true` stands for restoring `body.id`.
+ * `done` may be a function of the answer. `undo` gives, from the answer, the verb and body that take it back.
  */
-export async function write(verb, body, done, { undo = false, sent } = {}) {
+export async function write(verb, body, done, { undo, sent } = {}) {
   const answer = await post(verb, body).catch(async (error) => {
     if (error.status === 409) await announce("changed");
     throw error;
   });
   sent?.(answer);
-  const back = undo === true ? ["restore", { id: body.id }] : undo && undo(answer);
+  const back = undo?.(answer);
   const told = [
     typeof done === "function" ? done(answer) : done,
     ...(answer.revived ?? []).map(({ text }) => `Current again: ${text}`),

@@ -38,8 +38,8 @@ export const code = {
     const project = names.find((name) => name.toLowerCase() === wanted?.toLowerCase()) ?? wanted ?? names[0];
     if (names.some((name) => name !== project))
       projects.offer(Object.fromEntries([...names, project].map((name) => [name, name])), project);
-    const where = { vault, project };
-    return at && !q.trim() ? subject(where, at) : matches(where, q.trim());
+    const [where, typed] = [{ vault, project }, q.trim()];
+    return at && !typed ? subject(where, at) : matches(where, typed, await symbols(where, typed));
   },
 };
 
@@ -60,9 +60,10 @@ function findField(value) {
   return field;
 }
 
-async function matches(where, typed, lead = "") {
-  const fetchFrom = (offset) => get(["code", "symbols"], { ...where, target: typed, offset, limit: AT_ONCE });
-  const page = await fetchFrom(0);
+const symbols = (where, target, offset = 0) => get(["code", "symbols"], { ...where, target, offset, limit: AT_ONCE });
+
+async function matches(where, typed, page, lead = "") {
+  const fetchFrom = (offset) => symbols(where, typed, offset);
   if (page.total === 0 && typed)
     return empty("search", `Nothing in ${where.project} is named “${typed}”`, "Try a part of a name, or of a path.");
   if (page.total === 0)
@@ -119,9 +120,9 @@ async function subject(where, target) {
 /** For a part of a name, or an old address. A symbol that has moved is found by its name alone. */
 async function nearest(where, target) {
   const name = target.split(":").at(-1) || target;
-  const { total, items } = await get(["code", "symbols"], { ...where, target: name, limit: 1 });
-  if (total === 1 && name === target && targetOf(items[0]) !== target) return subject(where, targetOf(items[0]));
-  return matches(where, name, `Nothing is named “${target}”. `);
+  const page = await symbols(where, name);
+  const sole = page.total === 1 && name === target && targetOf(page.items[0]);
+  return sole && sole !== target ? subject(where, sole) : matches(where, name, page, `Nothing is named “${target}”. `);
 }
 
 const unshared = (vault) =>

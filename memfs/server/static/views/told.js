@@ -111,5 +111,9 @@ function button({ id, vault, text, status }) {
   if (!id.startsWith("f-") || !owns(vault)) return action("Wrong", () => mute(true, "No longer told"), "danger");
   const body = { id, seen: { text, status } };
   if (status === "retracted") return action("Restore", () => write("restore", body, `Restored: ${what}`));
-  return action("Wrong", () => write("forget", body, `Retracted: ${what}`, { undo: true }), "danger");
+  return action(
+    "Wrong",
+    () => write("forget", body, `Retracted: ${what}`, { undo: () => ["restore", { id }] }),
+    "danger",
+  );
 }
