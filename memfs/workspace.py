@@ -163,11 +163,15 @@ class Workspace:
         return Recaller(self.store, lambda: self.embedding.embedder)
 
     def described(self, folder: "Folder") -> Project:
-        return self.projects.described(folder, lambda: self.current(lambda: self.follow(if_due=True)))
+        return self.projects.described(folder, self.follow_if_due)
+
+    def follow_if_due(self) -> None:
+        """`follow`, for a caller that is not within `current`."""
+        self.current(lambda: self.follow(if_due=True))
 
     def folder(self, project: str) -> "Folder":
         """An attached one, read again if that is due."""
-        self.current(lambda: self.follow(if_due=True))
+        self.follow_if_due()
         return self.projects.chosen(project)
 
     def editor(self, by: str | None = None) -> "Editor":

@@ -33,7 +33,7 @@ def write(workspace: Workspace, progress: Progress | None = None, again: bool = 
 
 def next_job(workspace: Workspace) -> Job | None:
     """Pages follow once no job is left, so that they are not written over and over on the way."""
-    workspace.current(lambda: workspace.follow(if_due=True))
+    workspace.follow_if_due()
     if not (job := workspace.current(jobs_of(workspace).next)):
         workspace.current(workspace.catch_up)
     return job

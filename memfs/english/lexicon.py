@@ -79,7 +79,7 @@ def lemmas(word: str) -> frozenset[str]:
 def verb_forms(word: str) -> frozenset[Form]:
     """Every form that it can be. An unknown word is told by its ending."""
     if (known := _readings(word)) or len(word) <= 4 or "noun" in classes(word):
-        return frozenset(form for _, form in known or ())
+        return frozenset(form for _, form in known)
     return frozenset(("past", "participle") if word.endswith("ed") else ("gerund",) if word.endswith("ing") else ())
 
 

@@ -40,7 +40,7 @@ def select(lines: Iterable[str], wanted: str | None = None, grep: str | None = N
         number, ended = number + ended, line.endswith("\n")  # a very long line comes in pieces
         if number >= span.stop:
             return
-        if number in span and (at := find(line)) is not None:
+        if number in span and (at := find(line) if grep else 0) is not None:
             line = line.removesuffix("\n")
             yield number, _window(line, at) if grep else line
 

@@ -98,7 +98,7 @@ class WholeView:
         return [Run(each.text, link=each.id) for each in self.workspace.store.index.facts.summed_up_by(fact)]
 
     def wiki(self) -> list[Page]:
-        self.workspace.current(lambda: self.workspace.follow(if_due=True))
+        self.workspace.follow_if_due()
         return self.workspace.store.index.pages.of_kind("wiki")
 
     def wiki_page(self, id: str) -> Sheet:
